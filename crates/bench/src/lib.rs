@@ -1,0 +1,1 @@
+//! Times Secateur beside its peers.

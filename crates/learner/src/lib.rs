@@ -1,0 +1,1 @@
+//! Fast small neural networks and trees, bagged, boosted and tuned.

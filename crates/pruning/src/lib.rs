@@ -1,0 +1,1 @@
+//! Ensemble pruning methods that work on any members' predictions.

@@ -1,0 +1,1 @@
+//! Tables, figures and documents as text, Markdown, LaTeX, SVG and HTML.

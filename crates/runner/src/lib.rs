@@ -1,0 +1,1 @@
+//! Trains ensembles, prunes them and shows the effect with sound statistics.

@@ -1,0 +1,1 @@
+//! Paired and rank tests for comparing learning methods.
