@@ -1,0 +1,116 @@
+//! What can go wrong.
+
+/// Why a learner refused its data or its settings.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to learn from.
+    #[error("there are no rows to learn from")]
+    NoRows,
+    /// The inputs and the target (or the groups) differ in length.
+    #[error("the inputs have {inputs} rows but the {other} has {rows}")]
+    RowCount {
+        /// Rows of the inputs.
+        inputs: usize,
+        /// What the inputs were compared with.
+        other: &'static str,
+        /// Its rows.
+        rows: usize,
+    },
+    /// An input is NaN or infinite. Positions count from 0, and from 1 in the message.
+    #[error("input {} of row {} is {value}; inputs must be finite", column + 1, row + 1)]
+    InputNotFinite {
+        /// Its row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// The value.
+        value: f64,
+    },
+    /// A target is NaN, infinite or too large to square.
+    #[error("the target of row {} is {value:e}; targets must be finite and within ±1e150", row + 1)]
+    TargetOutOfRange {
+        /// Its row.
+        row: usize,
+        /// The value.
+        value: f64,
+    },
+    /// A label is not below the number of classes.
+    #[error("row {} has class {label}, but there are only {count} classes", row + 1)]
+    UnknownClass {
+        /// Its row.
+        row: usize,
+        /// The label.
+        label: usize,
+        /// The number of classes.
+        count: usize,
+    },
+    /// A target is too large for a network that does not standardise it.
+    #[error("the target reaches {0:e}, too large to learn unscaled; set scale_target = true")]
+    TargetNeedsScaling(f64),
+    /// A setting is outside its range.
+    #[error("{name} is {value}, but must be {range}")]
+    Setting {
+        /// The setting.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+        /// The values it may take.
+        range: &'static str,
+    },
+    /// There are fewer rows or groups than parts to split them into.
+    #[error("{parts} parts need at least {parts} {unit}, but there are {found}")]
+    TooFewToSplit {
+        /// The folds, or the two sides of a hold-out.
+        parts: usize,
+        /// "rows" or "groups".
+        unit: &'static str,
+        /// How many there are.
+        found: usize,
+    },
+    /// The rows to predict are not as wide as the rows learnt from.
+    #[error("the model has {expected} inputs but the data has {found}")]
+    InputCount {
+        /// Inputs in training.
+        expected: usize,
+        /// Inputs given.
+        found: usize,
+    },
+    /// A method was given a task or a kind of member that it does not handle.
+    #[error("{method} needs {needs}")]
+    Unsupported {
+        /// The method.
+        method: &'static str,
+        /// What it works on.
+        needs: &'static str,
+    },
+    /// Stored bytes are not a pool.
+    #[error("the stored members are damaged: {0}")]
+    Damaged(&'static str),
+    /// Stored bytes have a layout that this release does not know.
+    #[error("the stored members have layout {0}, which needs a newer release of Secateur")]
+    NewerLayout(u32),
+    /// The tree library refused a fit.
+    #[error("a tree could not be grown: {0}")]
+    Tree(String),
+    /// A [`Watch`](crate::Watch) asked to stop.
+    #[error("training was cancelled")]
+    Cancelled,
+    /// An error of linfa, as its `Fit` trait requires.
+    #[error(transparent)]
+    Linfa(#[from] linfa::Error),
+}
+
+/// Refuses a setting unless it is `valid`.
+pub(crate) fn require(
+    valid: bool,
+    name: &'static str,
+    value: f64,
+    range: &'static str,
+) -> Result<(), Error> {
+    if valid {
+        Ok(())
+    } else {
+        Err(Error::Setting { name, value, range })
+    }
+}

@@ -1,0 +1,259 @@
+//! Training rows made ready once for many fits, and packed into registers for each.
+//!
+//! A dummy column is dense once it is centred. So a mostly-zero column is only divided by its
+//! deviation, and the kernel moves its centring into the biases. Sorting the rows by their first
+//! such column then leaves few of them in any one block.
+
+use ndarray::ArrayView2;
+use pulp::Simd;
+
+use super::layer::SparseBlock;
+use super::scaling::{Scale, Scaling};
+use super::shape::{Shape, outputs_for};
+use crate::simd::{Lanes, registers, scalars_mut};
+use crate::{Samples, Target};
+
+/// About as many training rows as one block of a bootstrap sample spans.
+const BLOCK_SPAN: usize = 24;
+
+pub(crate) struct Design {
+    pub(super) scaling: Scaling,
+    classes: Option<usize>,
+    /// The input behind each of the kernel's columns: dense ones, the bias, then sparse ones.
+    /// The bias is numbered after the last input, and constant inputs are left out.
+    columns: Vec<usize>,
+    /// The dense columns and the bias.
+    width: usize,
+    /// What standardising makes of a zero, for each sparse column.
+    pub(super) offsets: Vec<f32>,
+    /// The rows of the samples, in the order in which they are held here.
+    order: Vec<usize>,
+    dense: Vec<f32>,
+    sparse: Vec<Vec<(usize, f32)>>,
+    targets: Vec<f32>,
+}
+
+/// Rows with one to a lane. Unused lanes have a count of 0.
+pub(super) struct Batch<V> {
+    pub blocks: usize,
+    pub width: usize,
+    pub dense: Vec<V>,
+    pub sparse: Vec<SparseBlock<V>>,
+    pub counts: Vec<V>,
+    pub targets: Vec<V>,
+}
+
+impl Design {
+    pub fn new(samples: &Samples, scaling: Scaling) -> Self {
+        let (inputs, scales) = (samples.inputs, &scaling.inputs);
+        let varying = (0..inputs.ncols()).filter(|&input| !scales[input].is_constant());
+        let (order, sparse_inputs) = arrange(inputs, varying.clone());
+        let dense_inputs: Vec<usize> = varying
+            .filter(|input| sparse_inputs.binary_search(input).is_err())
+            .collect();
+        let width = dense_inputs.len() + 1;
+        let outputs = outputs_for(samples.target.classes());
+
+        let mut dense = Vec::with_capacity(order.len() * width);
+        let mut sparse = Vec::new();
+        let mut targets = Vec::with_capacity(order.len() * outputs);
+        for &row in &order {
+            let values = inputs.row(row);
+            dense.extend(
+                dense_inputs
+                    .iter()
+                    .map(|&input| scales[input].apply(values[input])),
+            );
+            dense.push(1.0);
+            if !sparse_inputs.is_empty() {
+                let cells = (width..)
+                    .zip(&sparse_inputs)
+                    .filter(|&(_, &input)| values[input] != 0.0);
+                let scaled = |input: usize| (values[input] / scales[input].deviation) as f32;
+                sparse.push(
+                    cells
+                        .map(|(column, &input)| (column, scaled(input)))
+                        .collect(),
+                );
+            }
+            match samples.target {
+                Target::Values(values) => targets.push(scaling.target.apply(values[row])),
+                Target::Classes { labels, count } => {
+                    targets.extend(
+                        (count - outputs..count).map(|class| f32::from(labels[row] == class)),
+                    );
+                }
+            }
+        }
+        Design {
+            classes: samples.target.classes(),
+            offsets: sparse_inputs
+                .iter()
+                .map(|&input| scales[input].apply(0.0))
+                .collect(),
+            columns: [dense_inputs, vec![inputs.ncols()], sparse_inputs].concat(),
+            scaling,
+            width,
+            order,
+            dense,
+            sparse,
+            targets,
+        }
+    }
+
+    /// The shape of the network that the kernel trains, without the constant inputs.
+    pub(super) fn shape(&self, hidden: usize) -> Shape {
+        Shape {
+            inputs: self.columns.len() - 1,
+            hidden,
+            classes: self.classes,
+        }
+    }
+
+    /// The shape of the network that is kept.
+    pub(super) fn stored_shape(&self, hidden: usize) -> Shape {
+        Shape {
+            inputs: self.scaling.inputs.len(),
+            ..self.shape(hidden)
+        }
+    }
+
+    /// An objective this low is not worth lowering.
+    pub(super) fn perfect_fit(&self) -> f64 {
+        let largest = self
+            .targets
+            .iter()
+            .fold(0.0, |largest, target| target.abs().max(largest));
+        1e-4 * f64::from(largest.clamp(1e-10, 1.0)).powi(2)
+    }
+
+    /// Puts the kernel's weights in the order of the inputs.
+    pub(super) fn to_stored(&self, hidden: usize, weights: &[f32]) -> Vec<f32> {
+        let shape = self.shape(hidden);
+        let mut stored = vec![0.0; self.stored_shape(hidden).hidden_weights()];
+        for (&input, row) in self.columns.iter().zip(weights.chunks(hidden)) {
+            stored[input * hidden..][..hidden].copy_from_slice(row);
+        }
+        stored.extend(&weights[shape.hidden_weights()..shape.weights()]);
+        stored
+    }
+
+    /// The inverse of [`Self::to_stored`].
+    pub(super) fn to_kernel(&self, hidden: usize, stored: &[f32]) -> Vec<f32> {
+        let rows = self
+            .columns
+            .iter()
+            .flat_map(|&input| &stored[input * hidden..][..hidden]);
+        rows.chain(&stored[self.stored_shape(hidden).hidden_weights()..])
+            .copied()
+            .collect()
+    }
+
+    /// Packs each row that is in the sample once, with its count. `None` takes every row once.
+    #[inline(always)]
+    pub(super) fn pack<S: Simd>(&self, counts: Option<&[u32]>) -> Batch<Lanes<S>> {
+        let (lanes, width, outputs) = (S::F32_LANES, self.width, outputs_for(self.classes));
+        let count_at = |position: usize| counts.map_or(1, |counts| counts[self.order[position]]);
+        let present: Vec<usize> = (0..self.order.len())
+            .filter(|&at| count_at(at) > 0)
+            .collect();
+        let blocks = present.len().div_ceil(lanes);
+        let mut batch = Batch {
+            blocks,
+            width,
+            dense: registers::<S>(blocks * width),
+            sparse: Vec::new(),
+            counts: registers::<S>(blocks),
+            targets: registers::<S>(blocks * outputs),
+        };
+        for (slot, &at) in present.iter().enumerate() {
+            scalars_mut(&mut batch.counts)[slot] = count_at(at) as f32;
+            place::<S>(&mut batch.dense, slot, &self.dense[at * width..][..width]);
+            place::<S>(
+                &mut batch.targets,
+                slot,
+                &self.targets[at * outputs..][..outputs],
+            );
+        }
+        if !self.sparse.is_empty() {
+            batch.sparse = present
+                .chunks(lanes)
+                .map(|rows| self.pack_sparse::<S>(rows))
+                .collect();
+        }
+        batch
+    }
+
+    fn pack_sparse<S: Simd>(&self, rows: &[usize]) -> SparseBlock<Lanes<S>> {
+        let mut block: SparseBlock<Lanes<S>> = Vec::new();
+        for (lane, &row) in rows.iter().enumerate() {
+            for &(column, value) in &self.sparse[row] {
+                let at = block
+                    .binary_search_by_key(&column, |entry| entry.0)
+                    .unwrap_or_else(|at| {
+                        block.insert(at, (column, bytemuck::Zeroable::zeroed()));
+                        at
+                    });
+                scalars_mut(std::slice::from_mut(&mut block[at].1))[lane] = value;
+            }
+        }
+        block
+    }
+}
+
+impl<V> Batch<V> {
+    /// Rows to predict. All columns are dense, so a prediction does not depend on the other rows.
+    pub fn of_inputs<S: Simd<f32s = V>>(inputs: ArrayView2<f64>, scales: &[Scale]) -> Self {
+        let (blocks, width) = (inputs.nrows().div_ceil(S::F32_LANES), scales.len() + 1);
+        let mut dense = registers::<S>(blocks * width);
+        let mut scaled = vec![1.0; width];
+        for (slot, row) in inputs.rows().into_iter().enumerate() {
+            for ((scaled, scale), &value) in scaled.iter_mut().zip(scales).zip(row) {
+                *scaled = scale.apply(value);
+            }
+            place::<S>(&mut dense, slot, &scaled);
+        }
+        Batch {
+            blocks,
+            width,
+            dense,
+            sparse: Vec::new(),
+            counts: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+}
+
+/// Writes one row into its lane of its block.
+#[inline(always)]
+fn place<S: Simd>(blocks: &mut [Lanes<S>], slot: usize, row: &[f32]) {
+    let block = &mut blocks[slot / S::F32_LANES * row.len()..][..row.len()];
+    for (register, &value) in block.iter_mut().zip(row) {
+        scalars_mut(std::slice::from_mut(register))[slot % S::F32_LANES] = value;
+    }
+}
+
+/// An order of the rows, and the inputs that are then absent from most blocks.
+fn arrange(
+    inputs: ArrayView2<f64>,
+    varying: impl Iterator<Item = usize>,
+) -> (Vec<usize>, Vec<usize>) {
+    let rows = inputs.nrows();
+    let is_rare =
+        |&input: &usize| inputs.column(input).iter().filter(|&&x| x != 0.0).count() * 4 <= rows;
+    let mut sparse: Vec<usize> = varying.filter(is_rare).collect();
+    let mut order: Vec<usize> = (0..rows).collect();
+    order.sort_by_cached_key(|&row| {
+        let cells = sparse.iter().filter(|&&input| inputs[(row, input)] != 0.0);
+        cells.take(3).copied().collect::<Vec<_>>()
+    });
+    sparse.retain(|&input| {
+        let holds = |block: &&[usize]| block.iter().any(|&row| inputs[(row, input)] != 0.0);
+        order.chunks(BLOCK_SPAN).filter(holds).count() * 3 * BLOCK_SPAN <= rows
+    });
+    // A few sparse columns save less than moving their centring costs.
+    if sparse.len() < 4 {
+        sparse.clear();
+    }
+    (order, sparse)
+}
