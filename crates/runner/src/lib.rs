@@ -1,1 +1,3 @@
 //! Trains ensembles, prunes them and shows the effect with sound statistics.
+
+pub mod dataset;

@@ -1,1 +1,20 @@
-//! Reads CSV, ARFF, Parquet and xlsx tables and encodes them as model inputs.
+//! Reads CSV, TSV, ARFF, Parquet, xlsx and npy files as one kind of [`Table`], and turns its
+//! columns into model inputs with an [`Encoder`].
+//!
+//! A table remembers its file and the line of each row, so every [`Error`] says where to look.
+
+mod column;
+mod encoder;
+mod error;
+pub mod limits;
+mod number;
+mod read;
+mod table;
+mod write;
+
+pub use column::{Column, Labels, Values};
+pub use encoder::{Bound, Coding, Encoded, Encoder, Input, Unseen};
+pub use error::{Error, Place, listed, quoted};
+pub use read::{Format, Options};
+pub use table::Table;
+pub use write::{spreadsheet_text, write_atomically};

@@ -1,0 +1,181 @@
+//! A table as a learning problem: inputs, a target and perhaps groups.
+
+mod screening;
+mod target;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use secateur_table::{Options, Table, Values, quoted};
+
+pub use screening::{Reason, SetAside};
+pub use target::{Outcome, Task};
+
+/// What the user says about the columns of a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Roles {
+    /// The column to predict.
+    pub target: String,
+    /// The task, if it is not to be told from the target.
+    pub task: Option<Task>,
+    /// Inputs to read as levels, even if they are digits or look like identifiers.
+    pub categorical: Vec<String>,
+    /// Inputs to read as numbers, even if they look like identifiers.
+    pub numeric: Vec<String>,
+    /// Columns to leave out.
+    pub drop: Vec<String>,
+    /// A column whose equal rows stay in one fold. It is an input only if also named as one.
+    pub group: Option<String>,
+}
+
+/// The rows of a file that have a target.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// The input columns alone, ready for an [`Encoder`](secateur_table::Encoder).
+    pub inputs: Table,
+    /// The target's name as the file spells it.
+    pub target_name: String,
+    /// The target of each row.
+    pub target: Outcome,
+    /// The group of each row, counted from 0.
+    pub groups: Option<Vec<usize>>,
+    /// How many rows were left out for want of a target.
+    pub rows_without_target: usize,
+    /// Why this task was assumed, if the user named none and the target suits either.
+    pub assumed: Option<String>,
+    /// Columns that were left out though the user did not ask for it.
+    pub set_aside: Vec<SetAside>,
+}
+
+impl Dataset {
+    /// Reads a file and gives its columns their roles.
+    pub fn read(path: &Path, roles: &Roles) -> Result<Self> {
+        let text = roles
+            .categorical
+            .iter()
+            .chain(&roles.group)
+            .chain([&roles.target]);
+        let options = Options {
+            text: text.cloned().collect(),
+            ..Options::default()
+        };
+        let mut table = Table::read_with(path, &options)?;
+
+        let named = Named::find(&table, roles)?;
+        let target_name = table.columns()[named.target].name.clone();
+        let cells = table.labels(named.target)?;
+        let rows: Vec<_> = (0..table.rows())
+            .filter(|&row| cells.code(row).is_some())
+            .collect();
+        if rows.is_empty() {
+            bail!(table.column_error(named.target, "no row has a value for the target"));
+        }
+        let rows_without_target = table.rows() - rows.len();
+        let (target, assumed) = target::read(&table, named.target, &rows, roles.task)?;
+        let groups = named
+            .group
+            .map(|group| read_groups(&table, group, &rows))
+            .transpose()?;
+
+        let (inputs, set_aside) = screening::choose_inputs(&table, &named)?;
+        table.keep_columns(&inputs);
+        if rows_without_target > 0 {
+            table.keep_rows(&rows)?;
+        }
+        let inputs = table;
+        Ok(Self {
+            inputs,
+            target_name,
+            target,
+            groups,
+            rows_without_target,
+            assumed,
+            set_aside,
+        })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.inputs.rows()
+    }
+
+    /// All that was passed over or assumed, a sentence each, for the user to see.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.inputs.notes().to_vec();
+        if self.inputs.row_names().is_some() {
+            notes.push("the unnamed column of row names is not an input".into());
+        }
+        if self.rows_without_target > 0 {
+            notes.push(format!(
+                "left out {} of {} rows, which have no {}",
+                self.rows_without_target,
+                self.rows_without_target + self.rows(),
+                quoted(&self.target_name)
+            ));
+        }
+        notes.extend(self.set_aside.iter().map(SetAside::to_string));
+        notes.extend(self.assumed.clone());
+        notes
+    }
+}
+
+/// [`Roles`] as column indices.
+struct Named {
+    target: usize,
+    group: Option<usize>,
+    categorical: Vec<usize>,
+    numeric: Vec<usize>,
+    drop: Vec<usize>,
+}
+
+impl Named {
+    fn find(table: &Table, roles: &Roles) -> Result<Self> {
+        let find_all = |names: &[String]| -> Result<Vec<_>, _> {
+            names.iter().map(|name| table.index(name)).collect()
+        };
+        let named = Self {
+            target: table.index(&roles.target)?,
+            group: roles
+                .group
+                .as_ref()
+                .map(|name| table.index(name))
+                .transpose()?,
+            categorical: find_all(&roles.categorical)?,
+            numeric: find_all(&roles.numeric)?,
+            drop: find_all(&roles.drop)?,
+        };
+        let exclusive = [
+            ("the target", &[named.target][..]),
+            ("categorical", &named.categorical),
+            ("numeric", &named.numeric),
+            ("dropped", &named.drop),
+        ];
+        for (index, (role, columns)) in exclusive.iter().enumerate() {
+            for (other, others) in &exclusive[index + 1..] {
+                if let Some(&both) = columns.iter().find(|column| others.contains(column)) {
+                    bail!(
+                        table.column_error(both, format!("it cannot be both {role} and {other}"))
+                    );
+                }
+            }
+        }
+        let is_text = |&&column: &&usize| matches!(table.columns()[column].values, Values::Text(_));
+        if let Some(&column) = named.numeric.iter().find(is_text) {
+            table.numbers(column)?;
+            bail!(table.column_error(column, "it holds levels and cannot be numeric"));
+        }
+        Ok(named)
+    }
+}
+
+fn read_groups(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize>> {
+    let labels = table.labels(column)?.select(rows);
+    let group = |(code, &row): (Option<usize>, &usize)| {
+        code.ok_or_else(|| {
+            table
+                .cell_error(row, column, "the row has no group; give it one")
+                .into()
+        })
+    };
+    labels.codes().zip(rows).map(group).collect()
+}

@@ -1,0 +1,136 @@
+//! The target column, and the task that it sets.
+
+use std::fmt;
+
+use anyhow::{Result, bail};
+use secateur_table::{Labels, Table, quoted};
+use serde::{Deserialize, Serialize};
+
+/// Whole numbers with up to this many values are taken for classes.
+const LIKELY_CLASSES: usize = 10;
+/// Whole numbers with up to this many values could be classes, which the user is told.
+const POSSIBLE_CLASSES: usize = 30;
+/// The most classes that a target may have.
+const MAX_CLASSES: usize = 1_000;
+
+/// What kind of target is predicted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// Predict a number.
+    Regression,
+    /// Predict a class.
+    Classification,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Regression => "regression",
+            Self::Classification => "classification",
+        })
+    }
+}
+
+/// The target of each row.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// Finite numbers.
+    Values(Vec<f64>),
+    /// Classes.
+    Classes {
+        /// Each row's index in `names`.
+        labels: Vec<usize>,
+        /// The classes as the file spells them, sorted.
+        names: Vec<String>,
+    },
+}
+
+impl Outcome {
+    /// The task that this target sets.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Values(_) => Task::Regression,
+            Self::Classes { .. } => Task::Classification,
+        }
+    }
+
+    /// The target of the given rows, with every class still known.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Values(values) => Self::Values(rows.iter().map(|&row| values[row]).collect()),
+            Self::Classes { labels, names } => Self::Classes {
+                labels: rows.iter().map(|&row| labels[row]).collect(),
+                names: names.clone(),
+            },
+        }
+    }
+}
+
+/// The target of `rows`, none of them missing, and why its task was assumed if that is in doubt.
+pub(super) fn read(
+    table: &Table,
+    column: usize,
+    rows: &[usize],
+    task: Option<Task>,
+) -> Result<(Outcome, Option<String>)> {
+    let is_numeric = match task {
+        Some(task) => task == Task::Regression,
+        None => table.is_mostly_numbers(column),
+    };
+    if !is_numeric {
+        return Ok((classes(table, column, rows)?, None));
+    }
+    let numbers = table.numbers(column)?;
+    let values: Vec<_> = rows.iter().map(|&row| numbers[row]).collect();
+    if task.is_some() || values.iter().any(|value| value.fract() != 0.0) {
+        return Ok((Outcome::Values(values), None));
+    }
+    let distinct = Labels::from_numbers(&values).levels().len();
+    let repeats = 2 * distinct <= rows.len();
+    let (outcome, other) = if (2..=LIKELY_CLASSES).contains(&distinct) && repeats {
+        (classes(table, column, rows)?, Task::Regression)
+    } else {
+        (Outcome::Values(values), Task::Classification)
+    };
+    let assumed = (distinct <= POSSIBLE_CLASSES && repeats).then(|| {
+        format!(
+            "assumed {}, since {} holds {distinct} distinct whole numbers; to change that, pass \
+             `--task {other}`, or set `task = \"{other}\"` in a config",
+            outcome.task(),
+            quoted(&table.columns()[column].name)
+        )
+    });
+    Ok((outcome, assumed))
+}
+
+fn classes(table: &Table, column: usize, rows: &[usize]) -> Result<Outcome> {
+    let cells = table.labels(column)?.select(rows);
+    let mut labels: Vec<_> = cells.codes().flatten().collect();
+    let mut names = cells.levels().to_vec();
+    if let Ok(numbers) = table.numbers(column) {
+        // `1` and `1.0` are one class, under the spelling that comes first in the file.
+        let merged = Labels::from_numbers(&rows.iter().map(|&r| numbers[r]).collect::<Vec<_>>());
+        let mut spellings = vec![0; merged.levels().len()];
+        let classes: Vec<_> = merged.codes().flatten().collect();
+        for (&class, &label) in classes.iter().zip(&labels).rev() {
+            spellings[class] = label;
+        }
+        names = spellings
+            .into_iter()
+            .map(|label| names[label].clone())
+            .collect();
+        labels = classes;
+    }
+    let count = names.len();
+    let problem = if count < 2 {
+        "every row has the same class, so there is nothing to learn".to_owned()
+    } else if count > MAX_CLASSES {
+        format!("{count} classes are past the limit of {MAX_CLASSES}; is this the right target?")
+    } else if count == rows.len() {
+        "every row has a class of its own; is this the right target?".to_owned()
+    } else {
+        return Ok(Outcome::Classes { labels, names });
+    };
+    bail!(table.column_error(column, problem))
+}

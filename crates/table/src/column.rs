@@ -1,0 +1,125 @@
+//! A named column of numbers or of labels.
+
+use std::collections::HashMap;
+
+/// A named column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    /// The header, without padding.
+    pub name: String,
+    /// The cells.
+    pub values: Values,
+}
+
+/// The cells of a column, typed from the whole file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// Numbers; a missing cell is NaN.
+    Numbers(Vec<f64>),
+    /// Text, or numbers that were asked for as text.
+    Text(Labels),
+    /// Mostly numbers, but not all. Using the column is an error; ignoring it is not.
+    Mixed {
+        /// The first row that holds something else.
+        row: usize,
+        /// What it holds.
+        cell: String,
+    },
+}
+
+/// Text cells, each stored as the index of its level.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    levels: Vec<String>,
+    codes: Vec<u32>,
+}
+
+impl Labels {
+    pub(crate) const MISSING: u32 = u32::MAX;
+
+    /// Keeps the levels that `codes` use, and sorts them so that the order of rows has no say.
+    pub(crate) fn new(levels: Vec<String>, mut codes: Vec<u32>) -> Self {
+        let mut used = vec![false; levels.len()];
+        for &code in codes.iter().filter(|&&code| code != Self::MISSING) {
+            used[code as usize] = true;
+        }
+        let mut renumbered = vec![Self::MISSING; levels.len()];
+        let mut sorted: Vec<_> = (levels.into_iter().enumerate())
+            .filter(|&(code, _)| used[code])
+            .map(|(code, level)| (level.parse().unwrap_or(f64::INFINITY), level, code))
+            .collect();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+        for (new, &(_, _, old)) in sorted.iter().enumerate() {
+            renumbered[old] = new as u32;
+        }
+        for code in codes.iter_mut().filter(|code| **code != Self::MISSING) {
+            *code = renumbered[*code as usize];
+        }
+        Self {
+            levels: sorted.into_iter().map(|(_, level, _)| level).collect(),
+            codes,
+        }
+    }
+
+    /// One level for each distinct number; NaN is missing.
+    pub fn from_numbers(numbers: &[f64]) -> Self {
+        let mut levels = Vec::new();
+        let mut known = HashMap::new();
+        let mut code_of = |number: f64| {
+            *known.entry(number.to_bits()).or_insert_with(|| {
+                levels.push(number.to_string());
+                levels.len() as u32 - 1
+            })
+        };
+        // Adding zero turns -0 into 0.
+        let code = |&x: &f64| {
+            if x.is_nan() {
+                Self::MISSING
+            } else {
+                code_of(x + 0.0)
+            }
+        };
+        let codes = numbers.iter().map(code).collect();
+        Self::new(levels, codes)
+    }
+
+    /// The distinct cells: numbers first, by value, and then text, by code point.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    /// The index in [`levels`](Self::levels) of a row's cell, or `None` if it is missing.
+    pub fn code(&self, row: usize) -> Option<usize> {
+        let code = self.codes[row];
+        (code != Self::MISSING).then_some(code as usize)
+    }
+
+    /// The [`code`](Self::code) of every row.
+    pub fn codes(&self) -> impl ExactSizeIterator<Item = Option<usize>> + '_ {
+        (0..self.codes.len()).map(|row| self.code(row))
+    }
+
+    /// A row's cell, or `None` if it is missing.
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.code(row).map(|code| self.levels[code].as_str())
+    }
+
+    /// The given rows, with only the levels that they hold.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self::new(
+            self.levels.clone(),
+            rows.iter().map(|&row| self.codes[row]).collect(),
+        )
+    }
+}
+
+impl Values {
+    /// How many cells are missing.
+    pub fn missing(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
+            Self::Text(labels) => labels.codes().filter(Option::is_none).count(),
+            Self::Mixed { .. } => 0,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Typed columns that remember where they came from.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use ndarray::Array2;
+
+use crate::number::{self, Notation};
+use crate::{Column, Error, Labels, Place, Values, listed, quoted};
+
+/// Typed columns of equal length, with the file and the line that each row came from.
+///
+/// Columns are addressed by their index in [`columns`](Self::columns), and rows from 0.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) path: PathBuf,
+    pub(crate) columns: Vec<Column>,
+    pub(crate) row_names: Option<Column>,
+    pub(crate) positions: Vec<usize>,
+    pub(crate) place: fn(usize) -> Place,
+    pub(crate) notation: Notation,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Table {
+    /// The file that was read.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// The columns in the file's order, without the [`row_names`](Self::row_names).
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The unnamed first column in which R and pandas write row names or numbers.
+    pub fn row_names(&self) -> Option<&Column> {
+        self.row_names.as_ref()
+    }
+
+    /// What the reader passed over or assumed, for the user to see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Where a row is in the file.
+    pub fn place(&self, row: usize) -> Place {
+        (self.place)(self.positions[row])
+    }
+
+    /// The column of this name or, failing that, the only one that differs from it by case.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        find_name(self.columns.iter().map(|column| column.name.as_str()), name)
+    }
+
+    /// As [`find`](Self::find), with an error that suggests the nearest name.
+    pub fn index(&self, name: &str) -> Result<usize, Error> {
+        self.find(name).ok_or_else(|| {
+            let names = || self.columns.iter().map(|column| &column.name);
+            let hint = names()
+                .map(|known| (strsim::jaro_winkler(known, name), known))
+                .filter(|&(likeness, _)| likeness > 0.8)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map(|(_, nearest)| format!("did you mean {}?", quoted(nearest)))
+                .unwrap_or_else(|| format!("the columns are {}", listed(names())));
+            self.error(format!("there is no column {}; {hint}", quoted(name)))
+        })
+    }
+
+    /// A column as finite numbers, with NaN where a cell is missing.
+    pub fn numbers(&self, column: usize) -> Result<Cow<'_, [f64]>, Error> {
+        let not_a_number = |row, cell| self.cell_error(row, column, number::complaint(cell));
+        let numbers = match &self.columns[column].values {
+            Values::Numbers(numbers) => Cow::from(numbers),
+            Values::Mixed { row, cell } => return Err(not_a_number(*row, cell)),
+            Values::Text(labels) => {
+                let levels = labels.levels();
+                let parsed: Vec<_> = levels
+                    .iter()
+                    .map(|cell| self.notation.parse(cell))
+                    .collect();
+                let number = |(row, code): (usize, Option<usize>)| match code {
+                    Some(code) => parsed[code].ok_or_else(|| not_a_number(row, &levels[code])),
+                    None => Ok(f64::NAN),
+                };
+                Cow::Owned(
+                    labels
+                        .codes()
+                        .enumerate()
+                        .map(number)
+                        .collect::<Result<_, _>>()?,
+                )
+            }
+        };
+        match numbers.iter().position(|x| x.is_infinite()) {
+            Some(row) => Err(self.cell_error(
+                row,
+                column,
+                "the number is infinite; correct it, or leave the cell empty if it is unknown",
+            )),
+            None => Ok(numbers),
+        }
+    }
+
+    /// A column as labels. Numbers lose their spelling (`01` is `1`) unless the column was named
+    /// in [`Options::text`](crate::Options::text).
+    pub fn labels(&self, column: usize) -> Result<Cow<'_, Labels>, Error> {
+        match &self.columns[column].values {
+            Values::Text(labels) => Ok(Cow::Borrowed(labels)),
+            _ => Ok(Cow::Owned(Labels::from_numbers(&self.numbers(column)?))),
+        }
+    }
+
+    /// Whether more than half of the filled cells of a column are numbers, however it was read.
+    pub fn is_mostly_numbers(&self, column: usize) -> bool {
+        let Values::Text(labels) = &self.columns[column].values else {
+            return true;
+        };
+        let numeric: Vec<_> = labels
+            .levels()
+            .iter()
+            .map(|l| number::looks_like_number(l))
+            .collect();
+        labels
+            .codes()
+            .flatten()
+            .map(|code| if numeric[code] { 1 } else { -1 })
+            .sum::<i64>()
+            > 0
+    }
+
+    /// Distinct columns of complete numbers as a matrix with **a row for each column**.
+    ///
+    /// Each column is freed once it is copied, so no second copy of the table is ever held.
+    pub fn into_matrix(mut self, columns: &[usize]) -> Result<Array2<f64>, Error> {
+        let mut cells = Vec::with_capacity(columns.len() * self.rows());
+        for &column in columns {
+            cells.extend_from_slice(&self.complete_numbers(column)?);
+            self.columns[column].values = Values::Numbers(Vec::new());
+        }
+        Array2::from_shape_vec((columns.len(), self.rows()), cells).map_err(|e| self.error(e))
+    }
+
+    /// As [`numbers`](Self::numbers), but a missing cell is an error.
+    pub fn complete_numbers(&self, column: usize) -> Result<Cow<'_, [f64]>, Error> {
+        let numbers = self.numbers(column)?;
+        let Some(row) = numbers.iter().position(|x| x.is_nan()) else {
+            return Ok(numbers);
+        };
+        let filled = numbers.iter().filter(|x| !x.is_nan()).count();
+        let message = format!(
+            "the value is missing; the column has values in {filled} of the {} rows",
+            self.rows()
+        );
+        Err(self.cell_error(row, column, message))
+    }
+
+    /// Keeps the given distinct columns, in the given order.
+    pub fn keep_columns(&mut self, columns: &[usize]) {
+        let mut all: Vec<_> = self.columns.drain(..).map(Some).collect();
+        self.columns = columns
+            .iter()
+            .filter_map(|&column| all[column].take())
+            .collect();
+    }
+
+    /// Keeps the given rows, in the given order. A [`Values::Mixed`] column is an error, since
+    /// its cells are not known.
+    pub fn keep_rows(&mut self, rows: &[usize]) -> Result<(), Error> {
+        let is_mixed = |column: &Column| matches!(column.values, Values::Mixed { .. });
+        if let Some(column) = self.columns.iter().position(is_mixed) {
+            self.numbers(column)?;
+        }
+        for column in self.columns.iter_mut().chain(&mut self.row_names) {
+            match &mut column.values {
+                Values::Numbers(numbers) => *numbers = rows.iter().map(|&r| numbers[r]).collect(),
+                Values::Text(labels) => *labels = labels.select(rows),
+                Values::Mixed { .. } => {}
+            }
+        }
+        self.positions = rows.iter().map(|&row| self.positions[row]).collect();
+        Ok(())
+    }
+
+    /// An error about the whole file.
+    pub fn error(&self, message: impl ToString) -> Error {
+        Error::new(&self.path, message)
+    }
+
+    /// An error about one column.
+    pub fn column_error(&self, column: usize, message: impl ToString) -> Error {
+        self.error(message).in_column(&self.columns[column].name)
+    }
+
+    /// An error about one cell, with its file, line and column.
+    pub fn cell_error(&self, row: usize, column: usize, message: impl ToString) -> Error {
+        self.column_error(column, message).at(self.place(row))
+    }
+}
+
+/// The position of `wanted` or, failing that, of the only name that differs from it by case.
+pub(crate) fn find_name<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    wanted: &str,
+) -> Option<usize> {
+    let wanted = wanted.trim();
+    names.clone().position(|name| name == wanted).or_else(|| {
+        let wanted = wanted.to_lowercase();
+        let mut alike = names
+            .enumerate()
+            .filter(|(_, name)| name.to_lowercase() == wanted);
+        let (first, _) = alike.next()?;
+        alike.next().is_none().then_some(first)
+    })
+}
