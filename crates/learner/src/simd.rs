@@ -44,6 +44,14 @@ macro_rules! for_each_tile {
 }
 pub(crate) use for_each_tile;
 
+/// Compiles `work` once as a function of its own, for the processor's instruction set.
+///
+/// Inlining every tile width into every caller would take minutes to compile, and gain nothing.
+#[inline(never)]
+pub(crate) fn outlined<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
+    simd.vectorize(work)
+}
+
 /// Enough zeroed registers for `count` numbers.
 pub(crate) fn zeros<S: Simd>(count: usize) -> Vec<Lanes<S>> {
     registers::<S>(count.div_ceil(S::F32_LANES))

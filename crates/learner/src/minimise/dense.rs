@@ -3,7 +3,7 @@
 use pulp::Simd;
 
 use super::{Step, knob};
-use crate::simd::{Lanes, for_each_tile, registers, scalars, scalars_mut, zeros};
+use crate::simd::{Lanes, for_each_tile, outlined, registers, scalars, scalars_mut, zeros};
 
 /// The estimate is `scale * (matrix + step partnerᵀ + partner stepᵀ)`. The last update stays
 /// pending so that one pass over the matrix both applies it and multiplies by the next gradient.
@@ -51,13 +51,13 @@ impl<S: Simd> Dense<S> {
     pub fn redirect(&mut self, step: Step<Lanes<S>>) {
         let simd = self.simd;
         let width = self.step.len();
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                for_each_tile!(width, S::REGISTER_COUNT / 4, |first, T| self
-                    .update_and_multiply::<T>(first, scalars(step.gradient)));
-            },
-        );
+        for_each_tile!(width, S::REGISTER_COUNT.min(32) / 4, |first, T| {
+            outlined(
+                simd,
+                #[inline(always)]
+                || self.update_and_multiply::<T>(first, scalars(step.gradient)),
+            );
+        });
         // With B the estimate, s the step and y the change: B y = B g + direction.
         let zero = simd.splat_f32s(0.0);
         let (scale, length) = (simd.splat_f32s(self.scale), simd.splat_f32s(step.length));

@@ -9,7 +9,7 @@ use super::layer::{Blocks, Layer, add_gradient, forward};
 use super::loss::{cross_entropy, softmax, squared_error};
 use super::shape::Shape;
 use crate::minimise::Objective;
-use crate::simd::{Lanes, add_scaled, for_each_tile, lane_sums, registers, scalars};
+use crate::simd::{Lanes, add_scaled, for_each_tile, lane_sums, outlined, registers, scalars};
 
 /// Blocks that go forward and back together, few enough to stay in the cache in between.
 const CHUNK: usize = 32;
@@ -87,7 +87,6 @@ impl<'a, S: Simd> Kernel<'a, S> {
         chunk * CHUNK..self.batch.blocks.min((chunk + 1) * CHUNK)
     }
 
-    #[inline(always)]
     fn shift(&mut self, weights: &[f32]) {
         if self.offsets.is_empty() {
             return;
@@ -191,6 +190,17 @@ impl<'a, S: Simd> Kernel<'a, S> {
 impl<S: Simd> Objective<S> for Kernel<'_, S> {
     #[inline(always)]
     fn evaluate(&mut self, point: &[Lanes<S>], gradient: &mut [Lanes<S>]) -> f64 {
+        outlined(
+            self.simd,
+            #[inline(always)]
+            || self.value_and_gradient(point, gradient),
+        )
+    }
+}
+
+impl<S: Simd> Kernel<'_, S> {
+    #[inline(always)]
+    fn value_and_gradient(&mut self, point: &[Lanes<S>], gradient: &mut [Lanes<S>]) -> f64 {
         let (simd, weights) = (self.simd, scalars(point));
         self.shift(weights);
         let mut loss = 0.0;
@@ -198,14 +208,8 @@ impl<S: Simd> Objective<S> for Kernel<'_, S> {
             let blocks = self.blocks_of(chunk);
             // The literal 1 lets the compiler drop the loops over outputs in the commonest case.
             loss += f64::from(match self.shape.outputs() {
-                1 => simd.vectorize(
-                    #[inline(always)]
-                    || self.pass(weights, &blocks, 1),
-                ),
-                outputs => simd.vectorize(
-                    #[inline(always)]
-                    || self.pass(weights, &blocks, outputs),
-                ),
+                1 => self.pass(weights, &blocks, 1),
+                outputs => self.pass(weights, &blocks, outputs),
             });
         }
         self.unshift_partials();

@@ -3,7 +3,7 @@
 use pulp::Simd;
 
 use super::activation::sigmoid;
-use crate::simd::{Lanes, for_each_tile};
+use crate::simd::{Lanes, for_each_tile, outlined};
 
 /// Blocks of rows: register `block * width + column` holds one column of one block.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ const fn widest_tile<S: Simd>() -> usize {
 }
 
 /// A layer's weights, `units` to an input column, and what feeds it.
+#[derive(Clone, Copy)]
 pub(super) struct Layer<'a, V> {
     pub inputs: Blocks<'a, V>,
     /// One entry a block, or none at all.
@@ -41,12 +42,19 @@ pub(super) fn forward<S: Simd, const SIGMOID: bool>(
     let blocks = layer.inputs.count;
     for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
         let (weights, out) = (&weights[unit..], &mut out[unit..]);
-        for pair in 0..blocks / 2 {
-            forward_tile::<S, T, 2, SIGMOID>(simd, layer, 2 * pair, weights, out, stride);
-        }
-        if blocks % 2 == 1 {
-            forward_tile::<S, T, 1, SIGMOID>(simd, layer, blocks - 1, weights, out, stride);
-        }
+        outlined(
+            simd,
+            #[inline(always)]
+            move || {
+                let layer = &{ *layer };
+                for pair in 0..blocks / 2 {
+                    forward_tile::<S, T, 2, SIGMOID>(simd, layer, 2 * pair, weights, out, stride);
+                }
+                if blocks % 2 == 1 {
+                    forward_tile::<S, T, 1, SIGMOID>(simd, layer, blocks - 1, weights, out, stride);
+                }
+            },
+        );
     });
 }
 
@@ -109,21 +117,28 @@ pub(super) fn add_gradient<S: Simd>(
     let width = layer.inputs.width;
     for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
         let (deltas, partials) = (&deltas[unit..], &mut partials[unit..]);
-        for pair in 0..width / 2 {
-            gradient_tile::<S, T, 2>(simd, layer, 2 * pair, deltas, stride, partials);
-        }
-        if width % 2 == 1 {
-            gradient_tile::<S, T, 1>(simd, layer, width - 1, deltas, stride, partials);
-        }
-        for (block, sparse) in layer.sparse.iter().enumerate() {
-            let deltas = &deltas[block * stride..][..T];
-            for &(column, input) in sparse {
-                let partials = &mut partials[column * layer.units..][..T];
-                for t in 0..T {
-                    partials[t] = simd.mul_add_e_f32s(input, deltas[t], partials[t]);
+        outlined(
+            simd,
+            #[inline(always)]
+            move || {
+                let layer = &{ *layer };
+                for pair in 0..width / 2 {
+                    gradient_tile::<S, T, 2>(simd, layer, 2 * pair, deltas, stride, partials);
                 }
-            }
-        }
+                if width % 2 == 1 {
+                    gradient_tile::<S, T, 1>(simd, layer, width - 1, deltas, stride, partials);
+                }
+                for (block, sparse) in layer.sparse.iter().enumerate() {
+                    let deltas = &deltas[block * stride..][..T];
+                    for &(column, input) in sparse {
+                        let partials = &mut partials[column * layer.units..][..T];
+                        for t in 0..T {
+                            partials[t] = simd.mul_add_e_f32s(input, deltas[t], partials[t]);
+                        }
+                    }
+                }
+            },
+        );
     });
 }
 
