@@ -1,0 +1,133 @@
+//! Borrowed views of what the members predict and of what is true.
+
+use std::fmt;
+
+use ndarray::{ArrayView1, ArrayView2, ArrayView3, Axis};
+use serde::{Deserialize, Serialize};
+
+/// What an ensemble predicts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// A number, scored by the mean squared error.
+    Regression,
+    /// A class, scored by the share of rows misclassified.
+    Classification,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Regression => "regression",
+            Self::Classification => "classification",
+        })
+    }
+}
+
+/// Every member's prediction for every row.
+///
+/// Any memory order works without a copy, so pass a rows x members array as `array.t()`.
+#[derive(Clone, Copy, Debug)]
+pub enum Predictions<'a> {
+    /// Numbers, members x rows.
+    Values(ArrayView2<'a, f64>),
+    /// Class probabilities, members x rows x classes. A member's own answer is its most probable
+    /// class, the lowest of several.
+    Probabilities(ArrayView3<'a, f64>),
+    /// Class numbers. In a soft vote each counts as a probability of 1.
+    Labels {
+        /// Members x rows, each below `classes`.
+        labels: ArrayView2<'a, usize>,
+        /// The number of classes.
+        classes: usize,
+    },
+}
+
+impl<'a> Predictions<'a> {
+    /// Views members x rows x outputs, where the outputs are one number or class probabilities.
+    ///
+    /// # Panics
+    /// If the task is regression and there is not exactly one output.
+    pub fn from_outputs(outputs: ArrayView3<'a, f64>, task: Task) -> Self {
+        match task {
+            Task::Regression => {
+                assert_eq!(outputs.len_of(Axis(2)), 1, "regression has one output");
+                Self::Values(outputs.index_axis_move(Axis(2), 0))
+            }
+            Task::Classification => Self::Probabilities(outputs),
+        }
+    }
+
+    /// The number of members.
+    pub fn members(&self) -> usize {
+        self.shape()[0]
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.shape()[1]
+    }
+
+    /// The number of classes, or `None` for regression.
+    pub fn classes(&self) -> Option<usize> {
+        match self {
+            Self::Values(_) => None,
+            Self::Probabilities(probabilities) => Some(probabilities.len_of(Axis(2))),
+            Self::Labels { classes, .. } => Some(*classes),
+        }
+    }
+
+    /// The task that these predictions are for.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Values(_) => Task::Regression,
+            _ => Task::Classification,
+        }
+    }
+
+    fn shape(&self) -> &[usize] {
+        match self {
+            Self::Values(values) => values.shape(),
+            Self::Probabilities(probabilities) => probabilities.shape(),
+            Self::Labels { labels, .. } => labels.shape(),
+        }
+    }
+}
+
+/// The true answer for each row.
+#[derive(Clone, Copy, Debug)]
+pub enum Target<'a> {
+    /// Numbers.
+    Values(&'a [f64]),
+    /// Class numbers, counted from 0.
+    Classes(&'a [usize]),
+}
+
+impl Target<'_> {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Values(values) => values.len(),
+            Self::Classes(labels) => labels.len(),
+        }
+    }
+
+    /// The task that this target is for.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Values(_) => Task::Regression,
+            Self::Classes(_) => Task::Classification,
+        }
+    }
+}
+
+/// The class with the highest score, the lowest of several.
+pub(crate) fn top_class(scores: ArrayView1<f64>) -> usize {
+    let mut top = (0, f64::NEG_INFINITY);
+    for (class, &score) in scores.iter().enumerate() {
+        if score > top.1 {
+            top = (class, score);
+        }
+    }
+    top.0
+}

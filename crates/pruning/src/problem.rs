@@ -1,0 +1,189 @@
+//! Checked predictions and targets, with what the pruners derive from them.
+
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+
+use crate::residuals::Residuals;
+use crate::{Error, ErrorMatrix, Predictions, Target, Task, Votes};
+
+/// The largest pool accepted. Its error matrix takes 800 MB.
+pub const MAX_MEMBERS: usize = 10_000;
+/// The largest number of classes accepted.
+pub const MAX_CLASSES: usize = u16::MAX as usize;
+
+/// Called now and then during long work, from any thread. `Break` gives [`Error::Cancelled`].
+pub type Watch<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
+
+/// The members' predictions on some rows, and the truth.
+///
+/// What several methods need is computed on first use and kept, so run them all on one `Problem`.
+pub struct Problem<'a> {
+    predictions: Predictions<'a>,
+    target: Target<'a>,
+    watch: Option<Watch<'a>>,
+    member_errors: Vec<f64>,
+    error_matrix: OnceLock<ErrorMatrix>,
+    votes: Option<Votes>,
+}
+
+impl<'a> Problem<'a> {
+    /// Checks that the shapes agree and that every number is finite, in one pass.
+    pub fn new(predictions: Predictions<'a>, target: Target<'a>) -> Result<Self, Error> {
+        let (members, rows) = (predictions.members(), predictions.rows());
+        if predictions.task() != target.task() {
+            return Err(Error::TargetTask {
+                predictions: predictions.task(),
+                target: target.task(),
+            });
+        }
+        check_target(target, rows, predictions.classes())?;
+        if members == 0 || rows == 0 {
+            return Err(Error::Empty { members, rows });
+        }
+        let classes = predictions.classes().unwrap_or(0);
+        for (what, count, limit) in [
+            ("members", members, MAX_MEMBERS),
+            ("classes", classes, MAX_CLASSES),
+        ] {
+            if count > limit {
+                return Err(Error::TooMany { what, count, limit });
+            }
+        }
+        let mut problem = Self {
+            predictions,
+            target,
+            watch: None,
+            member_errors: Vec::new(),
+            error_matrix: OnceLock::new(),
+            votes: None,
+        };
+        if let Target::Classes(truth) = target {
+            let votes = Votes::new(predictions, truth)?;
+            problem.member_errors = (0..members)
+                .map(|m| votes.errors(m) as f64 / rows as f64)
+                .collect();
+            problem.votes = Some(votes);
+        } else {
+            problem.member_errors = problem.residuals()?.mean_squares()?;
+        }
+        Ok(problem)
+    }
+
+    /// Lets `watch` cancel the methods that run on this problem.
+    pub fn watched(self, watch: Watch<'a>) -> Self {
+        Self {
+            watch: Some(watch),
+            ..self
+        }
+    }
+
+    /// The number of members.
+    pub fn members(&self) -> usize {
+        self.predictions.members()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.target().rows()
+    }
+
+    /// Regression or classification.
+    pub fn task(&self) -> Task {
+        self.predictions.task()
+    }
+
+    /// The true answers.
+    pub fn target(&self) -> Target<'_> {
+        match self.target {
+            Target::Values(values) => Target::Values(values),
+            Target::Classes(labels) => Target::Classes(labels),
+        }
+    }
+
+    /// Each member's own mean squared error, or share misclassified.
+    pub fn member_errors(&self) -> &[f64] {
+        &self.member_errors
+    }
+
+    /// The error matrix of a regression problem.
+    pub fn error_matrix(&self) -> Result<&ErrorMatrix, Error> {
+        if let Some(matrix) = self.error_matrix.get() {
+            return Ok(matrix);
+        }
+        // Computed outside the lock: a thread that waits in rayon may pick up a job that needs it.
+        let matrix = ErrorMatrix::of(&self.residuals()?)?;
+        Ok(self.error_matrix.get_or_init(|| matrix))
+    }
+
+    /// The members' answers in a classification problem.
+    pub fn votes(&self) -> Result<&Votes, Error> {
+        self.votes.as_ref().ok_or(Error::WrongTask {
+            what: "voting",
+            task: self.task(),
+        })
+    }
+
+    /// Fails if the watch asks to stop. A pruner calls this every few milliseconds of work.
+    pub fn checkpoint(&self) -> Result<(), Error> {
+        checkpoint(self.watch)
+    }
+
+    pub(crate) fn predictions(&self) -> Predictions<'a> {
+        self.predictions
+    }
+
+    /// Where each of the problem's rows is in [`Self::predictions`].
+    pub(crate) fn row_positions(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
+        0..self.rows()
+    }
+
+    pub(crate) fn residuals(&self) -> Result<Residuals<'_>, Error> {
+        match (self.predictions, self.target()) {
+            (Predictions::Values(values), Target::Values(target)) => Ok(Residuals {
+                values: values.reborrow(),
+                target,
+                watch: self.watch,
+            }),
+            _ => Err(Error::WrongTask {
+                what: "the error matrix",
+                task: self.task(),
+            }),
+        }
+    }
+}
+
+pub(crate) fn checkpoint(watch: Option<Watch>) -> Result<(), Error> {
+    match watch.map(|watch| watch()) {
+        Some(ControlFlow::Break(())) => Err(Error::Cancelled),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn check_target(
+    target: Target,
+    rows: usize,
+    classes: Option<usize>,
+) -> Result<(), Error> {
+    if target.rows() != rows {
+        return Err(Error::RowCounts {
+            predictions: rows,
+            target: target.rows(),
+        });
+    }
+    let fault = match target {
+        Target::Values(values) => values
+            .iter()
+            .position(|y| !y.is_finite())
+            .map(|row| (row, values[row], "a finite number")),
+        Target::Classes(labels) => classes
+            .and_then(|classes| labels.iter().position(|&y| y >= classes))
+            .map(|row| (row, labels[row] as f64, "one of the classes")),
+    };
+    fault.map_or(Ok(()), |(row, value, expected)| {
+        Err(Error::BadTarget {
+            row,
+            value,
+            expected,
+        })
+    })
+}

@@ -1,0 +1,75 @@
+//! What a method implements, and what it returns.
+
+use crate::{Error, Problem, Rule, Selection};
+
+/// A selection, and what the method can say of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The members chosen.
+    pub selection: Selection,
+    /// No plain average of that many members has a lower error on the problem's rows.
+    pub lower_bound: Option<f64>,
+    /// Whether the selection is proved the best of its size, from methods that can prove it.
+    pub proved_optimal: Option<bool>,
+    /// Whether a search ended before its work limit, from methods that have one.
+    pub search_finished: Option<bool>,
+}
+
+impl From<Selection> for Outcome {
+    fn from(selection: Selection) -> Self {
+        Self {
+            selection,
+            lower_bound: None,
+            proved_optimal: None,
+            search_finished: None,
+        }
+    }
+}
+
+/// What `keep` means to a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sizing {
+    /// The number of members.
+    Given,
+    /// A cap on the size, which the method sets itself.
+    Own,
+    /// A number of picks, which may exceed the pool since a member can be picked again.
+    Steps,
+}
+
+/// A method's options, and its work. [`crate::Method`] checks the task and the sizes first.
+pub(crate) trait Pruner {
+    fn sizing(&self) -> Sizing {
+        Sizing::Given
+    }
+
+    /// Refuses options out of range.
+    fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// One outcome for each of `sizes`, which is not empty and may be in any order.
+    fn prune(&self, problem: &Problem, sizes: &[usize], seed: u64) -> Result<Vec<Outcome>, Error>;
+}
+
+/// The largest of `sizes`: how far a nested method must order the pool.
+pub(crate) fn largest(sizes: &[usize]) -> usize {
+    sizes.iter().copied().max().unwrap_or(0)
+}
+
+/// The outcomes of a nested method: the first members of `order`, equally weighted.
+pub(crate) fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outcome> {
+    let prefix = |&size: &usize| Selection::uniform(order.iter().copied().take(size), rule).into();
+    sizes.iter().map(prefix).collect()
+}
+
+/// The candidate with the lowest score, the first of several.
+///
+/// # Panics
+/// If there is no candidate.
+pub(crate) fn lowest<S: PartialOrd>(scored: impl IntoIterator<Item = (usize, S)>) -> usize {
+    let best = scored
+        .into_iter()
+        .reduce(|best, next| if next.1 < best.1 { next } else { best });
+    best.expect("there is a candidate").0
+}
