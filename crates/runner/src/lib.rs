@@ -1,3 +1,11 @@
 //! Trains ensembles, prunes them and shows the effect with sound statistics.
+//!
+//! This crate is the `secateur` program. A [`config`] describes a study, and [`study`] runs it and
+//! stores its results as CSV files, from which the reports are made.
 
+pub mod cli;
+mod commands;
+pub mod config;
 pub mod dataset;
+pub mod progress;
+pub mod study;

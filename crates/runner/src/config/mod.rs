@@ -1,0 +1,204 @@
+//! A study's settings, with every default filled in. The manifest stores them in this form.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Everything that decides a study's results and how they are reported.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    /// What is measured.
+    pub study: StudyKind,
+    /// The heading of the report. By default, the config file's name.
+    pub title: String,
+    /// A paragraph for the top of the report.
+    pub description: Option<String>,
+    /// The paper whose claims the report checks against this study.
+    pub paper: Option<Paper>,
+    /// The root of every random choice.
+    pub seed: u64,
+    /// How the rows are split.
+    pub validation: Validation,
+    /// The kinds of pool that are built on every data set. There is at least one.
+    pub variants: Vec<Variant>,
+    /// The methods, and how they are tested against each other.
+    pub compare: Compare,
+    /// The data sets that the study covers, in the file's order.
+    pub datasets: Vec<Dataset>,
+}
+
+/// What a study measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StudyKind {
+    /// Each method's error in every fold.
+    #[default]
+    Comparison,
+    /// How close each pruner comes to the best subset, at every size.
+    Optimality,
+    /// The squared bias, variance and covariance of the kept members, at every size.
+    Decomposition,
+}
+
+impl fmt::Display for StudyKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Comparison => "comparison",
+            Self::Optimality => "optimality",
+            Self::Decomposition => "decomposition",
+        })
+    }
+}
+
+/// A paper whose claims Secateur knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Paper {
+    /// Hernández-Lobato, Martínez-Muñoz and Suárez (2011), on pruning for regression.
+    #[serde(rename = "hernandez-lobato-2011")]
+    HernandezLobato2011,
+    /// Dai et al. (2015), on Reverse Reduce-Error pruning.
+    #[serde(rename = "dai-2015")]
+    Dai2015,
+}
+
+/// Repeated k-fold cross-validation.
+///
+/// A generated data set is drawn afresh for each fold. In a decomposition each repeat is one
+/// realisation, which holds out the share `1 / folds` of the rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Validation {
+    /// The number of parts that the rows are cut into.
+    pub folds: usize,
+    /// How often they are cut, unless a data set has its own [`Dataset::repeats`].
+    pub repeats: usize,
+}
+
+/// One way to build the pool: a learner and the sizes of the ensemble.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    /// Absent when the config has no `[[variants]]`, and this is the only one.
+    pub name: Option<String>,
+    /// The members' model.
+    pub learner: LearnerGrid,
+    /// The sizes before and after pruning.
+    pub ensemble: Ensemble,
+}
+
+/// A kind of model with the values to try for each setting. If there is more than one
+/// combination, cross-validation inside each training part chooses among them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum LearnerGrid {
+    /// Networks with one hidden layer.
+    Mlp {
+        /// Numbers of hidden units.
+        hidden: Vec<usize>,
+        /// Weight decays.
+        decay: Vec<f64>,
+        /// The limit on the optimiser's iterations.
+        max_iterations: usize,
+        /// Whether a numeric target is standardised.
+        scale_target: bool,
+    },
+    /// Decision trees.
+    Tree {
+        /// Limits on the depth. Empty for no limit.
+        max_depth: Vec<u16>,
+        /// The fewest rows in a leaf.
+        min_leaf: Vec<usize>,
+        /// Shares of the inputs that each tree sees.
+        feature_share: Vec<f64>,
+    },
+}
+
+/// The sizes of an ensemble.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ensemble {
+    /// The size of the pool.
+    pub members: usize,
+    /// The size after pruning, for the methods that take one.
+    pub keep: usize,
+    /// The share of the training part that is held out for selection. If absent it depends on the
+    /// task: [`Problem::pruning_share`](crate::study::Problem::pruning_share) has the value used.
+    pub pruning_share: Option<f64>,
+}
+
+/// The methods of a study and their statistical comparison.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compare {
+    /// In the order of the table's columns.
+    pub methods: Vec<Method>,
+    /// The labels of the methods that the others are tested against.
+    pub baselines: Vec<String>,
+    /// The test that marks the table.
+    pub test: PairedTest,
+}
+
+/// A test of two methods over the folds of one data set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PairedTest {
+    /// The resampled t-test, corrected for the overlap of the training parts.
+    #[default]
+    CorrectedT,
+    /// Wilcoxon's signed-rank test.
+    Wilcoxon,
+}
+
+/// One method of a study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    /// Which method it is, such as `ordered`.
+    pub name: String,
+    /// What the results call it. Unique in a study.
+    pub label: String,
+    /// Whether it takes part in the ranks and in the verdicts on a paper's claims.
+    pub ranked: bool,
+    /// The options that the config sets for it, such as `keep` or `voting`.
+    pub options: serde_json::Map<String, serde_json::Value>,
+}
+
+/// One data set of a study.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dataset {
+    /// Unique in a study.
+    pub name: String,
+    /// Where it comes from, for the table of data sets.
+    pub origin: Option<String>,
+    /// The repeats of the cross-validation, or the realisations of a decomposition.
+    pub repeats: usize,
+    /// Where its rows come from.
+    pub source: Source,
+}
+
+/// Where a data set's rows come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// A table in a file.
+    File {
+        /// The file's name without its folder, so that results name no machine.
+        file: String,
+        /// The column to predict.
+        target: String,
+        /// Columns that are read as categories although they look like numbers.
+        categorical: Vec<String>,
+        /// Columns that are read as numbers although they look like identifiers.
+        numeric: Vec<String>,
+        /// Columns that are not inputs.
+        drop: Vec<String>,
+        /// The column whose equal values keep rows in one fold.
+        group: Option<String>,
+    },
+    /// A synthetic problem.
+    Generated {
+        /// Which problem.
+        generator: secateur_learner::Generator,
+        /// The rows in each training set.
+        train: usize,
+        /// The rows in each test set.
+        test: usize,
+        /// The standard deviation of the noise on the target.
+        noise: f64,
+    },
+}
