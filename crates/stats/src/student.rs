@@ -1,0 +1,62 @@
+//! The paired t-test, plain and corrected for overlapping training sets.
+
+use statrs::function::beta::beta_reg;
+
+use crate::{Differences, Error};
+
+/// The result of a paired t-test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TTest {
+    /// The mean difference over its standard error: 0 if all differences are zero, and infinite
+    /// if all have one other value.
+    pub t: f64,
+    /// The standard error of the mean difference.
+    pub standard_error: f64,
+    /// One less than the number of pairs.
+    pub degrees_of_freedom: usize,
+    /// The two-sided p-value.
+    pub p: f64,
+}
+
+impl Differences {
+    /// The paired t-test, for scores from independent draws of the data.
+    pub fn paired_t(&self) -> Result<TTest, Error> {
+        self.corrected_t(0.0)
+    }
+
+    /// The corrected resampled t-test of Nadeau and Bengio, for scores from splits of one data set.
+    ///
+    /// The variance of the mean of J differences is taken as their variance times
+    /// `1 / J + test_to_train`. That ratio of test rows to training rows is `1 / (k - 1)` in k-fold
+    /// cross-validation.
+    pub fn corrected_t(&self, test_to_train: f64) -> Result<TTest, Error> {
+        let pairs = self.0.len();
+        if pairs < 2 {
+            return Err(Error::TooFewPairs(pairs));
+        }
+        if !(0.0..f64::INFINITY).contains(&test_to_train) {
+            return Err(Error::Overlap(test_to_train));
+        }
+        let freedom = (pairs - 1) as f64;
+        let mean = self.mean();
+        if !mean.is_finite() {
+            return Err(Error::NotFinite(mean));
+        }
+        // Unlike a sum of squares, hypot neither overflows nor underflows in any unit.
+        let spread = self
+            .values()
+            .fold(0.0, |sum, value| (value - mean).hypot(sum));
+        let standard_error = spread * ((1.0 / pairs as f64 + test_to_train) / freedom).sqrt();
+        let t = if mean == 0.0 {
+            0.0
+        } else {
+            mean / standard_error
+        };
+        Ok(TTest {
+            t,
+            standard_error,
+            degrees_of_freedom: pairs - 1,
+            p: beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)),
+        })
+    }
+}
