@@ -6,7 +6,7 @@ mod target;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use secateur_table::{Options, Table, Values, quoted};
+use secateur_table::{Options, Table, quoted};
 
 pub use screening::{Reason, SetAside};
 pub use target::{Outcome, Task};
@@ -62,6 +62,9 @@ impl Dataset {
         let mut table = Table::read_with(path, &options)?;
 
         let named = Named::find(&table, roles)?;
+        for &column in &named.numeric {
+            table.convert_to_numbers(column)?;
+        }
         let target_name = table.columns()[named.target].name.clone();
         let cells = table.labels(named.target)?;
         let rows: Vec<_> = (0..table.rows())
@@ -158,11 +161,6 @@ impl Named {
                     );
                 }
             }
-        }
-        let is_text = |&&column: &&usize| matches!(table.columns()[column].values, Values::Text(_));
-        if let Some(&column) = named.numeric.iter().find(is_text) {
-            table.numbers(column)?;
-            bail!(table.column_error(column, "it holds levels and cannot be numeric"));
         }
         Ok(named)
     }

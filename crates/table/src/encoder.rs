@@ -7,6 +7,7 @@ use std::fmt;
 use ndarray::Array2;
 
 use crate::number::Notation;
+use crate::table::Names;
 use crate::{Error, Labels, Table, Values, limits, listed, quoted};
 
 /// Turns the columns of a table into a matrix of finite, unscaled numbers.
@@ -139,22 +140,14 @@ impl Encoder {
     }
 
     fn find_columns(&self, table: &Table) -> Result<Vec<usize>, Error> {
-        let by_name: HashMap<_, _> = table
-            .columns()
-            .iter()
-            .map(|column| &column.name)
-            .zip(0..)
-            .collect();
-        let is_input = |name: &str| self.inputs.iter().any(|input| input.name == name);
+        let columns = Names::new(table.columns().iter().map(|column| &column.name));
+        let inputs = Names::new(self.inputs.iter().map(|input| &input.name));
         let (mut found, mut absent) = (Vec::new(), Vec::new());
-        for Input { name, .. } in &self.inputs {
+        for (index, Input { name, .. }) in self.inputs.iter().enumerate() {
             // Where two inputs differ only by case, one must not stand in for the other.
-            let recased = || {
-                table
-                    .find(name)
-                    .filter(|&c| !is_input(&table.columns()[c].name))
-            };
-            match by_name.get(name).copied().or_else(recased) {
+            let is_ours =
+                |&column: &usize| inputs.find(&table.columns()[column].name) == Some(index);
+            match columns.find(name).filter(is_ours) {
                 Some(column) => found.push(column),
                 None => absent.push(name),
             }

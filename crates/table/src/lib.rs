@@ -15,6 +15,6 @@ mod write;
 pub use column::{Column, Labels, Values};
 pub use encoder::{Bound, Coding, Encoded, Encoder, Input, Unseen};
 pub use error::{Error, Place, listed, quoted};
-pub use read::{Format, Options};
+pub use read::Options;
 pub use table::Table;
-pub use write::{spreadsheet_text, write_atomically};
+pub use write::write_atomically;

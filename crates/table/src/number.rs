@@ -27,12 +27,15 @@ impl Notation {
     /// The value of a trimmed cell, if it is a number.
     #[inline]
     pub fn parse(self, cell: &str) -> Option<f64> {
-        if !(self.decimal_comma && cell.contains(['.', ',']))
-            && let Ok(number) = cell.parse::<f64>()
-        {
-            return (!number.is_nan()).then_some(number);
+        let plain = if self.decimal_comma {
+            parse_with_comma(cell)
+        } else {
+            cell.parse().ok()
+        };
+        match plain {
+            Some(number) => (!number.is_nan()).then_some(number),
+            None => self.parse_formatted(cell),
         }
-        self.parse_formatted(cell)
     }
 
     /// Reads what a spreadsheet's number formats add: `1.234,5`, `$1,200`, `(12)`, `5%`, `−3`.
@@ -87,6 +90,20 @@ impl Notation {
     }
 }
 
+/// Reads a short plain number with a decimal comma, without allocating.
+fn parse_with_comma(cell: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..cell.len())?;
+    for (to, from) in swapped.iter_mut().zip(cell.bytes()) {
+        *to = match from {
+            b',' => b'.',
+            b'.' => b',',
+            other => other,
+        };
+    }
+    str::from_utf8(swapped).ok()?.parse().ok()
+}
+
 fn in_thousands<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
     let leads = |group: &str| (1..=3).contains(&group.len()) && !group.starts_with('0');
     groups.next().is_some_and(leads) && groups.all(|group| group.len() == 3)
@@ -98,6 +115,19 @@ pub(crate) fn looks_like_number(cell: &str) -> bool {
         .parse(cell)
         .or_else(|| Notation::COMMA.parse(cell))
         .is_some()
+}
+
+/// Whether most cells are numbers, of `numbers` known ones and others given by their level.
+pub(crate) fn are_mostly_numbers<'a>(
+    numbers: usize,
+    levels: impl IntoIterator<Item = &'a String>,
+    codes: impl Iterator<Item = usize>,
+) -> bool {
+    let votes: Vec<_> = levels
+        .into_iter()
+        .map(|l| if looks_like_number(l) { 1 } else { -1 })
+        .collect();
+    numbers as i64 + codes.map(|code| votes[code]).sum::<i64>() > 0
 }
 
 /// Whether a trimmed cell marks a missing value.

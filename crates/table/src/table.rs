@@ -1,6 +1,7 @@
 //! Typed columns that remember where they came from.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use ndarray::Array2;
@@ -55,7 +56,10 @@ impl Table {
 
     /// The column of this name or, failing that, the only one that differs from it by case.
     pub fn find(&self, name: &str) -> Option<usize> {
-        find_name(self.columns.iter().map(|column| column.name.as_str()), name)
+        let names = || self.columns.iter().map(|column| &column.name);
+        names()
+            .position(|known| known == name)
+            .or_else(|| Names::new(names()).find(name))
     }
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
@@ -121,17 +125,13 @@ impl Table {
         let Values::Text(labels) = &self.columns[column].values else {
             return true;
         };
-        let numeric: Vec<_> = labels
-            .levels()
-            .iter()
-            .map(|l| number::looks_like_number(l))
-            .collect();
-        labels
-            .codes()
-            .flatten()
-            .map(|code| if numeric[code] { 1 } else { -1 })
-            .sum::<i64>()
-            > 0
+        number::are_mostly_numbers(0, labels.levels(), labels.codes().flatten())
+    }
+
+    /// Makes [`Values::Numbers`] of a column, if it holds nothing else.
+    pub fn convert_to_numbers(&mut self, column: usize) -> Result<(), Error> {
+        self.columns[column].values = Values::Numbers(self.numbers(column)?.into_owned());
+        Ok(())
     }
 
     /// Distinct columns of complete numbers as a matrix with **a row for each column**.
@@ -203,18 +203,31 @@ impl Table {
     }
 }
 
-/// The position of `wanted` or, failing that, of the only name that differs from it by case.
-pub(crate) fn find_name<'a>(
-    names: impl Iterator<Item = &'a str> + Clone,
-    wanted: &str,
-) -> Option<usize> {
-    let wanted = wanted.trim();
-    names.clone().position(|name| name == wanted).or_else(|| {
-        let wanted = wanted.to_lowercase();
-        let mut alike = names
-            .enumerate()
-            .filter(|(_, name)| name.to_lowercase() == wanted);
-        let (first, _) = alike.next()?;
-        alike.next().is_none().then_some(first)
-    })
+/// Finds names as [`Table::find`] does, each in constant time.
+pub(crate) struct Names<'a> {
+    exact: HashMap<&'a str, usize>,
+    /// `None` where several names share the lower-case form.
+    recased: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a String>) -> Self {
+        let (mut exact, mut recased) = (HashMap::new(), HashMap::new());
+        for (index, name) in names.into_iter().enumerate() {
+            exact.entry(name.as_str()).or_insert(index);
+            recased
+                .entry(name.to_lowercase())
+                .and_modify(|only| *only = None)
+                .or_insert(Some(index));
+        }
+        Self { exact, recased }
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let name = name.trim();
+        self.exact
+            .get(name)
+            .copied()
+            .or_else(|| *self.recased.get(&name.to_lowercase())?)
+    }
 }

@@ -1,6 +1,5 @@
-//! Writing files that are never seen half done, and cells that never run as formulas.
+//! Writing files that are never seen half done.
 
-use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
@@ -37,19 +36,4 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     file.as_file().sync_data()?;
     file.persist(&path)?;
     Ok(())
-}
-
-/// Text for a CSV cell, with an apostrophe in front if a spreadsheet would run it as a formula.
-///
-/// Numbers such as `-1` and a lone sign are left as they are. Quoting is the CSV writer's job.
-pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
-    let start = text.trim_start();
-    let is_formula = start.starts_with(['=', '+', '-', '@'])
-        && start.len() > 1
-        && !start.parse().is_ok_and(f64::is_finite);
-    if is_formula {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
 }

@@ -1,17 +1,18 @@
 //! Weka's attribute-relation file format, dense and sparse.
 
-use std::borrow::Cow;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 
 use indexmap::IndexSet;
 
-use super::builder::{Cells, Header, Mode, Rows};
+use super::arff_tokens::{Token, tokenize};
+use super::builder::{Header, Rows};
+use super::cells::{Cells, Mode};
 use super::{Options, Source};
 use crate::number::complaint;
-use crate::{Error, Place, Table, quoted};
+use crate::{Error, Place, Table, limits, quoted};
 
 /// A sparse file of this many cells a byte is not data but a way to fill the memory.
-const CELLS_PER_BYTE: u64 = 10_000;
+const CELLS_PER_BYTE: u64 = 500;
 
 enum Kind {
     Numeric,
@@ -26,36 +27,68 @@ struct Attribute {
 }
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
-    let (attributes, data_line) = read_header(source)?;
+    let (attributes, header_lines) = read_header(source)?;
+    let count = lines(source)?
+        .skip(header_lines)
+        .try_fold(0, |count, line| line.map(|_| count + 1))?;
+    limits::check_size(count, attributes.len()).map_err(|limit| source.error(limit))?;
+    if (count * attributes.len()) as u64 > CELLS_PER_BYTE * source.size {
+        let limit = format!("the file is past the limit of {CELLS_PER_BYTE} cells for each byte");
+        return Err(source.error(limit));
+    }
     let names = attributes
         .iter()
         .map(|attribute| attribute.name.clone())
         .collect();
     Header::new(names, Place::Line).build(source, options, |modes| {
-        let mode = |(&mode, attribute): (&Mode, &Attribute)| match (mode, &attribute.kind) {
-            (Mode::Infer, Kind::Nominal(_) | Kind::Text) => Mode::Text,
-            _ => mode,
+        let mode = |(mode, attribute): (&Mode, &Attribute)| {
+            mode.or_text(!matches!(attribute.kind, Kind::Numeric))
         };
         let modes: Vec<_> = modes.iter().zip(&attributes).map(mode).collect();
-        read_rows(source, &attributes, data_line, Rows::new(&modes))
+        read_rows(source, &attributes, header_lines, Rows::new(&modes, count))
     })
 }
 
+/// Whether the file opens with `@relation`, whatever it is called.
+pub(super) fn declares_relation(source: &Source) -> bool {
+    let first = lines(source).ok().and_then(|mut lines| lines.next()?.ok());
+    let word = first
+        .as_ref()
+        .and_then(|(_, text)| text.split_whitespace().next());
+    word.is_some_and(|word| word.eq_ignore_ascii_case("@relation"))
+}
+
+/// The numbered lines that are not blank or comments.
 fn lines<'a>(
     source: &'a Source,
 ) -> Result<impl Iterator<Item = Result<(usize, String), Error>> + 'a, Error> {
-    let numbered = (1..).zip(BufReader::new(source.text()?).lines());
-    Ok(numbered.map(|(line, text)| match text {
-        Ok(text) => Ok((line, text)),
-        Err(error) if error.kind() == std::io::ErrorKind::InvalidData => Err(source.not_utf8(line)),
-        Err(error) => Err(source.unreadable(error)),
-    }))
+    let mut text = BufReader::new(source.text()?);
+    let next_line = move |line| {
+        let mut bytes = Vec::new();
+        let read = text
+            .by_ref()
+            .take(limits::ROW_BYTES as u64)
+            .read_until(b'\n', &mut bytes);
+        let content = match read {
+            Ok(0) => return None,
+            Ok(limits::ROW_BYTES) => Err(source.row_too_long(line)),
+            // Comments are not read, so their encoding does not matter.
+            Ok(_) if bytes.trim_ascii_start().starts_with(b"%") => Ok(String::new()),
+            Ok(_) => String::from_utf8(bytes).map_err(|_| source.not_utf8(line)),
+            Err(error) => Err(source.unreadable(error)),
+        };
+        Some(content.map(|text| (line, text)))
+    };
+    let is_blank = |(_, text): &(usize, String)| text.trim().is_empty();
+    Ok((1..)
+        .map_while(next_line)
+        .filter(move |line| !line.as_ref().is_ok_and(is_blank)))
 }
 
-/// The attributes, and the line of `@data`.
+/// The attributes, and how many of the [`lines`] come before the data.
 fn read_header(source: &Source) -> Result<(Vec<Attribute>, usize), Error> {
     let mut attributes = Vec::new();
-    for line in lines(source)? {
+    for (count, line) in (1..).zip(lines(source)?) {
         let (line, text) = line?;
         let fail = |problem: String| source.line_error(line, problem);
         let tokens = tokenize(&text).map_err(fail)?;
@@ -66,7 +99,7 @@ fn read_header(source: &Source) -> Result<(Vec<Attribute>, usize), Error> {
                 attributes.push(attribute(rest).map_err(fail)?);
             }
             [keyword] if keyword.is("@data") && !attributes.is_empty() => {
-                return Ok((attributes, line));
+                return Ok((attributes, count));
             }
             _ => {
                 return Err(fail(format!(
@@ -106,10 +139,10 @@ fn attribute(tokens: &[Token]) -> Result<Attribute, String> {
 fn read_rows(
     source: &Source,
     attributes: &[Attribute],
-    data_line: usize,
+    header_lines: usize,
     mut rows: Rows,
 ) -> Result<Rows, Error> {
-    for line in lines(source)?.skip(data_line) {
+    for line in lines(source)?.skip(header_lines) {
         let (line, text) = line?;
         let fail = |problem: String| source.line_error(line, problem);
         let tokens = tokenize(&text).map_err(fail)?;
@@ -118,12 +151,6 @@ fn read_rows(
         }
         let row = rows.positions.len();
         rows.positions.push(line);
-        rows.check_size(source)?;
-        if (row * attributes.len()) as u64 > CELLS_PER_BYTE * source.size {
-            return Err(fail(format!(
-                "the file is past the limit of {CELLS_PER_BYTE} cells a byte"
-            )));
-        }
         let values = row_values(&tokens, attributes.len()).map_err(fail)?;
         for ((attribute, column), value) in attributes.iter().zip(&mut rows.columns).zip(values) {
             let set = attribute.set(column, row, value);
@@ -186,72 +213,4 @@ impl Attribute {
         }
         Ok(())
     }
-}
-
-#[derive(PartialEq)]
-enum Quoting {
-    Bare,
-    Quoted,
-}
-
-enum Token<'a> {
-    Word(Cow<'a, str>, Quoting),
-    Open,
-    Close,
-}
-
-impl Token<'_> {
-    fn is(&self, keyword: &str) -> bool {
-        matches!(self, Self::Word(word, Quoting::Bare) if word.eq_ignore_ascii_case(keyword))
-    }
-
-    fn word(&self) -> Result<&str, String> {
-        match self {
-            Self::Word(word, _) => Ok(word),
-            Self::Open | Self::Close => Err("a brace stands where a value should be".into()),
-        }
-    }
-}
-
-/// Splits a line as Weka does: at commas and spaces, up to a `%` outside quotes.
-fn tokenize(mut line: &str) -> Result<Vec<Token<'_>>, String> {
-    let separates = |c: char| c == ',' || c <= ' ';
-    let mut tokens = Vec::new();
-    loop {
-        line = line.trim_start_matches(separates);
-        let (token, rest) = match line.chars().next() {
-            None | Some('%') => return Ok(tokens),
-            Some('{') => (Token::Open, &line[1..]),
-            Some('}') => (Token::Close, &line[1..]),
-            Some(quote @ ('\'' | '"')) => unquote(&line[1..], quote)?,
-            Some(_) => {
-                let end = line.find(|c| separates(c) || matches!(c, '{' | '}' | '%'));
-                let (word, rest) = line.split_at(end.unwrap_or(line.len()));
-                (Token::Word(word.into(), Quoting::Bare), rest)
-            }
-        };
-        tokens.push(token);
-        line = rest;
-    }
-}
-
-/// The word up to the closing quote, and the text after it.
-fn unquote(text: &str, quote: char) -> Result<(Token<'_>, &str), String> {
-    let mut word = String::new();
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match c {
-            '\\' => word.extend(chars.next().map(|escaped| match escaped {
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                other => other,
-            })),
-            _ if c == quote => {
-                return Ok((Token::Word(word.into(), Quoting::Quoted), chars.as_str()));
-            }
-            _ => word.push(c),
-        }
-    }
-    Err("a quote opens and is never closed".into())
 }

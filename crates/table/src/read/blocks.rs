@@ -11,9 +11,11 @@ use crate::{Error, limits};
 const BLOCK_BYTES: usize = 1 << 20;
 
 /// Whole rows of text.
+#[derive(Default)]
 pub(super) struct Block {
     pub bytes: Vec<u8>,
     pub first_line: usize,
+    pub lines: usize,
 }
 
 /// The blocks of a file, in order.
@@ -56,19 +58,20 @@ impl<'a> Blocks<'a> {
                         .source
                         .line_error(line, "a quote opens and is never closed"));
                 }
-                _ if is_too_long => {
-                    let limit = format!("the row is past the limit of {} bytes", limits::ROW_BYTES);
-                    return Err(self.source.line_error(self.line, limit));
-                }
+                _ if is_too_long => return Err(self.source.row_too_long(self.line)),
                 _ if is_last => break bytes.len(),
                 _ if end > 0 => break end,
                 _ => {}
             }
         };
         self.rest = bytes.split_off(end);
-        let first_line = self.line;
-        self.line += line_breaks(&bytes);
-        Ok((end > 0).then_some(Block { bytes, first_line }))
+        let (first_line, lines) = (self.line, line_breaks(&bytes));
+        self.line += lines;
+        Ok((end > 0).then_some(Block {
+            bytes,
+            first_line,
+            lines,
+        }))
     }
 }
 

@@ -1,144 +1,14 @@
-//! Gathers cells and decides each column's type once all of them are in.
+//! Makes a table of a header and rows, whichever format they came from.
 
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
-
+use super::cells::{Cells, Mode};
 use super::{Options, Source};
-use crate::number::{self, Notation};
-use crate::table::find_name;
-use crate::{Column, Error, Labels, Place, Table, Values, limits, quoted};
-
-/// How the cells of a column are taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
-    /// As numbers where they are numbers.
-    Infer,
-    Text,
-    Skip,
-}
-
-/// The cells of one column, in one block of rows or in all.
-#[derive(Clone, Debug)]
-pub(super) struct Cells {
-    mode: Mode,
-    /// A number for each row up to the last that holds one, NaN where there is none.
-    numbers: Vec<f64>,
-    /// A level for each row up to the last that holds text.
-    codes: Vec<u32>,
-    levels: IndexSet<String>,
-}
-
-impl Cells {
-    pub fn new(mode: Mode) -> Self {
-        Self {
-            mode,
-            numbers: Vec::new(),
-            codes: Vec::new(),
-            levels: IndexSet::new(),
-        }
-    }
-
-    /// Sets a row from its trimmed spelling. Rows come in order; one that is left out is missing.
-    #[inline]
-    pub fn set(&mut self, row: usize, cell: &str, notation: Notation) {
-        if self.mode == Mode::Infer
-            && let Some(number) = notation.parse(cell)
-        {
-            self.set_number(row, number);
-        } else if !number::is_missing(cell) {
-            self.set_text(row, cell);
-        }
-    }
-
-    #[inline]
-    pub fn set_number(&mut self, row: usize, number: f64) {
-        match self.mode {
-            Mode::Infer => {
-                self.numbers.resize(row, f64::NAN);
-                self.numbers.push(number);
-            }
-            Mode::Text if !number.is_nan() => self.set_text(row, &number.to_string()),
-            Mode::Text | Mode::Skip => {}
-        }
-    }
-
-    pub fn set_text(&mut self, row: usize, text: &str) {
-        if self.mode != Mode::Skip {
-            let known = self.levels.get_index_of(text);
-            let code = known.unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0);
-            self.codes.resize(row, Labels::MISSING);
-            self.codes.push(code as u32);
-        }
-    }
-
-    /// Moves in a block whose first row is `start`, of a table of about `expected` rows.
-    pub fn append(&mut self, start: usize, block: &mut Self, expected: usize) {
-        if !block.numbers.is_empty() {
-            if self.numbers.is_empty() {
-                self.numbers.reserve(expected);
-            }
-            self.numbers.resize(start, f64::NAN);
-            self.numbers.append(&mut block.numbers);
-        }
-        if !block.codes.is_empty() {
-            let renumbered: Vec<_> = block
-                .levels
-                .drain(..)
-                .map(|level| self.levels.insert_full(level).0)
-                .collect();
-            let code = |old: u32| renumbered.get(old as usize).map_or(old, |&new| new as u32);
-            self.codes.resize(start, Labels::MISSING);
-            self.codes.extend(block.codes.drain(..).map(code));
-        }
-    }
-
-    /// The first text cell, if the column is mostly numbers all the same.
-    fn stray(&self) -> Option<(usize, &str)> {
-        let row = self
-            .codes
-            .iter()
-            .position(|&code| code != Labels::MISSING)?;
-        let numeric: Vec<_> = self
-            .levels
-            .iter()
-            .map(|l| number::looks_like_number(l))
-            .collect();
-        let texts = self
-            .codes
-            .iter()
-            .filter_map(|&code| numeric.get(code as usize));
-        let lead = self.numbers.iter().filter(|x| !x.is_nan()).count() as i64
-            + texts
-                .map(|&numeric| if numeric { 1 } else { -1 })
-                .sum::<i64>();
-        (self.mode == Mode::Infer && lead > 0)
-            .then(|| (row, &*self.levels[self.codes[row] as usize]))
-    }
-
-    /// Whether this is a text column of which some cells were taken for numbers.
-    fn lost_spellings(&self) -> bool {
-        !self.numbers.is_empty() && !self.codes.is_empty() && self.stray().is_none()
-    }
-
-    fn finish(mut self, rows: usize) -> Values {
-        if self.mode == Mode::Infer && self.codes.is_empty() {
-            self.numbers.resize(rows, f64::NAN);
-            return Values::Numbers(self.numbers);
-        }
-        if let Some((row, cell)) = self.stray() {
-            return Values::Mixed {
-                row,
-                cell: cell.to_owned(),
-            };
-        }
-        self.codes.resize(rows, Labels::MISSING);
-        Values::Text(Labels::new(self.levels.into_iter().collect(), self.codes))
-    }
-}
+use crate::number::Notation;
+use crate::table::Names;
+use crate::{Column, Error, Place, Table, limits, quoted};
 
 /// The rows of one block or of a whole file.
-#[derive(Clone, Debug)]
 pub(super) struct Rows {
     pub columns: Vec<Cells>,
     /// The line or row number of each row.
@@ -146,15 +16,26 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(modes: &[Mode]) -> Self {
+    pub fn new(modes: &[Mode], expected: usize) -> Self {
+        let columns = modes
+            .iter()
+            .map(|&mode| Cells::new(mode, expected))
+            .collect();
         Self {
-            columns: modes.iter().map(|&mode| Cells::new(mode)).collect(),
+            columns,
             positions: Vec::new(),
         }
     }
 
-    pub fn check_size(&self, source: &Source) -> Result<(), Error> {
-        limits::check_size(self.positions.len(), self.columns.len()).map_err(|e| source.error(e))
+    pub fn append(&mut self, block: Self, source: &Source) -> Result<(), Error> {
+        let start = self.positions.len();
+        self.positions.extend(block.positions);
+        limits::check_size(self.positions.len(), self.columns.len())
+            .map_err(|e| source.error(e))?;
+        for (column, cells) in self.columns.iter_mut().zip(block.columns) {
+            column.append(start, cells);
+        }
+        Ok(())
     }
 }
 
@@ -201,7 +82,8 @@ impl Header {
     }
 
     fn modes(&self, options: &Options) -> Vec<Mode> {
-        let find = |name: &String| find_name(self.names.iter().map(String::as_str), name);
+        let names = Names::new(&self.names);
+        let find = |name: &String| names.find(name);
         let mut modes = vec![Mode::Infer; self.names.len()];
         options
             .text
@@ -237,8 +119,7 @@ impl Header {
         let mut seen = HashSet::new();
         let mut is_first = true;
         for (number, (name, cells)) in (1..).zip(self.names.iter().zip(rows.columns)) {
-            let is_empty = cells.numbers.is_empty() && cells.codes.is_empty();
-            if cells.mode == Mode::Skip || (name.is_empty() && is_empty) {
+            if !cells.is_wanted() || (name.is_empty() && cells.is_empty()) {
                 continue;
             }
             let column = Column {

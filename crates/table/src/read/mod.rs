@@ -1,12 +1,19 @@
 //! The one way in for every format.
 
 mod arff;
+mod arff_tokens;
 mod blocks;
 mod builder;
+mod cells;
 mod delimited;
+mod dialect;
 mod layout;
+mod npy;
+mod parquet;
 mod source;
+mod xlsx;
 
+use std::io::Read;
 use std::path::Path;
 
 use crate::{Error, Table};
@@ -24,22 +31,13 @@ pub struct Options {
     pub keep_empty_rows: bool,
 }
 
-/// A kind of file that can be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// CSV or TSV.
-    Delimited,
-    /// Weka's ARFF.
-    Arff,
-}
-
 impl Table {
-    /// Reads a file of any [`Format`].
+    /// Reads a CSV, TSV, ARFF, Parquet, xlsx or npy file. Its first bytes tell which.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_with(path, &Options::default())
     }
 
-    /// Reads a file of any [`Format`], with options.
+    /// As [`read`](Self::read), with options.
     pub fn read_with(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         read(&Source::open(path.as_ref())?, options)
     }
@@ -51,13 +49,28 @@ impl Table {
 }
 
 fn read(source: &Source, options: &Options) -> Result<Table, Error> {
-    let is_arff = source
+    let mut start = Vec::new();
+    let read = source.bytes()?.take(8).read_to_end(&mut start);
+    read.map_err(|error| source.unreadable(error))?;
+    match start.as_slice() {
+        [b'P', b'A', b'R', b'1', 0x15, ..] => parquet::read(source, options),
+        [b'P', b'K', 3, 4, ..] => xlsx::read(source, options),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(source, options),
+        [0x1f, 0x8b, ..] => Err(source.error("the file is compressed with gzip; unpack it first")),
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(source.error(
+            "this is an old or password-protected Excel file; save it as plain xlsx or as CSV",
+        )),
+        _ if has_extension(source, "parquet") => parquet::read(source, options),
+        _ if has_extension(source, "arff") || arff::declares_relation(source) => {
+            arff::read(source, options)
+        }
+        _ => delimited::read(source, options),
+    }
+}
+
+fn has_extension(source: &Source, wanted: &str) -> bool {
+    source
         .path()
         .extension()
-        .is_some_and(|e| e.eq_ignore_ascii_case("arff"));
-    if is_arff {
-        arff::read(source, options)
-    } else {
-        delimited::read(source, options)
-    }
+        .is_some_and(|found| found.eq_ignore_ascii_case(wanted))
 }

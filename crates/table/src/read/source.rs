@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
+use bytes::Bytes;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Error, Place};
+use crate::{Error, Place, limits};
 
 pub(super) trait Input: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Input for T {}
@@ -14,7 +15,7 @@ impl<T: Read + Seek + Send> Input for T {}
 /// A file on disk, or the contents of one that cannot be read twice, such as a pipe.
 pub(super) struct Source<'a> {
     path: &'a Path,
-    contents: Option<Vec<u8>>,
+    pub contents: Option<Bytes>,
     pub size: u64,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Source<'a> {
         Self {
             path,
             size: contents.len() as u64,
-            contents: Some(contents),
+            contents: Some(contents.into()),
         }
     }
 
@@ -74,6 +75,16 @@ impl<'a> Source<'a> {
         self.line_error(
             line,
             "the text is not UTF-8; save the file as UTF-8 (\"CSV UTF-8\" in Excel)",
+        )
+    }
+
+    pub fn row_too_long(&self, line: usize) -> Error {
+        self.line_error(
+            line,
+            format!(
+                "the row is past the limit of {} MiB",
+                limits::ROW_BYTES >> 20
+            ),
         )
     }
 
