@@ -5,6 +5,7 @@ mod arff_tokens;
 mod blocks;
 mod builder;
 mod cells;
+mod contain;
 mod delimited;
 mod dialect;
 mod layout;
@@ -52,15 +53,16 @@ fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let mut start = Vec::new();
     let read = source.bytes()?.take(8).read_to_end(&mut start);
     read.map_err(|error| source.unreadable(error))?;
+    let read_parquet = || contain::panics(source, || parquet::read(source, options));
     match start.as_slice() {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => parquet::read(source, options),
-        [b'P', b'K', 3, 4, ..] => xlsx::read(source, options),
+        [b'P', b'A', b'R', b'1', 0x15, ..] => read_parquet(),
+        [b'P', b'K', 3, 4, ..] => contain::panics(source, || xlsx::read(source, options)),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(source, options),
         [0x1f, 0x8b, ..] => Err(source.error("the file is compressed with gzip; unpack it first")),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(source.error(
             "this is an old or password-protected Excel file; save it as plain xlsx or as CSV",
         )),
-        _ if has_extension(source, "parquet") => parquet::read(source, options),
+        _ if has_extension(source, "parquet") => read_parquet(),
         _ if has_extension(source, "arff") || arff::declares_relation(source) => {
             arff::read(source, options)
         }
