@@ -9,22 +9,29 @@ use anyhow::{Result, bail};
 use secateur_table::{Options, Table, quoted};
 
 pub use screening::{Reason, SetAside};
-pub use target::{Outcome, Task};
+pub use secateur_pruning::Task;
+pub use target::{Outcome, task_parser};
 
-/// What the user says about the columns of a file.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What the user says about the columns of a file, in a config or on the command line.
+#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
 pub struct Roles {
-    /// The column to predict.
+    /// The column to predict
+    #[arg(long, value_name = "COLUMN")]
     pub target: String,
-    /// The task, if it is not to be told from the target.
+    /// The task [default: told from the target]
+    #[arg(long, value_parser = task_parser())]
     pub task: Option<Task>,
-    /// Inputs to read as levels, even if they are digits or look like identifiers.
+    /// Inputs to read as levels, even if they are digits or look like identifiers
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub categorical: Vec<String>,
-    /// Inputs to read as numbers, even if they look like identifiers.
+    /// Inputs to read as numbers, even if they look like identifiers
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub numeric: Vec<String>,
-    /// Columns to leave out.
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     pub drop: Vec<String>,
-    /// A column whose equal rows stay in one fold. It is an input only if also named as one.
+    /// A column whose equal rows stay together in every split; an input only if also named as one
+    #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
 }
 

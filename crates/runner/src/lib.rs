@@ -7,5 +7,6 @@ pub mod cli;
 mod commands;
 pub mod config;
 pub mod dataset;
+pub mod model;
 pub mod progress;
 pub mod study;

@@ -1,35 +1,21 @@
 //! The target column, and the task that it sets.
 
-use std::fmt;
-
 use anyhow::{Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use secateur_pruning::Task;
 use secateur_table::{Labels, Table, quoted};
-use serde::{Deserialize, Serialize};
 
 /// Whole numbers with up to this many values are taken for classes.
 const LIKELY_CLASSES: usize = 10;
 /// Whole numbers with up to this many values could be classes, which the user is told.
 const POSSIBLE_CLASSES: usize = 30;
-/// The most classes that a target may have.
+/// The most classes that a model is trained for.
 const MAX_CLASSES: usize = 1_000;
 
-/// What kind of target is predicted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Task {
-    /// Predict a number.
-    Regression,
-    /// Predict a class.
-    Classification,
-}
-
-impl fmt::Display for Task {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Regression => "regression",
-            Self::Classification => "classification",
-        })
-    }
+/// Parses a `--task` option.
+pub fn task_parser() -> impl TypedValueParser<Value = Task> {
+    PossibleValuesParser::new(["regression", "classification"])
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 /// The target of each row.
@@ -52,6 +38,17 @@ impl Outcome {
         match self {
             Self::Values(_) => Task::Regression,
             Self::Classes { .. } => Task::Classification,
+        }
+    }
+
+    /// The target as the learners take it.
+    pub fn as_target(&self) -> secateur_learner::Target<'_> {
+        match self {
+            Self::Values(values) => secateur_learner::Target::Values(values),
+            Self::Classes { labels, names } => secateur_learner::Target::Classes {
+                labels,
+                count: names.len(),
+            },
         }
     }
 
