@@ -1,0 +1,11 @@
+//! Figures as SVG. They need no font files: room is left for any common sans-serif.
+
+mod axis;
+mod canvas;
+mod chart;
+mod panels;
+mod rank_diagram;
+
+pub use chart::{Chart, Series};
+pub use panels::panels;
+pub use rank_diagram::rank_diagram;

@@ -1,0 +1,92 @@
+//! Any text, in a form that pdfLaTeX sets without further packages.
+
+use super::one_line;
+use crate::number::SUPERSCRIPTS;
+
+/// The lower-case Greek letters from alpha on, as mathematics.
+const GREEK: [&str; 25] = [
+    r"\alpha",
+    r"\beta",
+    r"\gamma",
+    r"\delta",
+    r"\epsilon",
+    r"\zeta",
+    r"\eta",
+    r"\theta",
+    r"\iota",
+    r"\kappa",
+    r"\lambda",
+    r"\mu",
+    r"\nu",
+    r"\xi",
+    "o",
+    r"\pi",
+    r"\rho",
+    r"\varsigma",
+    r"\sigma",
+    r"\tau",
+    r"\upsilon",
+    r"\phi",
+    r"\chi",
+    r"\psi",
+    r"\omega",
+];
+
+/// The Latin letters that the default font encoding lacks.
+const UNAVAILABLE: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
+
+pub(super) fn escape(text: &str) -> String {
+    let mut out = String::new();
+    for c in one_line(text).chars() {
+        if let Some((plain, _)) = SUPERSCRIPTS.iter().find(|pair| pair.1 == c) {
+            out += &format!("$^{{{plain}}}$");
+        } else if let Some(command) = mathematics(c) {
+            out += &format!("${command}$");
+        } else {
+            out += &letter(c, out.ends_with('-'));
+        }
+    }
+    out
+}
+
+fn mathematics(c: char) -> Option<&'static str> {
+    Some(match c {
+        'α'..='ω' => GREEK[c as usize - 'α' as usize],
+        'µ' => r"\mu",
+        '×' => r"\times",
+        '÷' => r"\div",
+        '±' => r"\pm",
+        '≈' => r"\approx",
+        '≤' => r"\le",
+        '≥' => r"\ge",
+        '−' => "-",
+        '°' => r"^\circ",
+        '◄' => r"\triangleleft",
+        '▷' => r"\triangleright",
+        '●' => r"\bullet",
+        '○' => r"\circ",
+        '†' => r"\dagger",
+        '‡' => r"\ddagger",
+        _ => return None,
+    })
+}
+
+fn letter(c: char, after_hyphen: bool) -> String {
+    match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => r"\textbackslash{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '<' => r"\textless{}".into(),
+        '>' => r"\textgreater{}".into(),
+        '|' => r"\textbar{}".into(),
+        '"' => "''".into(),
+        '\u{a0}' => "~".into(),
+        // These would join what comes before: as its argument, its starred form or a ligature.
+        '[' | ']' | '*' | '`' => format!("{{{c}}}"),
+        '-' if after_hyphen => "{}-".into(),
+        ' '..='~' | '–' | '—' | '‘' | '’' | '“' | '”' | '…' => c.into(),
+        'À'..='ž' if !UNAVAILABLE.contains(c) => c.into(),
+        _ => format!("{{[}}U+{:04X}{{]}}", u32::from(c)),
+    }
+}

@@ -1,0 +1,30 @@
+//! One module a format. Each escapes the text for itself.
+
+mod csv;
+pub(crate) mod html;
+mod latex;
+mod latex_escape;
+mod markdown;
+mod text;
+
+use crate::Document;
+
+impl Document {
+    /// Words in the first line of every document's file, which tell it from one that someone wrote.
+    pub const STAMP: &str = "Made by Secateur, which overwrites this file.";
+}
+
+/// The text with a space for each line break and other control character.
+fn one_line(text: &str) -> String {
+    let is_control = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_control, " ")
+}
+
+/// A relative path as a link's target.
+fn url(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-_./".contains(&byte) => char::from(byte).into(),
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(encode).collect()
+}

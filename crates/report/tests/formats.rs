@@ -1,0 +1,174 @@
+//! What each format makes of awkward text and numbers.
+
+use secateur_report::{
+    Cell, Chart, Column, Document, Figure, Mark, Series, Table, Text, panels, rank_diagram,
+};
+
+fn table_of(names: &[&str]) -> Table {
+    let mut table = Table::new(
+        "names",
+        "",
+        vec![Column::left("Name"), Column::right("Error")],
+    );
+    for &name in names {
+        table.push(vec![
+            name.into(),
+            Cell::number(0.25, "0.3").marked(Mark::Bold),
+        ]);
+    }
+    table
+}
+
+/// A document with `name` in every place that takes text.
+fn document_of(name: &str) -> Document {
+    let mut document = Document::new(name);
+    document.heading(name);
+    document.warning(name);
+    document.list([Text::link(name, name).then(Text::strong(name)).then(name)]);
+    let mut table = Table::new(name, name, vec![Column::left(name)]);
+    table.push(vec![name.into()]);
+    table.explain(Mark::Bold, name);
+    document.data(table.clone());
+    document.table(table);
+    let chart = Chart::new(name, name)
+        .title(name)
+        .series(Series::level(name, 1.0));
+    for svg in [
+        chart.to_svg(),
+        rank_diagram(&[(name, 1.0), (name, 2.0)], 1.0),
+    ] {
+        document.figure(Figure {
+            name: name.into(),
+            caption: name.into(),
+            svg,
+        });
+    }
+    document
+}
+
+/// The value of each attribute `name` in the elements that contain `having`.
+fn attributes<'a>(svg: &'a str, having: &str, name: &str) -> Vec<&'a str> {
+    let value = |line: &'a str| line.split(&format!(" {name}=\"")).nth(1)?.split('"').next();
+    svg.lines()
+        .filter(|line| line.contains(having))
+        .filter_map(value)
+        .collect()
+}
+
+#[test]
+fn markup_in_a_name_stays_text() {
+    for file in document_of("<i>a_b%\x1b").files("report") {
+        let forbidden: &[&str] = match file.path.rsplit('.').next().unwrap() {
+            "html" | "svg" => &["<i>", "\x1b"],
+            "md" => &["<i>", "a_b%\x1b", ";a_b"],
+            "tex" => &["<i>", "a_b", "b%", "\x1b"],
+            _ => continue,
+        };
+        for text in forbidden {
+            assert!(!file.contents.contains(text), "{text} in {}", file.path);
+        }
+    }
+    assert!(!document_of("\x1b[2J").to_text().contains('\x1b'));
+}
+
+#[test]
+fn each_format_escapes_in_its_own_way() {
+    let table = table_of(&["=1+1", "a|b", "[x] é 中"]);
+    assert_eq!(
+        table.to_csv(),
+        "Name,Error\n'=1+1,0.25\na|b,0.25\n[x] é 中,0.25\n"
+    );
+    assert!(table.to_markdown().contains("| a\\|b | **0.3** |"));
+    assert!(
+        table
+            .to_latex()
+            .contains("{[}x{]} é {[}U+4E2D{]} & \\textbf{0.3}")
+    );
+    let mut document = Document::new("");
+    document.paragraph("1. first");
+    assert!(document.to_markdown().contains("\n1\\. first"));
+}
+
+#[test]
+fn file_names_are_safe_and_distinct() {
+    let files = document_of("../A b").files("report");
+    let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
+    assert_eq!(paths[3..5], ["tables/a-b.csv", "tables/a-b-2.csv"]);
+    assert_eq!(paths[7..], ["figures/a-b-3.svg", "figures/a-b-4.svg"]);
+}
+
+#[test]
+fn a_terminal_table_keeps_its_digits_aligned() {
+    let mut table = table_of(&["中文"]);
+    table.push(vec!["b".into(), "10.5".into()]);
+    assert_eq!(
+        table.to_text(),
+        "Name  Error\n----  ------\n中文    0.3+\nb      10.5\n"
+    );
+}
+
+#[test]
+fn a_large_table_loses_no_cell() {
+    let columns = (0..40)
+        .map(|column| Column::right(format!("c{column}")))
+        .collect();
+    let mut table = Table::new("large", "", columns);
+    for row in 0..100 {
+        table.push(
+            (0..40)
+                .map(|column| format!("r{row}c{column}.").into())
+                .collect(),
+        );
+    }
+    let (text, latex) = (table.to_text(), table.to_latex());
+    assert!(text.lines().all(|line| line.len() <= 132));
+    assert!(latex.matches("\\begin{table}").count() >= 9);
+    for cell in ["r0c1.", "r50c20.", "r99c39."] {
+        assert_eq!(
+            (text.matches(cell).count(), latex.matches(cell).count()),
+            (1, 1)
+        );
+    }
+}
+
+#[test]
+fn overlapping_groups_get_bars_at_different_heights() {
+    let svg = rank_diagram(&[("a", 1.2), ("b", 2.0), ("c", 2.8)], 1.0);
+    let bars = attributes(&svg, "stroke-width=\"4\"", "points");
+    let heights: Vec<_> = bars.iter().map(|bar| bar.rsplit(',').next()).collect();
+    assert_eq!(heights.len(), 2);
+    assert_ne!(heights[0], heights[1]);
+}
+
+#[test]
+fn a_long_name_widens_the_figure() {
+    let name = "n".repeat(200);
+    let chart = Chart::new("x", "y").series(Series::level(&name, 1.0));
+    for svg in [
+        chart.to_svg(),
+        rank_diagram(&[(&name, 1.0), ("b", 2.0)], 1.0),
+    ] {
+        let width: f64 = attributes(&svg, "xmlns", "width")[0].parse().unwrap();
+        assert!(width > 200.0 * 6.7 && svg.contains(&name));
+    }
+}
+
+#[test]
+fn any_values_give_finite_coordinates() {
+    let cases: [&[f64]; 7] = [
+        &[],
+        &[0.0],
+        &[3.0, 3.0],
+        &[-1.0, f64::NAN, f64::INFINITY, 2.0],
+        &[1e-300, 1e300],
+        &[1e-12, 2e-12],
+        &[1e9, 1e9 + 1e-6],
+    ];
+    for values in cases {
+        let points = values.iter().enumerate().map(|(x, &y)| (x as f64, y));
+        let chart = Chart::new("x", "y").series(Series::new("s", points).errors([1.0; 4]));
+        let svg = panels(&[chart.clone(), chart.focus_from(9.0)], 2);
+        assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
+        assert!(svg.len() < 20_000, "{values:?}");
+    }
+}
