@@ -74,11 +74,21 @@ pub(crate) fn scalars_mut<V: bytemuck::Pod>(registers: &mut [V]) -> &mut [f32] {
 
 #[inline(always)]
 pub(crate) fn dot<S: Simd>(simd: S, a: &[Lanes<S>], b: &[Lanes<S>]) -> f32 {
-    let mut sum = simd.splat_f32s(0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f32s(a, b, sum);
+    // Four sums, so that a long product does not wait on one chain of additions.
+    let mut sums = [simd.splat_f32s(0.0); 4];
+    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    for (a, b) in a_fours.iter().zip(b_fours) {
+        for i in 0..4 {
+            sums[i] = simd.mul_add_e_f32s(a[i], b[i], sums[i]);
+        }
     }
-    simd.reduce_sum_f32s(sum)
+    for ((sum, &a), &b) in sums.iter_mut().zip(a_rest).zip(b_rest) {
+        *sum = simd.mul_add_e_f32s(a, b, *sum);
+    }
+    simd.reduce_sum_f32s(simd.add_f32s(
+        simd.add_f32s(sums[0], sums[1]),
+        simd.add_f32s(sums[2], sums[3]),
+    ))
 }
 
 /// `sum += factor * term`
@@ -114,6 +124,21 @@ pub(crate) fn set_scaled<S: Simd>(simd: S, out: &mut [Lanes<S>], factor: f32, te
     }
 }
 
+/// `out = factor * a * b`, lane by lane.
+#[inline(always)]
+pub(crate) fn set_product<S: Simd>(
+    simd: S,
+    out: &mut [Lanes<S>],
+    factor: f32,
+    a: &[Lanes<S>],
+    b: &[Lanes<S>],
+) {
+    let factor = simd.splat_f32s(factor);
+    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+        *out = simd.mul_f32s(simd.mul_f32s(factor, a), b);
+    }
+}
+
 /// The sums of as many registers as there are lanes, one to a lane.
 ///
 /// Transposing while adding takes under half the work of summing each register by itself.
@@ -121,22 +146,48 @@ pub(crate) fn set_scaled<S: Simd>(simd: S, out: &mut [Lanes<S>], factor: f32, te
 pub(crate) fn lane_sums<S: Simd>(simd: S, registers: &[Lanes<S>]) -> Lanes<S> {
     let mut level = [simd.splat_f32s(0.0); 16];
     level[..S::F32_LANES].copy_from_slice(registers);
-    for count in [8, 4, 2, 1] {
-        if count < S::F32_LANES {
-            for i in 0..count {
-                level[i] = add_neighbours(simd, [level[2 * i], level[2 * i + 1]]);
-            }
-        }
-    }
+    halve::<S, 8>(simd, &mut level);
+    halve::<S, 4>(simd, &mut level);
+    halve::<S, 2>(simd, &mut level);
+    halve::<S, 1>(simd, &mut level);
     level[0]
 }
 
 #[inline(always)]
-fn add_neighbours<S: Simd>(simd: S, pair: [Lanes<S>; 2]) -> Lanes<S> {
-    let (mut even, mut odd) = ([pair[0]], [pair[0]]);
-    for lane in 0..S::F32_LANES {
-        scalars_mut(&mut even)[lane] = scalars(&pair)[2 * lane];
-        scalars_mut(&mut odd)[lane] = scalars(&pair)[2 * lane + 1];
+fn halve<S: Simd, const PAIRS: usize>(simd: S, level: &mut [Lanes<S>; 16]) {
+    if PAIRS < S::F32_LANES {
+        for i in 0..PAIRS {
+            let [even, odd] = deinterleave(simd, [level[2 * i], level[2 * i + 1]]);
+            level[i] = simd.add_f32s(even, odd);
+        }
     }
-    simd.add_f32s(even[0], odd[0])
+}
+
+/// The even lanes of two registers, and the odd ones. On x86, pulp's own leaves them out of order.
+#[inline(always)]
+fn deinterleave<S: Simd>(simd: S, pair: [Lanes<S>; 2]) -> [Lanes<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use bytemuck::cast;
+        use pulp::x86::{V3, V4};
+        let token: &dyn std::any::Any = &simd;
+        if let Some(V4 { avx512f, .. }) = token.downcast_ref() {
+            let [a, b] = cast(pair);
+            let even: [u32; 16] = std::array::from_fn(|lane| 2 * lane as u32);
+            return cast([
+                avx512f._mm512_permutex2var_ps(a, cast(even), b),
+                avx512f._mm512_permutex2var_ps(a, cast(even.map(|lane| lane + 1)), b),
+            ]);
+        }
+        if let Some(V3 { avx, avx2, .. }) = token.downcast_ref() {
+            let [a, b] = cast(pair);
+            let even = cast(avx._mm256_shuffle_ps::<0b10_00_10_00>(a, b));
+            let odd = cast(avx._mm256_shuffle_ps::<0b11_01_11_01>(a, b));
+            return cast([
+                avx2._mm256_permute4x64_pd::<0b11_01_10_00>(even),
+                avx2._mm256_permute4x64_pd::<0b11_01_10_00>(odd),
+            ]);
+        }
+    }
+    simd.deinterleave_shfl_f32s(pair)
 }

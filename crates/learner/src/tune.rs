@@ -148,18 +148,14 @@ fn squared_errors(
     watch: Option<Watch>,
 ) -> Result<Vec<f64>, Error> {
     let trainer = Trainer::new(train);
-    let score = |(position, learner)| {
-        let member = trainer.train(learner, 1, &|_| (None, seed.index(position)), watch)?;
+    // All candidates share a seed, so that less of the difference between them is chance.
+    let score = |learner| {
+        let member = trainer.train(learner, 1, &|_| (None, seed), watch)?;
         let predictions = member.predict(test.inputs)?;
         let errors = predictions
             .indexed_iter()
             .map(|((_, row, output), value)| value - test.target.ideal(row, output));
         Ok(errors.map(|error| error * error).sum())
     };
-    candidates
-        .par_iter()
-        .enumerate()
-        .with_max_len(1)
-        .map(score)
-        .collect()
+    candidates.par_iter().with_max_len(1).map(score).collect()
 }

@@ -2,8 +2,11 @@
 
 use pulp::Simd;
 
-use super::{Step, knob};
-use crate::simd::{Lanes, add_scaled, dot, set_scaled, zeros};
+use super::Step;
+use crate::simd::{Lanes, add_scaled, dot, registers, set_product, set_scaled, set_sum};
+
+/// The steps that are remembered.
+const MEMORY: usize = 16;
 
 #[derive(Clone)]
 struct Pair<V> {
@@ -19,21 +22,29 @@ pub(super) struct Limited<S: Simd> {
     /// The newest first.
     pairs: Vec<Pair<Lanes<S>>>,
     known: usize,
+    /// The diagonal that the estimate starts from, up to a factor.
+    diagonal: Vec<Lanes<S>>,
+    scratch: Vec<Lanes<S>>,
 }
 
 impl<S: Simd> Limited<S> {
-    pub fn new(simd: S, size: usize) -> Self {
-        let blank = zeros::<S>(size);
+    #[inline(always)]
+    pub fn new(simd: S, reach: &[Lanes<S>]) -> Self {
+        let blank = registers::<S>(reach.len());
+        let mut diagonal = blank.clone();
+        set_product(simd, &mut diagonal, 1.0, reach, reach);
         let pair = Pair {
             step: blank.clone(),
-            change: blank,
+            change: blank.clone(),
             inverse_curvature: 0.0,
             coefficient: 0.0,
         };
         Limited {
             simd,
-            pairs: vec![pair; knob(3) as usize],
+            pairs: vec![pair; MEMORY],
             known: 0,
+            diagonal,
+            scratch: blank,
         }
     }
 
@@ -49,22 +60,26 @@ impl<S: Simd> Limited<S> {
         self.known = self.pairs.len().min(self.known + 1);
         let newest = &mut self.pairs[0];
         set_scaled(simd, &mut newest.step, step.length, step.direction);
-        newest.change.copy_from_slice(step.change);
+        set_sum(
+            simd,
+            &mut newest.change,
+            step.gradient,
+            -1.0,
+            step.old_gradient,
+        );
         newest.inverse_curvature = 1.0 / step.curvature;
+        set_product(simd, &mut self.scratch, 1.0, &self.diagonal, &newest.change);
+        let scale = step.curvature / dot(simd, &self.scratch, &newest.change);
 
-        let direction = step.direction;
-        set_scaled(simd, direction, -1.0, step.gradient);
+        self.scratch.copy_from_slice(step.gradient);
         for pair in &mut self.pairs[..self.known] {
-            pair.coefficient = pair.inverse_curvature * dot(simd, &pair.step, direction);
-            add_scaled(simd, direction, -pair.coefficient, &pair.change);
+            pair.coefficient = pair.inverse_curvature * dot(simd, &pair.step, &self.scratch);
+            add_scaled(simd, &mut self.scratch, -pair.coefficient, &pair.change);
         }
-        let scale = simd.splat_f32s(step.curvature / dot(simd, step.change, step.change));
-        for register in direction.iter_mut() {
-            *register = simd.mul_f32s(scale, *register);
-        }
+        set_product(simd, step.direction, -scale, &self.diagonal, &self.scratch);
         for pair in self.pairs[..self.known].iter().rev() {
-            let undone = pair.inverse_curvature * dot(simd, &pair.change, direction);
-            add_scaled(simd, direction, pair.coefficient - undone, &pair.step);
+            let undone = pair.inverse_curvature * dot(simd, &pair.change, step.direction);
+            add_scaled(simd, step.direction, -pair.coefficient - undone, &pair.step);
         }
     }
 }

@@ -2,14 +2,23 @@
 
 use pulp::Simd;
 
-use super::{Objective, Position, knob};
+use super::{Objective, Position};
 use crate::simd::{Lanes, dot, set_sum};
 
 /// The share of the fall that the slope promises which a step must deliver.
 const SUFFICIENT_FALL: f64 = 1e-4;
+/// The share of the slope that may remain after a step.
+const REMAINING_SLOPE: f64 = 0.9;
 /// The objective's relative rounding error.
 const NOISE: f64 = 4e-7;
-const MAX_TRIALS: usize = 40;
+const MAX_TRIALS: usize = 30;
+
+/// An accepted step, as a multiple of the direction, with the slopes along the direction.
+pub(super) struct Found {
+    pub length: f32,
+    pub slope_before: f32,
+    pub slope_after: f32,
+}
 
 #[derive(Clone, Copy)]
 struct Probe {
@@ -18,46 +27,53 @@ struct Probe {
     slope: f64,
 }
 
-/// Leaves the accepted point in `trial`, and returns the step's length and the slope there.
+/// Leaves the accepted point in `trial`.
 #[inline(always)]
 pub(super) fn line_search<S: Simd>(
     simd: S,
     objective: &mut impl Objective<S>,
     here: &Position<Lanes<S>>,
     direction: &[Lanes<S>],
-    slope: f32,
-    first_length: f32,
     trial: &mut Position<Lanes<S>>,
     evaluations: &mut usize,
-) -> Option<(f32, f32)> {
-    if !(slope < 0.0) {
+) -> Option<Found> {
+    let slope_before = dot(simd, direction, &here.gradient);
+    if !(f32::MIN..0.0).contains(&slope_before) {
         return None;
     }
     let start = Probe {
         length: 0.0,
         value: here.value,
-        slope: slope.into(),
+        slope: slope_before.into(),
     };
     let (mut short, mut long) = (start, None);
-    let mut length = first_length;
+    let mut length = 1.0;
+    // The objective is never negative, so a step that promises to make it so is too long.
+    if start.value + start.slope < 0.0 {
+        length = (start.value / -start.slope) as f32;
+    }
     for _ in 0..MAX_TRIALS {
         set_sum(simd, &mut trial.point, &here.point, length, direction);
         trial.value = objective.evaluate(&trial.point, &mut trial.gradient);
         *evaluations += 1;
-        let new_slope = dot(simd, direction, &trial.gradient);
+        let slope_after = dot(simd, direction, &trial.gradient);
         let probe = Probe {
             length: length.into(),
             value: trial.value,
-            slope: new_slope.into(),
+            slope: slope_after.into(),
         };
 
         let fell = probe.value <= start.value + SUFFICIENT_FALL * probe.length * start.slope;
         // Where rounding hides the fall, the slope still shows it.
-        let seems_lower =
-            probe.value <= start.value * (1.0 + NOISE) && probe.slope <= -0.9 * start.slope;
+        let seems_lower = probe.value <= start.value * (1.0 + NOISE)
+            && probe.slope <= -REMAINING_SLOPE * start.slope;
         if (fell || seems_lower) && probe.slope.is_finite() {
-            if probe.slope >= f64::from(knob(6)) * start.slope {
-                return Some((length, new_slope));
+            if probe.slope >= REMAINING_SLOPE * start.slope {
+                return Some(Found {
+                    length,
+                    slope_before,
+                    slope_after,
+                });
             }
             short = probe;
         } else {
@@ -78,6 +94,11 @@ fn between(short: Probe, long: Probe) -> f64 {
     let width = long.length - short.length;
     let fall = -short.slope * width;
     let share = fall / (2.0 * (long.value - short.value + fall));
-    // `max` also replaces the NaN of an overflow.
-    short.length + width * share.max(0.1).min(0.5)
+    short.length
+        + width
+            * if share.is_nan() {
+                0.1
+            } else {
+                share.clamp(0.1, 0.5)
+            }
 }

@@ -9,32 +9,13 @@ use pulp::Simd;
 use self::dense::Dense;
 use self::limited::Limited;
 use self::line_search::line_search;
-use crate::simd::{Lanes, dot, registers, set_scaled, set_sum};
+use crate::simd::{Lanes, registers, set_product};
 
-pub(crate) fn knob(i: usize) -> f32 {
-    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        let d = [
-            ("TOL", 1e-6),
-            ("WIN", 10.0),
-            ("DENSE", 200.0),
-            ("MEM", 20.0),
-            ("B0", 1.0),
-            ("SS", 0.0),
-            ("C2", 0.9),
-            ("FIRST", 0.0),
-            ("A", 0.0),
-            ("B", 0.0),
-            ("C", 0.0),
-            ("D", 0.0),
-        ];
-        d.iter()
-            .map(|(n, v)| std::env::var(n).map_or(*v, |s| s.parse().unwrap()))
-            .collect()
-    });
-    K[i]
-}
+/// The search has converged when `PATIENCE` steps together gain less than this share.
+const TOLERANCE: f64 = 3e-5;
+const PATIENCE: usize = 10;
 
-/// A smooth function of numbers that are packed in registers and padded with zeros.
+/// A smooth, non-negative function of numbers that are packed in registers and padded with zeros.
 pub(crate) trait Objective<S: Simd> {
     /// The value at `point`. Also writes the gradient there.
     fn evaluate(&mut self, point: &[Lanes<S>], gradient: &mut [Lanes<S>]) -> f64;
@@ -53,6 +34,19 @@ pub struct Convergence {
     pub converged: bool,
 }
 
+/// What the search knows of its objective in advance.
+pub(crate) struct Search<V> {
+    /// The number of unknowns.
+    pub size: usize,
+    /// For each unknown, about the inverse square root of the objective's curvature along it.
+    pub reach: Vec<V>,
+    /// Whether to hold the whole inverse Hessian, or only the last few steps.
+    pub dense: bool,
+    pub max_iterations: usize,
+    /// A value that is not worth lowering.
+    pub enough: f64,
+}
+
 /// A point with the objective's value and gradient there.
 struct Position<V> {
     point: Vec<V>,
@@ -67,28 +61,24 @@ struct Step<'a, V> {
     length: f32,
     /// The slope along `direction` before the step.
     slope: f32,
-    /// The change of the gradient.
-    change: &'a [V],
-    /// The step times that change, which is positive.
+    /// The step times the change of the gradient, which Wolfe's conditions keep positive.
     curvature: f32,
-    /// The gradient after the step.
+    old_gradient: &'a [V],
     gradient: &'a [V],
 }
 
-enum Curvature<S: Simd> {
+enum Estimate<S: Simd> {
     Dense(Dense<S>),
     Limited(Limited<S>),
 }
 
-/// Moves the first `size` numbers of `point` to a local minimum, or to a value below `enough`.
+/// Moves `point` to a local minimum.
 #[inline(always)]
 pub(crate) fn minimise<S: Simd>(
     simd: S,
     objective: &mut impl Objective<S>,
     point: &mut Vec<Lanes<S>>,
-    size: usize,
-    max_iterations: usize,
-    enough: f64,
+    search: &Search<Lanes<S>>,
 ) -> Convergence {
     let blank = registers::<S>(point.len());
     let mut here = Position {
@@ -101,97 +91,76 @@ pub(crate) fn minimise<S: Simd>(
         gradient: blank.clone(),
         value: 0.0,
     };
-    let (mut direction, mut change) = (blank.clone(), blank);
-    let mut curvature = if size <= knob(2) as usize {
-        Curvature::Dense(Dense::new(simd, size))
+    let mut direction = blank;
+    let mut estimate = if search.dense {
+        Estimate::Dense(Dense::new(simd, search.size))
     } else {
-        Curvature::Limited(Limited::new(simd, size))
+        Estimate::Limited(Limited::new(simd, &search.reach))
     };
     here.value = objective.evaluate(&here.point, &mut here.gradient);
+    let (mut iterations, mut evaluations) = (0, 1);
+    let (mut milestone, mut steps_since_milestone) = (here.value, 0);
 
-    let mut result = Convergence {
-        objective: 0.0,
-        iterations: 0,
-        evaluations: 1,
-        converged: false,
-    };
-    let mut restart = true;
-    let mut value_at_restart = f64::INFINITY;
-    let (mut milestone, mut since_milestone) = (here.value, 0);
-    let tolerance = f64::from(knob(0));
-    let window = knob(1) as usize;
-    while result.iterations < max_iterations {
-        if here.value <= enough {
-            result.converged = true;
-            break;
+    // Each round starts from the diagonal estimate, and lasts until a line search fails.
+    let converged = 'rounds: loop {
+        let value_at_start = here.value;
+        match &mut estimate {
+            Estimate::Dense(dense) => dense.forget(&search.reach, &here.gradient),
+            Estimate::Limited(limited) => limited.forget(),
         }
-        let mut first_length = 1.0;
-        if restart {
-            if value_at_restart - here.value <= tolerance * here.value {
-                result.converged = true;
-                break;
-            }
-            value_at_restart = here.value;
-            match &mut curvature {
-                Curvature::Dense(dense) => dense.forget(knob(4)),
-                Curvature::Limited(limited) => limited.forget(),
-            }
-            set_scaled(simd, &mut direction, -knob(4), &here.gradient);
-        }
-        let slope = dot(simd, &direction, &here.gradient);
-        if knob(7) > 0.0 {
-            first_length = (knob(7) * here.value as f32 / -slope).min(1.0);
-        }
-        let found = line_search(
+        set_product(
             simd,
-            objective,
-            &here,
-            &direction,
-            slope,
-            first_length,
-            &mut trial,
-            &mut result.evaluations,
+            &mut trial.gradient,
+            1.0,
+            &search.reach,
+            &here.gradient,
         );
-        let Some((length, new_slope)) = found else {
-            restart = true;
-            continue;
-        };
-        result.iterations += 1;
-        set_sum(simd, &mut change, &trial.gradient, -1.0, &here.gradient);
-        std::mem::swap(&mut here, &mut trial);
-
-        since_milestone += 1;
-        if milestone - here.value > tolerance * here.value {
-            (milestone, since_milestone) = (here.value, 0);
-        } else if since_milestone >= window {
-            if knob(8) > 0.0 {
-                restart = true;
-                since_milestone = 0;
-                continue;
+        set_product(simd, &mut direction, -1.0, &search.reach, &trial.gradient);
+        loop {
+            if here.value <= search.enough || steps_since_milestone == PATIENCE {
+                break 'rounds true;
             }
-            result.converged = true;
-            break;
-        }
-
-        let step = Step {
-            direction: &mut direction,
-            length,
-            slope,
-            change: &change,
-            curvature: length * (new_slope - slope),
-            gradient: &here.gradient,
-        };
-        restart = !(step.curvature > 0.0);
-        if !restart {
-            match &mut curvature {
-                Curvature::Dense(dense) => dense.redirect(step),
-                Curvature::Limited(limited) => limited.redirect(step),
+            if iterations == search.max_iterations {
+                break 'rounds false;
+            }
+            let Some(found) = line_search(
+                simd,
+                objective,
+                &here,
+                &direction,
+                &mut trial,
+                &mut evaluations,
+            ) else {
+                break;
+            };
+            std::mem::swap(&mut here, &mut trial);
+            iterations += 1;
+            steps_since_milestone += 1;
+            if milestone - here.value > TOLERANCE * here.value {
+                (milestone, steps_since_milestone) = (here.value, 0);
+            }
+            let step = Step {
+                direction: &mut direction,
+                length: found.length,
+                slope: found.slope_before,
+                curvature: found.length * (found.slope_after - found.slope_before),
+                old_gradient: &trial.gradient,
+                gradient: &here.gradient,
+            };
+            match &mut estimate {
+                Estimate::Dense(dense) => dense.redirect(step),
+                Estimate::Limited(limited) => limited.redirect(step),
             }
         }
-    }
+        if value_at_start - here.value <= TOLERANCE * here.value {
+            break true;
+        }
+    };
     *point = here.point;
     Convergence {
         objective: here.value,
-        ..result
+        iterations,
+        evaluations,
+        converged,
     }
 }

@@ -4,7 +4,7 @@
 //! deviation, and the kernel moves its centring into the biases. Sorting the rows by their first
 //! such column then leaves few of them in any one block.
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, aview1};
 use pulp::Simd;
 
 use super::layer::SparseBlock;
@@ -19,6 +19,8 @@ const BLOCK_SPAN: usize = 24;
 pub(crate) struct Design {
     pub(super) scaling: Scaling,
     classes: Option<usize>,
+    /// The standard deviation of the target as it is trained on, or 1 for classes.
+    pub(super) spread: f64,
     /// The input behind each of the kernel's columns: dense ones, the bias, then sparse ones.
     /// The bias is numbered after the last input, and constant inputs are left out.
     columns: Vec<usize>,
@@ -85,7 +87,14 @@ impl Design {
                 }
             }
         }
+        let spread = match samples.target {
+            Target::Values(values) if !scaling.target.is_constant() => {
+                Scale::of(aview1(values)).deviation / scaling.target.deviation
+            }
+            _ => 1.0,
+        };
         Design {
+            spread,
             classes: samples.target.classes(),
             offsets: sparse_inputs
                 .iter()
@@ -118,13 +127,8 @@ impl Design {
         }
     }
 
-    /// An objective this low is not worth lowering.
-    pub(super) fn perfect_fit(&self) -> f64 {
-        let largest = self
-            .targets
-            .iter()
-            .fold(0.0, |largest, target| target.abs().max(largest));
-        1e-4 * f64::from(largest.clamp(1e-10, 1.0)).powi(2)
+    pub(super) fn rows(&self) -> usize {
+        self.order.len()
     }
 
     /// Puts the kernel's weights in the order of the inputs.

@@ -5,8 +5,8 @@ use rand::Rng;
 
 use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks, Scaling};
-use crate::minimise::minimise;
-use crate::simd::{scalars, scalars_mut, zeros};
+use crate::minimise::{Search, minimise};
+use crate::simd::{Lanes, scalars, scalars_mut, zeros};
 use crate::{Error, Samples, Seed, Target};
 
 /// Weights start uniformly within this distance of 0.
@@ -79,17 +79,32 @@ impl WithSimd for Training<'_> {
 
         let batch = design.pack::<S>(counts);
         let mut kernel = Kernel::new(simd, batch, shape, params.decay as f32, &design.offsets);
-        let convergence = minimise(
-            simd,
-            &mut kernel,
-            &mut point,
-            shape.weights(),
-            params.max_iterations,
-            design.perfect_fit(),
-        );
+        let convergence = minimise(simd, &mut kernel, &mut point, &search::<S>(design, params));
         Network {
             weights: design.to_stored(params.hidden, scalars(&point)),
             convergence: Some(convergence),
         }
+    }
+}
+
+fn search<S: Simd>(design: &Design, params: &NetworkParams) -> Search<Lanes<S>> {
+    let shape = design.shape(params.hidden);
+    let (size, rows, spread) = (shape.weights(), design.rows(), design.spread);
+    // The curvature grows with the rows. Along a hidden weight it is also multiplied by the square
+    // of an output weight, which will be about as large as the target's spread, and by the square
+    // of a sigmoid's slope. Starting from this is what makes unscaled targets train well.
+    let output_curvature = rows as f64;
+    let hidden_curvature = 0.1 * output_curvature * spread.max(1.0).powi(2);
+    let mut reach = zeros::<S>(size);
+    let (hidden, output) = scalars_mut(&mut reach)[..size].split_at_mut(shape.hidden_weights());
+    hidden.fill((hidden_curvature + params.decay).sqrt().recip() as f32);
+    output.fill((output_curvature + params.decay).sqrt().recip() as f32);
+    Search {
+        size,
+        reach,
+        // The whole matrix needs fewer steps, and pays while it costs no more than the rows do.
+        dense: size <= (rows / 2).clamp(200, 1024),
+        max_iterations: params.max_iterations,
+        enough: 1e-4 * spread.clamp(1e-6, 1.0).powi(2),
     }
 }
