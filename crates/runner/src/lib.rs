@@ -8,5 +8,6 @@ mod commands;
 pub mod config;
 pub mod dataset;
 pub mod model;
+pub mod ensemble;
 pub mod progress;
 pub mod study;
