@@ -52,6 +52,20 @@ pub(crate) fn outlined<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
     simd.vectorize(work)
 }
 
+/// `count` runs of `N` values, `stride` apart, with the bounds checked once and not in the hot loop.
+#[inline(always)]
+pub(crate) fn strided<V, const N: usize>(
+    values: &[V],
+    stride: usize,
+    count: usize,
+) -> impl Iterator<Item = &[V; N]> {
+    if let Some(last) = count.checked_sub(1) {
+        assert!(last.saturating_mul(stride).saturating_add(N) <= values.len());
+    }
+    // SAFETY: the last run ends within `values`, so all of them do.
+    (0..count).map(move |run| unsafe { &*values.as_ptr().add(run * stride).cast::<[V; N]>() })
+}
+
 /// Enough zeroed registers for `count` numbers.
 pub(crate) fn zeros<S: Simd>(count: usize) -> Vec<Lanes<S>> {
     registers::<S>(count.div_ceil(S::F32_LANES))

@@ -92,14 +92,17 @@ impl<S: Simd> Dense<S> {
         ];
         let (growth, shrink) = (simd.splat_f32s(growth), simd.splat_f32s(self.scale.recip()));
         let mut overlap = simd.splat_f32s(0.0);
-        for i in 0..width {
-            let new = simd.mul_f32s(scale, self.product[i]);
-            let partner = simd.mul_add_e_f32s(of_new, new, simd.mul_f32s(of_old, self.whitened[i]));
-            self.whitened[i] = simd.mul_add_e_f32s(new_slope, partner, simd.mul_f32s(growth, new));
-            overlap = simd.mul_add_e_f32s(partner, self.whitened[i], overlap);
-            self.partner[i] = simd.mul_f32s(shrink, partner);
-            self.step[i] = simd.mul_f32s(length, step.direction[i]);
+        let (products, directions) = (&self.product[..width], &step.direction[..width]);
+        let (whitened, partners) = (&mut self.whitened[..width], &mut self.partner[..width]);
+        for (i, taken) in self.step.iter_mut().enumerate() {
+            let new = simd.mul_f32s(scale, products[i]);
+            let partner = simd.mul_add_e_f32s(of_new, new, simd.mul_f32s(of_old, whitened[i]));
+            let next = simd.mul_add_e_f32s(new_slope, partner, simd.mul_f32s(growth, new));
+            overlap = simd.mul_add_e_f32s(partner, next, overlap);
+            (whitened[i], partners[i]) = (next, simd.mul_f32s(shrink, partner));
+            *taken = simd.mul_f32s(length, directions[i]);
         }
+        let overlap = simd.reduce_sum_f32s(overlap);
 
         for_each_tile!(width, 8, |first, T| {
             outlined(
@@ -108,7 +111,7 @@ impl<S: Simd> Dense<S> {
                 || self.multiply_rows::<T>(first),
             );
         });
-        let overlap = simd.splat_f32s(simd.reduce_sum_f32s(overlap));
+        let overlap = simd.splat_f32s(overlap);
         let scale = simd.splat_f32s(-self.scale);
         for (i, rows) in self.row_products.chunks_exact(S::F32_LANES).enumerate() {
             let applied = simd.mul_f32s(scale, lane_sums(simd, rows));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulp::Simd;
 
 use super::design::Batch;
-use super::layer::{Blocks, Layer, add_gradient, forward};
+use super::layer::{Layer, add_gradient, backward, forward};
 use super::loss::{cross_entropy, softmax, squared_error};
 use super::shape::Shape;
 use crate::minimise::Objective;
@@ -72,7 +72,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let outputs = self.shape.outputs();
         self.shift(weights);
         for (chunk, out) in out.chunks_mut(CHUNK * outputs).enumerate() {
-            self.forward(weights, &self.blocks_of(chunk), outputs);
+            self.forward(weights, &self.blocks_of(chunk));
             out.copy_from_slice(&self.outputs[..out.len()]);
             if self.shape.classes.is_some() {
                 for block in out.chunks_exact_mut(outputs) {
@@ -115,15 +115,20 @@ impl<'a, S: Simd> Kernel<'a, S> {
     fn unshift_partials(&mut self) {
         let (units, width) = (self.shape.hidden, self.batch.width);
         let (dense, sparse) = self.partials.split_at_mut(width * units);
+        let biases = &dense[(width - 1) * units..];
         for (column, &offset) in self.offsets.iter().enumerate() {
-            let partials = &mut sparse[column * units..][..units];
-            add_scaled(self.simd, partials, offset, &dense[(width - 1) * units..]);
+            add_scaled(
+                self.simd,
+                &mut sparse[column * units..][..units],
+                offset,
+                biases,
+            );
         }
     }
 
     #[inline(always)]
-    fn forward(&mut self, weights: &[f32], blocks: &Range<usize>, outputs: usize) {
-        let units = self.shape.hidden;
+    fn forward(&mut self, weights: &[f32], blocks: &Range<usize>) {
+        let (units, outputs) = (self.shape.hidden, self.shape.outputs());
         let (hidden_weights, output_weights) = weights.split_at(self.shape.hidden_weights());
         let hidden_weights = if self.offsets.is_empty() {
             hidden_weights
@@ -133,7 +138,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let first = hidden_layer(&self.batch, blocks, units);
         forward::<S, true>(
             self.simd,
-            &first,
+            first,
             hidden_weights,
             &mut self.hidden,
             units + 1,
@@ -141,7 +146,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let second = output_layer(&self.hidden, blocks, units, outputs);
         forward::<S, false>(
             self.simd,
-            &second,
+            second,
             output_weights,
             &mut self.outputs,
             outputs,
@@ -150,9 +155,9 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     /// Takes one chunk forward and back, adds to the partial sums, and returns its loss.
     #[inline(always)]
-    fn pass(&mut self, weights: &[f32], blocks: &Range<usize>, outputs: usize) -> f32 {
-        let (simd, units) = (self.simd, self.shape.hidden);
-        self.forward(weights, blocks, outputs);
+    fn pass(&mut self, weights: &[f32], blocks: &Range<usize>) -> f32 {
+        let (simd, units, outputs) = (self.simd, self.shape.hidden, self.shape.outputs());
+        self.forward(weights, blocks);
 
         let deltas = &mut self.outputs[..blocks.len() * outputs];
         let targets = &self.batch.targets[blocks.start * outputs..blocks.end * outputs];
@@ -165,24 +170,19 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let (hidden_partials, output_partials) =
             self.partials.split_at_mut(self.shape.hidden_weights());
         let second = output_layer(&self.hidden, blocks, units, outputs);
-        add_gradient(simd, &second, deltas, outputs, output_partials);
+        add_gradient(simd, second, deltas, outputs, output_partials);
 
         let output_weights = &weights[self.shape.hidden_weights()..];
-        for unit in 0..units {
-            let weights = &output_weights[unit * outputs..][..outputs];
-            for block in 0..blocks.len() {
-                let deltas = &deltas[block * outputs..][..outputs];
-                let mut sum = simd.mul_f32s(deltas[0], simd.splat_f32s(weights[0]));
-                for output in 1..outputs {
-                    sum =
-                        simd.mul_add_e_f32s(deltas[output], simd.splat_f32s(weights[output]), sum);
-                }
-                let z = &mut self.hidden[block * (units + 1) + unit];
-                *z = simd.mul_f32s(sum, simd.negate_mul_add_e_f32s(*z, *z, *z));
-            }
-        }
+        backward(
+            simd,
+            &mut self.hidden,
+            units,
+            output_weights,
+            deltas,
+            outputs,
+        );
         let first = hidden_layer(&self.batch, blocks, units);
-        add_gradient(simd, &first, &self.hidden, units + 1, hidden_partials);
+        add_gradient(simd, first, &self.hidden, units + 1, hidden_partials);
         loss
     }
 }
@@ -206,11 +206,7 @@ impl<S: Simd> Kernel<'_, S> {
         let mut loss = 0.0;
         for chunk in 0..self.batch.blocks.div_ceil(CHUNK) {
             let blocks = self.blocks_of(chunk);
-            // The literal 1 lets the compiler drop the loops over outputs in the commonest case.
-            loss += f64::from(match self.shape.outputs() {
-                1 => self.pass(weights, &blocks, 1),
-                outputs => self.pass(weights, &blocks, outputs),
-            });
+            loss += f64::from(self.pass(weights, &blocks));
         }
         self.unshift_partials();
 
@@ -228,14 +224,11 @@ impl<S: Simd> Kernel<'_, S> {
 
 #[inline(always)]
 fn hidden_layer<'a, V>(batch: &'a Batch<V>, blocks: &Range<usize>, units: usize) -> Layer<'a, V> {
-    let values = &batch.dense[blocks.start * batch.width..];
     Layer {
-        inputs: Blocks {
-            values,
-            width: batch.width,
-            count: blocks.len(),
-        },
+        dense: &batch.dense[blocks.start * batch.width..],
         sparse: batch.sparse.get(blocks.clone()).unwrap_or(&[]),
+        width: batch.width,
+        blocks: blocks.len(),
         units,
     }
 }
@@ -247,14 +240,11 @@ fn output_layer<'a, V>(
     units: usize,
     outputs: usize,
 ) -> Layer<'a, V> {
-    let inputs = Blocks {
-        values: hidden,
-        width: units + 1,
-        count: blocks.len(),
-    };
     Layer {
-        inputs,
+        dense: hidden,
         sparse: &[],
+        width: units + 1,
+        blocks: blocks.len(),
         units: outputs,
     }
 }

@@ -1,58 +1,76 @@
-//! The two matrix products of a layer, on blocks of rows with one row to a lane.
+//! The matrix products of a layer, on blocks of rows with one row to a lane.
+
+// The tiles index several fixed-size arrays at once, which iterators would only obscure.
+#![allow(clippy::needless_range_loop)]
 
 use pulp::Simd;
 
 use super::activation::sigmoid;
-use crate::simd::{Lanes, for_each_tile, outlined};
-
-/// Blocks of rows: register `block * width + column` holds one column of one block.
-#[derive(Clone, Copy)]
-pub(super) struct Blocks<'a, V> {
-    pub values: &'a [V],
-    pub width: usize,
-    pub count: usize,
-}
+use crate::simd::{Lanes, for_each_tile, outlined, strided};
 
 /// The columns of one block that are mostly zero elsewhere, each with its index.
 pub(super) type SparseBlock<V> = Vec<(usize, V)>;
 
-/// The units of a tile: its sums for two blocks or two columns must fit in the registers.
-const fn widest_tile<S: Simd>() -> usize {
-    if S::REGISTER_COUNT >= 32 { 8 } else { 6 }
-}
-
-/// A layer's weights, `units` to an input column, and what feeds it.
+/// A layer's inputs and size. Its weights are `units` to an input column.
 #[derive(Clone, Copy)]
 pub(super) struct Layer<'a, V> {
-    pub inputs: Blocks<'a, V>,
+    /// Register `block * width + column` holds one column of one block.
+    pub dense: &'a [V],
     /// One entry a block, or none at all.
     pub sparse: &'a [SparseBlock<V>],
+    pub width: usize,
+    pub blocks: usize,
     pub units: usize,
+}
+
+/// Whether the sums of `units` units for `count` blocks or columns fit in the registers.
+const fn fits<S: Simd>(units: usize, count: usize) -> bool {
+    (units + 1) * count < S::REGISTER_COUNT
+}
+
+const fn widest_tile<S: Simd>() -> usize {
+    if fits::<S>(8, 2) { 8 } else { 6 }
+}
+
+/// Runs `$body` on `0..$count` in groups of `$N`: 4 if `$fours`, then 2, then 1.
+macro_rules! for_each_group {
+    ($count:expr, $fours:expr, |$first:ident, $N:ident| $body:expr) => {{
+        let (count, mut $first) = ($count, 0);
+        while const { $fours } && $first + 4 <= count {
+            const $N: usize = 4;
+            $body;
+            $first += 4;
+        }
+        while $first + 2 <= count {
+            const $N: usize = 2;
+            $body;
+            $first += 2;
+        }
+        if $first < count {
+            const $N: usize = 1;
+            $body;
+        }
+    }};
 }
 
 /// Writes the units' outputs to the start of each block's `stride` registers in `out`.
 #[inline(always)]
 pub(super) fn forward<S: Simd, const SIGMOID: bool>(
     simd: S,
-    layer: &Layer<Lanes<S>>,
+    layer: Layer<Lanes<S>>,
     weights: &[f32],
     out: &mut [Lanes<S>],
     stride: usize,
 ) {
-    let blocks = layer.inputs.count;
     for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
         let (weights, out) = (&weights[unit..], &mut out[unit..]);
         outlined(
             simd,
             #[inline(always)]
             move || {
-                let layer = &{ *layer };
-                for pair in 0..blocks / 2 {
-                    forward_tile::<S, T, 2, SIGMOID>(simd, layer, 2 * pair, weights, out, stride);
-                }
-                if blocks % 2 == 1 {
-                    forward_tile::<S, T, 1, SIGMOID>(simd, layer, blocks - 1, weights, out, stride);
-                }
+                for_each_group!(layer.blocks, T <= 3 && fits::<S>(T, 4), |block, B| {
+                    forward_tile::<S, T, B, SIGMOID>(simd, layer, block, weights, out, stride)
+                });
             },
         );
     });
@@ -61,20 +79,24 @@ pub(super) fn forward<S: Simd, const SIGMOID: bool>(
 #[inline(always)]
 fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     simd: S,
-    layer: &Layer<Lanes<S>>,
+    layer: Layer<Lanes<S>>,
     first: usize,
     weights: &[f32],
     out: &mut [Lanes<S>],
     stride: usize,
 ) {
-    let Blocks { values, width, .. } = layer.inputs;
-    let mut blocks = [&values[..width]; B];
+    let Layer {
+        dense,
+        width,
+        units,
+        ..
+    } = layer;
+    let mut blocks = [&dense[..width]; B];
     for b in 0..B {
-        blocks[b] = &values[(first + b) * width..][..width];
+        blocks[b] = &dense[(first + b) * width..][..width];
     }
     let mut sums = [[simd.splat_f32s(0.0); T]; B];
-    for column in 0..width {
-        let weights = &weights[column * layer.units..][..T];
+    for (column, weights) in (0..width).zip(strided::<_, T>(weights, units, width)) {
         for t in 0..T {
             let weight = simd.splat_f32s(weights[t]);
             for b in 0..B {
@@ -82,10 +104,10 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
             }
         }
     }
-    for b in 0..B {
-        if let Some(sparse) = layer.sparse.get(first + b) {
-            for &(column, input) in sparse {
-                let weights = &weights[column * layer.units..][..T];
+    if SIGMOID && !layer.sparse.is_empty() {
+        for b in 0..B {
+            for &(column, input) in &layer.sparse[first + b] {
+                let weights = &weights[column * units..][..T];
                 for t in 0..T {
                     sums[b][t] =
                         simd.mul_add_e_f32s(input, simd.splat_f32s(weights[t]), sums[b][t]);
@@ -105,31 +127,94 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     }
 }
 
+/// Replaces the outputs of `units` sigmoids by their deltas, given those of the layer they feed.
+///
+/// Each block of `hidden` has one more register, for the bias.
+#[inline(always)]
+pub(super) fn backward<S: Simd>(
+    simd: S,
+    hidden: &mut [Lanes<S>],
+    units: usize,
+    weights: &[f32],
+    deltas: &[Lanes<S>],
+    outputs: usize,
+) {
+    for_each_tile!(units, widest_tile::<S>(), |unit, T| {
+        let (hidden, weights) = (
+            &mut hidden[unit..],
+            &weights[unit * outputs..][..T * outputs],
+        );
+        outlined(
+            simd,
+            #[inline(always)]
+            move || {
+                // The literal 1 lets the compiler drop the loop over outputs in the commonest case.
+                match outputs {
+                    1 => backward_tile::<S, T>(simd, hidden, units + 1, weights, deltas, 1),
+                    _ => backward_tile::<S, T>(simd, hidden, units + 1, weights, deltas, outputs),
+                }
+            },
+        );
+    });
+}
+
+#[inline(always)]
+fn backward_tile<S: Simd, const T: usize>(
+    simd: S,
+    hidden: &mut [Lanes<S>],
+    stride: usize,
+    weights: &[f32],
+    deltas: &[Lanes<S>],
+    outputs: usize,
+) {
+    let mut rows = [&weights[..outputs]; T];
+    for t in 0..T {
+        rows[t] = &weights[t * outputs..][..outputs];
+    }
+    for (block, deltas) in deltas.chunks_exact(outputs).enumerate() {
+        let mut sums = [deltas[0]; T];
+        for t in 0..T {
+            sums[t] = simd.mul_f32s(deltas[0], simd.splat_f32s(rows[t][0]));
+        }
+        for output in 1..outputs {
+            for t in 0..T {
+                sums[t] =
+                    simd.mul_add_e_f32s(deltas[output], simd.splat_f32s(rows[t][output]), sums[t]);
+            }
+        }
+        let hidden = &mut hidden[block * stride..][..T];
+        for t in 0..T {
+            let slope = simd.negate_mul_add_e_f32s(hidden[t], hidden[t], hidden[t]);
+            hidden[t] = simd.mul_f32s(sums[t], slope);
+        }
+    }
+}
+
 /// Adds input times delta to one register of partial sums for each weight.
 #[inline(always)]
 pub(super) fn add_gradient<S: Simd>(
     simd: S,
-    layer: &Layer<Lanes<S>>,
+    layer: Layer<Lanes<S>>,
     deltas: &[Lanes<S>],
     stride: usize,
     partials: &mut [Lanes<S>],
 ) {
-    let width = layer.inputs.width;
     for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
         let (deltas, partials) = (&deltas[unit..], &mut partials[unit..]);
         outlined(
             simd,
             #[inline(always)]
             move || {
-                let layer = &{ *layer };
-                for pair in 0..width / 2 {
-                    gradient_tile::<S, T, 2>(simd, layer, 2 * pair, deltas, stride, partials);
-                }
-                if width % 2 == 1 {
-                    gradient_tile::<S, T, 1>(simd, layer, width - 1, deltas, stride, partials);
-                }
-                for (block, sparse) in layer.sparse.iter().enumerate() {
-                    let deltas = &deltas[block * stride..][..T];
+                for_each_group!(layer.width, fits::<S>(T, 4), |column, C| {
+                    gradient_tile::<S, T, C>(simd, layer, column, deltas, stride, partials)
+                });
+                for (sparse, deltas) in
+                    layer
+                        .sparse
+                        .iter()
+                        .zip(strided::<_, T>(deltas, stride, layer.blocks))
+                {
+                    let deltas = *deltas;
                     for &(column, input) in sparse {
                         let partials = &mut partials[column * layer.units..][..T];
                         for t in 0..T {
@@ -145,21 +230,22 @@ pub(super) fn add_gradient<S: Simd>(
 #[inline(always)]
 fn gradient_tile<S: Simd, const T: usize, const C: usize>(
     simd: S,
-    layer: &Layer<Lanes<S>>,
+    layer: Layer<Lanes<S>>,
     first: usize,
     deltas: &[Lanes<S>],
     stride: usize,
     partials: &mut [Lanes<S>],
 ) {
-    let Blocks {
-        values,
+    let Layer {
+        dense,
         width,
-        count,
-    } = layer.inputs;
+        blocks,
+        units,
+        ..
+    } = layer;
     let mut sums = [[simd.splat_f32s(0.0); T]; C];
-    for block in 0..count {
-        let inputs = &values[block * width + first..][..C];
-        let deltas = &deltas[block * stride..][..T];
+    let inputs = strided::<_, C>(&dense[first..], width, blocks);
+    for (inputs, deltas) in inputs.zip(strided::<_, T>(deltas, stride, blocks)) {
         for t in 0..T {
             for c in 0..C {
                 sums[c][t] = simd.mul_add_e_f32s(inputs[c], deltas[t], sums[c][t]);
@@ -167,7 +253,7 @@ fn gradient_tile<S: Simd, const T: usize, const C: usize>(
         }
     }
     for c in 0..C {
-        let partials = &mut partials[(first + c) * layer.units..][..T];
+        let partials = &mut partials[(first + c) * units..][..T];
         for t in 0..T {
             partials[t] = simd.add_f32s(partials[t], sums[c][t]);
         }
