@@ -29,7 +29,9 @@ mod residuals;
 mod selection;
 mod votes;
 
+pub mod exact;
 pub mod ordered;
+pub mod sdp;
 
 pub use combine::Combined;
 pub use error::Error;

@@ -53,6 +53,8 @@ macro_rules! methods {
 
 methods! {
     "ordered", ordered::Ordered, [Regression], "Ordered Aggregation: adds the member that lowers the squared error most";
+    "sdp", sdp::Sdp, [Regression, Task::Classification], "Rounds the solution of a semidefinite relaxation, which also bounds the error";
+    "exact", exact::Exact, [Regression], "The best subset of its size, proved by branch and bound";
 }
 
 /// One line of the list of methods.

@@ -1,0 +1,318 @@
+//! Dense linear algebra on the leading block of a [`Matrix`], all through one register tile.
+//!
+//! At the orders that matter here, 20 to 100, a general library spends most of its time on
+//! packing, recursion and ragged edges, which padded matrices do without.
+
+use std::ops::Range;
+
+use pulp::{Arch, Simd, WithSimd};
+
+use super::matrix::{Matrix, PANEL};
+
+/// A product works through blocks of this many rows and columns, which stay in the cache.
+const BLOCK: usize = 192;
+
+/// Defines a function whose body is compiled for each instruction set and picked at run time.
+macro_rules! kernel {
+    ($(#[$doc:meta])* fn $name:ident($simd:ident, $($arg:ident: $type:ty),*) $(-> $out:ty)? $body:block) => {
+        $(#[$doc])*
+        pub(super) fn $name<'a>($($arg: $type),*) $(-> $out)? {
+            struct Call<'a>($($type),*);
+            impl<'a> WithSimd for Call<'a> {
+                type Output = kernel!(@output $($out)?);
+
+                #[inline(always)]
+                fn with_simd<S: Simd>(self, $simd: S) -> Self::Output {
+                    let Call($($arg),*) = self;
+                    $body
+                }
+            }
+            Arch::new().dispatch(Call($($arg),*))
+        }
+    };
+    (@output) => { () };
+    (@output $out:ty) => { $out };
+}
+
+/// Runs plain loops with the widest vectors. The closure must be `#[inline(always)]`.
+pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
+kernel! {
+    /// Overwrites the upper triangle with `U` such that the matrix was `UᵀU`. Returns whether the
+    /// matrix was positive definite.
+    fn cholesky(simd, matrix: &'a mut Matrix, order: usize) -> bool {
+        let stride = matrix.stride();
+        for first in (0..order).step_by(PANEL) {
+            let (done, panel) = matrix.entries_mut().split_at_mut(first * stride);
+            let columns = first / S::F64_LANES..order.div_ceil(S::F64_LANES);
+            let product = Product { left: done, right: done, stride, first };
+            product.subtract(simd, panel, columns.clone(), |_| 0..first);
+
+            let mut corner = corner(panel, stride, first, order);
+            for r in 0..PANEL {
+                let pivot = corner[r][r];
+                if pivot.is_nan() || pivot <= 0.0 {
+                    return false;
+                }
+                // The square root stays off the chain that leads to the next pivot.
+                let (row, inverse) = (corner[r], pivot.recip());
+                for below in r + 1..PANEL {
+                    for c in below..PANEL {
+                        corner[below][c] -= row[below] * row[c] * inverse;
+                    }
+                }
+                let scale = pivot.sqrt() * inverse;
+                corner[r] = row.map(|entry| entry * scale);
+            }
+            substitute(simd, &corner, panel, stride, columns);
+        }
+        true
+    }
+}
+
+kernel! {
+    /// Sets `inverse` to that of `UᵀU`, with zeros around it.
+    fn invert(simd, factor: &'a Matrix, order: usize, work: &'a mut Matrix, inverse: &'a mut Matrix) {
+        let stride = factor.stride();
+        work.entries_mut().fill(0.0);
+        inverse.entries_mut().fill(0.0);
+        (0..order).for_each(|i| work[i][i] = 1.0);
+        let lower = |first: usize| 0..(first + PANEL).div_ceil(S::F64_LANES);
+        for first in (0..order).step_by(PANEL) {
+            let (done, panel) = work.entries_mut().split_at_mut(first * stride);
+            let product = Product { left: factor.entries(), right: done, stride, first };
+            product.subtract(simd, panel, lower(first), |column| column.min(first)..first);
+            let corner = corner(&factor.entries()[first * stride..], stride, first, order);
+            substitute(simd, &corner, panel, stride, lower(first));
+        }
+        for first in (0..order).step_by(PANEL) {
+            let product = Product { left: work.entries(), right: work.entries(), stride, first };
+            let panel = &mut inverse.entries_mut()[first * stride..];
+            product.subtract(simd, panel, lower(first), |_| first..order);
+        }
+        inverse.symmetrise(order, |lower, _| -lower);
+    }
+}
+
+kernel! {
+    /// Subtracts `leftᵀ right` from `target`.
+    fn subtract_product(simd, target: &'a mut Matrix, left: &'a Matrix, right: &'a Matrix, order: usize) {
+        let (left, right, stride) = (left.entries(), right.entries(), target.stride());
+        let block = |start: usize| start..order.min(start + BLOCK);
+        for rows in (0..order).step_by(BLOCK).map(block) {
+            for columns in (0..order).step_by(BLOCK).map(block) {
+                let columns = columns.start / S::F64_LANES..columns.end.div_ceil(S::F64_LANES);
+                for first in (0..order).step_by(PANEL) {
+                    let panel = &mut target.entries_mut()[first * stride..];
+                    let product = Product { left, right, stride, first };
+                    product.subtract(simd, panel, columns.clone(), |_| rows.clone());
+                }
+            }
+        }
+    }
+}
+
+kernel! {
+    /// Replaces the padded `vector` by the solution of `UᵀU x = vector`.
+    fn solve(simd, factor: &'a Matrix, order: usize, vector: &'a mut [f64]) {
+        let stride = factor.stride();
+        let panel = |first: usize| &factor.entries()[first * stride..][..PANEL * stride];
+        vector[order..].fill(0.0);
+        for first in (0..order).step_by(PANEL) {
+            let corner = corner(panel(first), stride, first, order);
+            let mut x = [0.0; PANEL];
+            for r in 0..PANEL.min(order - first) {
+                let known: f64 = (0..r).map(|k| corner[k][r] * x[k]).sum();
+                x[r] = (vector[first + r] - known) * corner[r][r].recip();
+            }
+            let rest = first + PANEL..stride;
+            let rows: [_; PANEL] = std::array::from_fn(|r| &panel(first)[r * stride..][rest.clone()]);
+            for (i, entry) in vector[rest.clone()].iter_mut().enumerate() {
+                *entry -= (x[0] * rows[0][i] + x[1] * rows[1][i]) + (x[2] * rows[2][i] + x[3] * rows[3][i]);
+            }
+            vector[first..first + PANEL].copy_from_slice(&x);
+        }
+        vector[order..].fill(0.0);
+        for first in (0..order).step_by(PANEL).rev() {
+            let corner = corner(panel(first), stride, first, order);
+            let mut x = [0.0; PANEL];
+            for r in (0..PANEL.min(order - first)).rev() {
+                let far = dot(simd, &factor[first + r][first + PANEL..], &vector[first + PANEL..]);
+                let near: f64 = (r + 1..PANEL).map(|c| corner[r][c] * x[c]).sum();
+                x[r] = (vector[first + r] - far - near) * corner[r][r].recip();
+            }
+            vector[first..first + PANEL].copy_from_slice(&x);
+        }
+    }
+}
+
+kernel! {
+    /// The sum of the products of the entries.
+    fn inner(simd, a: &'a [f64], b: &'a [f64]) -> f64 {
+        let mut sum = 0.0;
+        // Short runs overlap in the pipeline, where one long one would wait for each addition.
+        for (a, b) in a.chunks(128).zip(b.chunks(128)) {
+            sum += dot(simd, a, b);
+        }
+        sum
+    }
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
+    let mut sum = simd.mul_f64s(
+        simd.partial_load_f64s(a_tail),
+        simd.partial_load_f64s(b_tail),
+    );
+    for (&a, &b) in a.iter().zip(b) {
+        sum = simd.mul_add_e_f64s(a, b, sum);
+    }
+    simd.reduce_sum_f64s(sum)
+}
+
+/// The diagonal square of a panel, continued as the identity beyond `order`.
+#[inline(always)]
+fn corner(panel: &[f64], stride: usize, first: usize, order: usize) -> [[f64; PANEL]; PANEL] {
+    let mut corner = [[0.0; PANEL]; PANEL];
+    for (r, row) in corner.iter_mut().enumerate() {
+        row.copy_from_slice(&panel[r * stride + first..][..PANEL]);
+        if first + PANEL > order {
+            for (c, entry) in row.iter_mut().enumerate() {
+                if first + c >= order {
+                    *entry = f64::from(r == c);
+                }
+            }
+        }
+    }
+    corner
+}
+
+/// Multiplies a panel by the inverse of the transposed upper triangle of `corner`.
+#[inline(always)]
+fn substitute<S: Simd>(
+    simd: S,
+    corner: &[[f64; PANEL]; PANEL],
+    panel: &mut [f64],
+    stride: usize,
+    columns: Range<usize>,
+) {
+    let (panel, width) = (S::as_mut_simd_f64s(panel).0, stride / S::F64_LANES);
+    let scales: [f64; PANEL] = std::array::from_fn(|r| corner[r][r].recip());
+    for column in columns {
+        let mut solved = [simd.splat_f64s(0.0); PANEL];
+        for r in 0..PANEL {
+            let mut sum = panel[r * width + column];
+            for k in 0..r {
+                sum = simd.mul_add_e_f64s(simd.splat_f64s(-corner[k][r]), solved[k], sum);
+            }
+            solved[r] = simd.mul_f64s(sum, simd.splat_f64s(scales[r]));
+            panel[r * width + column] = solved[r];
+        }
+    }
+}
+
+/// The panel of `leftᵀ right` that starts at row `first`.
+struct Product<'a> {
+    left: &'a [f64],
+    right: &'a [f64],
+    stride: usize,
+    first: usize,
+}
+
+impl Product<'_> {
+    /// Subtracts it from `panel` in these `columns` of vectors. `terms` gives the rows to sum over
+    /// for a tile that starts at a column of numbers, which lets a caller skip a triangle of zeros.
+    #[inline(always)]
+    fn subtract<S: Simd>(
+        &self,
+        simd: S,
+        panel: &mut [f64],
+        mut columns: Range<usize>,
+        terms: impl Fn(usize) -> Range<usize>,
+    ) {
+        while !columns.is_empty() {
+            let (column, terms) = (columns.start, terms(columns.start * S::F64_LANES));
+            columns.start += match columns.len() {
+                1 => self.tile::<S, 1>(simd, panel, column, terms),
+                2 => self.tile::<S, 2>(simd, panel, column, terms),
+                4 | 7.. if S::REGISTER_COUNT >= 32 => self.tile::<S, 4>(simd, panel, column, terms),
+                _ => self.tile::<S, 3>(simd, panel, column, terms),
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn tile<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        panel: &mut [f64],
+        column: usize,
+        terms: Range<usize>,
+    ) -> usize {
+        let width = self.stride / S::F64_LANES;
+        let (right, panel) = (S::as_simd_f64s(self.right).0, S::as_mut_simd_f64s(panel).0);
+        let mut sums = [[simd.splat_f64s(0.0); WIDTH]; PANEL];
+        let rows = (self.left[terms.start * self.stride..terms.end * self.stride])
+            .chunks_exact(self.stride)
+            .zip(right[terms.start * width..terms.end * width].chunks_exact(width));
+        for (left, right) in rows {
+            let (left, right) = (&left[self.first..][..PANEL], &right[column..][..WIDTH]);
+            for (sums, &left) in sums.iter_mut().zip(left) {
+                for (sum, &right) in sums.iter_mut().zip(right) {
+                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(left), right, *sum);
+                }
+            }
+        }
+        for (r, sums) in sums.iter().enumerate() {
+            for (entry, &sum) in panel[r * width + column..][..WIDTH].iter_mut().zip(sums) {
+                *entry = simd.sub_f64s(*entry, sum);
+            }
+        }
+        WIDTH
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inverse_solution_and_product_agree_with_plain_sums() {
+        for order in (1..40).chain([101, BLOCK + 7]) {
+            let entry = |i: usize, j: usize| {
+                ((i * j + i + j) as f64).sin() + f64::from(i == j) * order as f64 * 2.0
+            };
+            let [mut matrix, mut factor, mut work, mut inverse] = [(); 4].map(|()| {
+                let mut matrix = Matrix::default();
+                matrix.reset(order + 2);
+                matrix
+            });
+            // What lies beyond the leading block must not matter.
+            factor.entries_mut().fill(3.0);
+            for (i, j) in (0..order).flat_map(|i| (0..order).map(move |j| (i, j))) {
+                (matrix[i][j], factor[i][j]) = (entry(i, j), entry(i, j));
+            }
+            assert!(cholesky(&mut factor, order));
+
+            let mut vector = matrix[order / 2].to_vec();
+            solve(&factor, order, &mut vector);
+            vector[order / 2] -= 1.0;
+            assert!(vector.iter().all(|x| x.abs() < 1e-12), "order {order}");
+
+            invert(&factor, order, &mut work, &mut inverse);
+            work.reset(order + 2);
+            (0..order).for_each(|i| work[i][i] = 1.0);
+            subtract_product(&mut work, &inverse, &matrix, order);
+            assert!(
+                work.entries().iter().all(|x| x.abs() < 1e-12),
+                "order {order}"
+            );
+
+            matrix[order - 1][order - 1] = -1e-9;
+            assert!(!cholesky(&mut matrix, order));
+        }
+    }
+}
