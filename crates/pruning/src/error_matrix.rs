@@ -1,10 +1,15 @@
 //! The matrix on which the regression pruners work.
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, Mat, MatRef, Par};
+use std::ops::Range;
 
-use crate::Error;
-use crate::residuals::Residuals;
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::{Accum, MatMut, MatRef, Par};
+use rayon::prelude::*;
+
+use crate::problem::checkpoint;
+use crate::rows::blocks;
+use crate::simd::add_scaled;
+use crate::{Error, Watch};
 
 /// The symmetric matrix `C[i][j] = mean over rows of (f_i - y)(f_j - y)`.
 ///
@@ -29,27 +34,43 @@ impl ErrorMatrix {
         Self { members, entries }
     }
 
-    pub(crate) fn of(residuals: &Residuals) -> Result<Self, Error> {
-        let (members, rows) = residuals.values.dim();
-        let mut sums = Mat::zeros(members, members);
-        for block in residuals.blocks() {
-            let block = block?;
-            let entries = block.as_slice().expect("blocks are in standard layout");
-            let block = MatRef::from_row_major_slice(entries, members, block.ncols());
-            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            matmul(
-                &mut sums,
-                lower,
-                Accum::Add,
-                block,
-                full,
-                block.transpose(),
-                full,
-                1.0,
-                Par::Seq,
-            );
+    /// The mean over rows of the products of residuals. `block` gives those of some rows, in a
+    /// buffer: members x (rows x `outputs`).
+    pub(crate) fn from_blocks(
+        members: usize,
+        rows: usize,
+        outputs: usize,
+        watch: Option<Watch>,
+        block: impl for<'b> Fn(Range<usize>, &'b mut Vec<f64>) -> MatRef<'b, f64> + Sync,
+    ) -> Result<Self, Error> {
+        let mut entries = sum_over_stripes(members, rows, members * members, |rows, sums| {
+            let mut sums = MatMut::from_column_major_slice_mut(sums, members, members);
+            let mut buffer = Vec::new();
+            for rows in blocks(rows, 256_usize.div_ceil(outputs)) {
+                checkpoint(watch)?;
+                let block = block(rows, &mut buffer);
+                let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+                matmul(
+                    &mut sums,
+                    lower,
+                    Accum::Add,
+                    block,
+                    full,
+                    block.transpose(),
+                    full,
+                    1.0,
+                    Par::Seq,
+                );
+            }
+            Ok(())
+        })?;
+        for j in 0..members {
+            for i in j..members {
+                entries[j * members + i] /= rows as f64;
+                entries[i * members + j] = entries[j * members + i];
+            }
         }
-        Ok(Self::from_fn(members, |i, j| sums[(i, j)] / rows as f64))
+        Ok(Self { members, entries })
     }
 
     /// The number of members, which is the order of the matrix.
@@ -84,4 +105,33 @@ impl ErrorMatrix {
         let row_sum = |&i: &usize| subset.iter().map(|&j| self.get(i, j)).sum::<f64>();
         subset.iter().map(row_sum).sum::<f64>() / (subset.len() * subset.len()) as f64
     }
+}
+
+/// Adds up `len` sums over stripes of the rows, in parallel.
+///
+/// The stripes depend on the sizes alone, so rounding does not depend on the threads, and their
+/// sums take at most a quarter of the memory of the predictions.
+pub(crate) fn sum_over_stripes(
+    members: usize,
+    rows: usize,
+    len: usize,
+    add: impl Fn(Range<usize>, &mut [f64]) -> Result<(), Error> + Sync,
+) -> Result<Vec<f64>, Error> {
+    let count = (members * rows / (4 * len).max(1 << 20)).clamp(1, 16);
+    let stripes: Vec<_> = blocks(0..rows, rows.div_ceil(count)).collect();
+    let sum_stripe = |rows| {
+        let mut sums = vec![0.0; len];
+        add(rows, &mut sums).map(|()| sums)
+    };
+    if count == 1 {
+        return sum_stripe(0..rows);
+    }
+    let mut sums: Vec<_> = stripes
+        .into_par_iter()
+        .map(sum_stripe)
+        .collect::<Result<_, _>>()?;
+    let mut total = sums.remove(0);
+    sums.iter()
+        .for_each(|sums| add_scaled(&mut total, 1.0, sums));
+    Ok(total)
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
-use crate::Task::{self, Regression};
+use crate::Task::{self, Classification, Regression};
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem};
 
@@ -52,7 +52,22 @@ macro_rules! methods {
 }
 
 methods! {
+    "best-single", best_single::BestSingle, [Regression, Classification], "The one member with the lowest error";
+    "greedy", greedy::Greedy, [Regression, Classification], "Greedy selection with replacement, weighted by the number of picks";
     "ordered", ordered::Ordered, [Regression], "Ordered Aggregation: adds the member that lowers the squared error most";
+    "lasso", lasso::Lasso, [Regression], "Lasso stacking, with the penalty chosen by cross-validation";
+    "perrone-cooper", perrone_cooper::PerroneCooper, [Regression], "Adds the most accurate member that lowers the error, until none does";
+    "gasen", gasen::Gasen, [Regression], "Keeps the members that a genetic algorithm weights most";
+    "reduce-error", reduce_error::ReduceError, [Classification], "Adds the member that gives the vote the fewest errors";
+    "reduce-error-backfit", reduce_error_backfit::ReduceErrorBackfit, [Classification], "Reduce-Error that revisits its picks after each addition";
+    "rre", rre::Rre, [Classification], "Reverse Reduce-Error: the best Reduce-Error prefix minus the worst member";
+    "kappa", kappa::Kappa, [Classification], "Takes the pairs of members that agree least";
+    "complementarity", complementarity::Complementarity, [Classification], "Adds the member that is right most often where the vote is wrong";
+    "margin-distance", margin_distance::MarginDistance, [Classification], "Steers every row's margin toward a small positive target";
+    "orientation", orientation::Orientation, [Classification], "Sorts the members by their angle to a direction that mends the ensemble";
+    "boosting-order", boosting_order::BoostingOrder, [Classification], "Picks members as AdaBoost would, reweighting the rows";
+    "uwa", uwa::Uwa, [Classification], "Uncertainty Weighted Accuracy: favours members that are right on close votes";
+    "backtracking", backtracking::Backtracking, [Classification], "Depth-first search for the hard vote with the fewest errors";
     "sdp", sdp::Sdp, [Regression, Task::Classification], "Rounds the solution of a semidefinite relaxation, which also bounds the error";
     "exact", exact::Exact, [Regression], "The best subset of its size, proved by branch and bound";
 }

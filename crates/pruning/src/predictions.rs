@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ndarray::{ArrayView1, ArrayView2, ArrayView3, Axis};
+use ndarray::{ArrayView2, ArrayView3, Axis};
 use serde::{Deserialize, Serialize};
 
 /// What an ensemble predicts.
@@ -85,6 +85,23 @@ impl<'a> Predictions<'a> {
         }
     }
 
+    /// The same view with a shorter lifetime.
+    pub fn reborrow<'b>(self) -> Predictions<'b>
+    where
+        'a: 'b,
+    {
+        match self {
+            Self::Values(values) => Predictions::Values(values.reborrow()),
+            Self::Probabilities(probabilities) => {
+                Predictions::Probabilities(probabilities.reborrow())
+            }
+            Self::Labels { labels, classes } => Predictions::Labels {
+                labels: labels.reborrow(),
+                classes,
+            },
+        }
+    }
+
     fn shape(&self) -> &[usize] {
         match self {
             Self::Values(values) => values.shape(),
@@ -122,12 +139,11 @@ impl Target<'_> {
 }
 
 /// The class with the highest score, the lowest of several.
-pub(crate) fn top_class(scores: ArrayView1<f64>) -> usize {
+#[inline]
+pub(crate) fn top_class(scores: impl IntoIterator<Item = f64>) -> usize {
     let mut top = (0, f64::NEG_INFINITY);
-    for (class, &score) in scores.iter().enumerate() {
-        if score > top.1 {
-            top = (class, score);
-        }
+    for (class, score) in scores.into_iter().enumerate() {
+        top = if score > top.1 { (class, score) } else { top };
     }
     top.0
 }

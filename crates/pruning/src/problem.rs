@@ -1,15 +1,20 @@
 //! Checked predictions and targets, with what the pruners derive from them.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use crate::residuals::Residuals;
+use crate::rows::Rows;
+use crate::scores::Scores;
 use crate::{Error, ErrorMatrix, Predictions, Target, Task, Votes};
 
 /// The largest pool accepted. Its error matrix takes 800 MB.
 pub const MAX_MEMBERS: usize = 10_000;
 /// The largest number of classes accepted.
-pub const MAX_CLASSES: usize = u16::MAX as usize;
+pub const MAX_CLASSES: usize = 10_000;
+/// The most vote totals accepted, one for each row and class: 4 GB.
+const MAX_TOTALS: usize = 500_000_000;
 
 /// Called now and then during long work, from any thread. `Break` gives [`Error::Cancelled`].
 pub type Watch<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
@@ -19,15 +24,21 @@ pub type Watch<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
 /// What several methods need is computed on first use and kept, so run them all on one `Problem`.
 pub struct Problem<'a> {
     predictions: Predictions<'a>,
-    target: Target<'a>,
+    rows: Rows,
+    truth: Truth<'a>,
     watch: Option<Watch<'a>>,
     member_errors: Vec<f64>,
     error_matrix: OnceLock<ErrorMatrix>,
-    votes: Option<Votes>,
+    scores: OnceLock<Scores>,
+}
+
+enum Truth<'a> {
+    Values(Cow<'a, [f64]>),
+    Classes(Cow<'a, [usize]>, Votes),
 }
 
 impl<'a> Problem<'a> {
-    /// Checks that the shapes agree and that every number is finite, in one pass.
+    /// Checks that the shapes agree and that every number is valid, in one pass.
     pub fn new(predictions: Predictions<'a>, target: Target<'a>) -> Result<Self, Error> {
         let (members, rows) = (predictions.members(), predictions.rows());
         if predictions.task() != target.task() {
@@ -44,28 +55,60 @@ impl<'a> Problem<'a> {
         for (what, count, limit) in [
             ("members", members, MAX_MEMBERS),
             ("classes", classes, MAX_CLASSES),
+            (
+                "rows times classes",
+                rows.saturating_mul(classes),
+                MAX_TOTALS,
+            ),
         ] {
             if count > limit {
                 return Err(Error::TooMany { what, count, limit });
             }
         }
+        let truth = match target {
+            Target::Values(values) => Truth::Values(values.into()),
+            Target::Classes(labels) => {
+                Truth::Classes(labels.into(), Votes::new(predictions, labels)?)
+            }
+        };
+        Self::assemble(predictions, Rows::All(rows), truth, None)
+    }
+
+    /// The same members on some of the rows, at least one. The predictions are not copied.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Result<Problem<'_>, Error> {
+        let truth = match &self.truth {
+            Truth::Values(values) => Truth::Values(rows.iter().map(|&row| values[row]).collect()),
+            Truth::Classes(labels, votes) => Truth::Classes(
+                rows.iter().map(|&row| labels[row]).collect(),
+                votes.subset(rows),
+            ),
+        };
+        let rows = Rows::Listed(rows.iter().map(|&row| self.rows.position(row)).collect());
+        Problem::assemble(self.predictions.reborrow(), rows, truth, self.watch)
+    }
+
+    fn assemble(
+        predictions: Predictions<'a>,
+        rows: Rows,
+        truth: Truth<'a>,
+        watch: Option<Watch<'a>>,
+    ) -> Result<Self, Error> {
+        let (error_matrix, scores) = (OnceLock::new(), OnceLock::new());
         let mut problem = Self {
             predictions,
-            target,
-            watch: None,
+            rows,
+            truth,
+            watch,
             member_errors: Vec::new(),
-            error_matrix: OnceLock::new(),
-            votes: None,
+            error_matrix,
+            scores,
         };
-        if let Target::Classes(truth) = target {
-            let votes = Votes::new(predictions, truth)?;
-            problem.member_errors = (0..members)
-                .map(|m| votes.errors(m) as f64 / rows as f64)
-                .collect();
-            problem.votes = Some(votes);
-        } else {
-            problem.member_errors = problem.residuals()?.mean_squares()?;
-        }
+        problem.member_errors = match &problem.truth {
+            Truth::Values(_) => problem.residuals()?.mean_squares()?,
+            Truth::Classes(_, votes) => (0..votes.members())
+                .map(|member| votes.errors(member) as f64 / votes.rows() as f64)
+                .collect(),
+        };
         Ok(problem)
     }
 
@@ -84,7 +127,7 @@ impl<'a> Problem<'a> {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.target().rows()
+        self.rows.len()
     }
 
     /// Regression or classification.
@@ -94,9 +137,9 @@ impl<'a> Problem<'a> {
 
     /// The true answers.
     pub fn target(&self) -> Target<'_> {
-        match self.target {
-            Target::Values(values) => Target::Values(values),
-            Target::Classes(labels) => Target::Classes(labels),
+        match &self.truth {
+            Truth::Values(values) => Target::Values(values),
+            Truth::Classes(labels, _) => Target::Classes(labels),
         }
     }
 
@@ -111,16 +154,27 @@ impl<'a> Problem<'a> {
             return Ok(matrix);
         }
         // Computed outside the lock: a thread that waits in rayon may pick up a job that needs it.
-        let matrix = ErrorMatrix::of(&self.residuals()?)?;
+        let matrix = self.residuals()?.error_matrix()?;
         Ok(self.error_matrix.get_or_init(|| matrix))
     }
 
     /// The members' answers in a classification problem.
     pub fn votes(&self) -> Result<&Votes, Error> {
-        self.votes.as_ref().ok_or(Error::WrongTask {
-            what: "voting",
-            task: self.task(),
-        })
+        match &self.truth {
+            Truth::Classes(_, votes) => Ok(votes),
+            Truth::Values(_) => Err(Error::WrongTask {
+                what: "voting",
+                task: self.task(),
+            }),
+        }
+    }
+
+    /// The members' probabilities in a classification problem, laid out for soft votes.
+    pub(crate) fn scores(&self) -> Result<&Scores, Error> {
+        let votes = self.votes()?;
+        Ok(self
+            .scores
+            .get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
     }
 
     /// Fails if the watch asks to stop. A pruner calls this every few milliseconds of work.
@@ -133,14 +187,19 @@ impl<'a> Problem<'a> {
     }
 
     /// Where each of the problem's rows is in [`Self::predictions`].
-    pub(crate) fn row_positions(&self) -> impl ExactSizeIterator<Item = usize> + Clone {
-        0..self.rows()
+    pub(crate) fn row_positions(&self) -> &Rows {
+        &self.rows
+    }
+
+    pub(crate) fn watch(&self) -> Option<Watch<'a>> {
+        self.watch
     }
 
     pub(crate) fn residuals(&self) -> Result<Residuals<'_>, Error> {
         match (self.predictions, self.target()) {
             (Predictions::Values(values), Target::Values(target)) => Ok(Residuals {
                 values: values.reborrow(),
+                rows: &self.rows,
                 target,
                 watch: self.watch,
             }),

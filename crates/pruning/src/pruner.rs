@@ -1,5 +1,7 @@
 //! What a method implements, and what it returns.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Problem, Rule, Selection};
 
 /// A selection, and what the method can say of it.
@@ -22,6 +24,26 @@ impl From<Selection> for Outcome {
             lower_bound: None,
             proved_optimal: None,
             search_finished: None,
+        }
+    }
+}
+
+/// Who sets the size: the `size` option of the methods whose papers have a rule for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Size {
+    /// The caller, by `keep`.
+    #[default]
+    Keep,
+    /// The method's own rule, with `keep` as a cap.
+    Own,
+}
+
+impl From<Size> for Sizing {
+    fn from(size: Size) -> Self {
+        match size {
+            Size::Keep => Self::Given,
+            Size::Own => Self::Own,
         }
     }
 }
@@ -61,6 +83,36 @@ pub(crate) fn largest(sizes: &[usize]) -> usize {
 pub(crate) fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outcome> {
     let prefix = |&size: &usize| Selection::uniform(order.iter().copied().take(size), rule).into();
     sizes.iter().map(prefix).collect()
+}
+
+/// The greedy loop of the ordering methods: `count` times, picks the unused member of lowest cost.
+///
+/// `costs` is told the last pick, if any, and gives every member's cost as the next one.
+pub(crate) fn order_by<S: PartialOrd>(
+    problem: &Problem,
+    count: usize,
+    mut costs: impl FnMut(Option<usize>) -> Vec<S>,
+) -> Result<Vec<usize>, Error> {
+    let mut order = Vec::with_capacity(count);
+    let mut used = vec![false; problem.members()];
+    while order.len() < count {
+        problem.checkpoint()?;
+        let costs = costs(order.last().copied());
+        let pick = lowest(
+            costs
+                .into_iter()
+                .enumerate()
+                .filter(|&(member, _)| !used[member]),
+        );
+        used[pick] = true;
+        order.push(pick);
+    }
+    Ok(order)
+}
+
+/// The length of the shortest prefix with the lowest of `errors`, which start at length 1.
+pub(crate) fn best_length<S: PartialOrd>(errors: &[S]) -> usize {
+    1 + lowest(errors.iter().enumerate())
 }
 
 /// The candidate with the lowest score, the first of several.

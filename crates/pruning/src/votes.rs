@@ -3,7 +3,12 @@
 use ndarray::s;
 
 use crate::predictions::top_class;
+use crate::rows::blocks;
+use crate::simd::vectorised;
 use crate::{Error, Predictions};
+
+/// The largest probability accepted: 1, with room for rounding in single precision.
+pub(crate) const MAX_PROBABILITY: f64 = 1.0001;
 
 /// The class that each member gives each row, and whether it is right.
 #[derive(Clone, Debug)]
@@ -17,36 +22,38 @@ pub struct Votes {
 
 impl Votes {
     pub(crate) fn new(predictions: Predictions, truth: &[usize]) -> Result<Self, Error> {
-        let classes = predictions.classes().unwrap_or(0);
-        let mut labels = Vec::with_capacity(predictions.members() * truth.len());
-        for member in 0..predictions.members() {
-            for row in 0..truth.len() {
-                let label = match predictions {
-                    Predictions::Probabilities(p) => top_class(p.slice(s![member, row, ..])),
-                    Predictions::Labels { labels, .. } => labels[[member, row]],
-                    Predictions::Values(_) => unreachable!("the task was checked"),
-                };
-                if label >= classes {
-                    return Err(Error::bad_label(member, row, label));
-                }
-                labels.push(label as u16);
+        let rows = truth.len();
+        let mut labels = vec![0; predictions.members() * rows];
+        // A few rows at a time stay in cache in any memory order.
+        for block in blocks(0..rows, 512) {
+            for (member, labels) in labels.chunks_mut(rows).enumerate() {
+                read_labels(predictions, member, block.start, &mut labels[block.clone()])?;
             }
         }
+        let truth = truth.iter().map(|&y| y as u16).collect();
         Ok(Self::from_labels(
-            classes,
-            truth.iter().map(|&y| y as u16).collect(),
+            predictions.classes().unwrap_or(0),
+            truth,
             labels,
         ))
     }
 
+    pub(crate) fn subset(&self, rows: &[usize]) -> Self {
+        let mut labels = Vec::with_capacity(self.members() * rows.len());
+        for all in self.labels.chunks(self.rows()) {
+            labels.extend(rows.iter().map(|&row| all[row]));
+        }
+        Self::from_labels(
+            self.classes,
+            rows.iter().map(|&row| self.truth[row]).collect(),
+            labels,
+        )
+    }
+
     fn from_labels(classes: usize, truth: Vec<u16>, labels: Vec<u16>) -> Self {
-        let word = |(labels, truth): (&[u16], &[u16])| {
-            (labels.iter().zip(truth).enumerate())
-                .fold(0, |word, (bit, (h, y))| word | u64::from(h == y) << bit)
-        };
         let right: Vec<u64> = labels
             .chunks(truth.len())
-            .flat_map(|labels| labels.chunks(64).zip(truth.chunks(64)).map(word))
+            .flat_map(|labels| agreement(labels, &truth))
             .collect();
         let errors = (right.chunks(truth.len().div_ceil(64)))
             .map(|right| truth.len() - count_common(right, right))
@@ -100,12 +107,100 @@ impl Votes {
     pub fn both_wrong(&self, i: usize, j: usize) -> usize {
         self.errors(i) + self.errors(j) + count_common(self.right(i), self.right(j)) - self.rows()
     }
+
+    /// The rows that `member` gets wrong, in order.
+    pub(crate) fn wrong_rows(&self, member: usize) -> impl Iterator<Item = usize> {
+        let rows = self
+            .right(member)
+            .iter()
+            .enumerate()
+            .flat_map(|(index, word)| {
+                let mut wrong = !word;
+                (0..wrong.count_ones()).map(move |_| {
+                    let bit = wrong.trailing_zeros() as usize;
+                    wrong &= wrong - 1;
+                    index * 64 + bit
+                })
+            });
+        rows.take(self.errors(member))
+    }
+
+    /// The members from the most accurate to the least.
+    pub(crate) fn by_accuracy(&self) -> Vec<usize> {
+        let mut members: Vec<usize> = (0..self.members()).collect();
+        members.sort_by_key(|&member| self.errors(member));
+        members
+    }
+}
+
+/// Checks a member's predictions from row `start` on, and writes its classes to `labels`.
+fn read_labels(
+    predictions: Predictions,
+    member: usize,
+    start: usize,
+    labels: &mut [u16],
+) -> Result<(), Error> {
+    let rows = start..start + labels.len();
+    match predictions {
+        Predictions::Probabilities(probabilities) => {
+            let block = probabilities.slice(s![member, rows, ..]);
+            let (classes, block) = (block.ncols(), block.as_standard_layout());
+            let block = block.as_slice().expect("the layout is standard");
+            let is_bad = |p: &f64| !(0.0..=MAX_PROBABILITY).contains(p);
+            if vectorised(
+                #[inline(always)]
+                || block.iter().fold(false, |bad, p| bad | is_bad(p)),
+            ) {
+                let at = block.iter().position(is_bad).expect("one is bad");
+                let (row, expected) = (start + at / classes, "a probability, from 0 to 1");
+                return Err(Error::BadPrediction {
+                    member,
+                    row,
+                    value: block[at],
+                    expected,
+                });
+            }
+            for (label, scores) in labels.iter_mut().zip(block.chunks_exact(classes)) {
+                *label = top_class(scores.iter().copied()) as u16;
+            }
+        }
+        Predictions::Labels {
+            labels: given,
+            classes,
+        } => {
+            for (label, row) in labels.iter_mut().zip(rows) {
+                let given = given[[member, row]];
+                if given >= classes {
+                    return Err(Error::bad_label(member, row, given));
+                }
+                *label = given as u16;
+            }
+        }
+        Predictions::Values(_) => unreachable!("the task was checked"),
+    }
+    Ok(())
+}
+
+/// The bitset of the rows where `labels` equals `truth`.
+pub(crate) fn agreement(labels: &[u16], truth: &[u16]) -> impl Iterator<Item = u64> {
+    labels
+        .chunks(64)
+        .zip(truth.chunks(64))
+        .map(|(labels, truth)| {
+            (labels.iter().zip(truth).enumerate())
+                .fold(0, |word, (bit, (h, y))| word | u64::from(h == y) << bit)
+        })
 }
 
 /// The number of bits set in both.
 pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
-    a.iter()
-        .zip(b)
-        .map(|(a, b)| (a & b).count_ones() as usize)
-        .sum()
+    vectorised(
+        #[inline(always)]
+        || {
+            a.iter()
+                .zip(b)
+                .map(|(a, b)| (a & b).count_ones() as usize)
+                .sum()
+        },
+    )
 }

@@ -1,0 +1,65 @@
+//! The greedy path for the log loss.
+
+use super::Path;
+use crate::simd::vectorised;
+use crate::{Error, Problem};
+
+/// A smaller probability counts as this, so that one row cannot make the loss infinite.
+const FLOOR: f64 = 1e-15;
+/// A running product is folded into the loss once it is below this.
+const SMALL_PRODUCT: f64 = 1e-60;
+/// So many rows, each at the floor, cannot take such a product out of range.
+const ROWS_BETWEEN_CHECKS: usize = 16;
+
+pub(super) fn path(problem: &Problem, steps: usize) -> Result<Path, Error> {
+    let (votes, scores) = (problem.votes()?, problem.scores()?);
+    let mut buffer = vec![0.0; votes.members()];
+    // Rows x members: the probability given to the true class.
+    let mut true_scores = Vec::with_capacity(votes.rows() * votes.members());
+    for (row, &truth) in votes.truth().iter().enumerate() {
+        true_scores.extend_from_slice(scores.of_class(row, usize::from(truth), &mut buffer));
+    }
+    let mut sums = vec![0.0; votes.rows()];
+    let mut path = Path::default();
+    for step in 1..=steps {
+        problem.checkpoint()?;
+        let losses = vectorised(
+            #[inline(always)]
+            || losses_with_each(&sums, &true_scores, 1.0 / step as f64),
+        );
+        let pick = path.pick(&losses);
+        for (sum, scores) in sums.iter_mut().zip(true_scores.chunks(votes.members())) {
+            *sum += scores[pick];
+        }
+    }
+    Ok(path)
+}
+
+/// Multiplies the rows' probabilities and takes few logarithms, since those cost far more.
+#[inline(always)]
+fn losses_with_each(sums: &[f64], true_scores: &[f64], share: f64) -> Vec<f64> {
+    let members = true_scores.len() / sums.len();
+    let (mut losses, mut products) = (vec![0.0; members], vec![1.0_f64; members]);
+    for (row, (sum, scores)) in sums
+        .iter()
+        .zip(true_scores.chunks_exact(members))
+        .enumerate()
+    {
+        for (product, score) in products.iter_mut().zip(scores) {
+            *product *= ((sum + score) * share).max(FLOOR);
+        }
+        if row % ROWS_BETWEEN_CHECKS == 0 {
+            for (loss, product) in losses.iter_mut().zip(&mut products) {
+                if *product < SMALL_PRODUCT {
+                    *loss -= product.ln();
+                    *product = 1.0;
+                }
+            }
+        }
+    }
+    losses
+        .iter()
+        .zip(products)
+        .map(|(loss, product)| loss - product.ln())
+        .collect()
+}
