@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, largest, order_by, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, order_by, prefixes};
 use crate::{Error, Outcome, Problem, Votes, Voting};
 
 /// One half, with room for rounding: the twin of the last pick has an error of exactly one half.
@@ -18,6 +18,10 @@ pub struct BoostingOrder {
 }
 
 impl Pruner for BoostingOrder {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let votes = problem.votes()?;
         let even = 1.0 / votes.rows() as f64;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, largest, order_by, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, order_by, prefixes};
 use crate::tally::Tally;
 use crate::votes::{agreement, count_common};
 use crate::{Error, Outcome, Problem, Voting};
@@ -19,6 +19,10 @@ pub struct Complementarity {
 }
 
 impl Pruner for Complementarity {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let votes = problem.votes()?;
         let mut tally = Tally::new(problem, self.voting)?;

@@ -5,7 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, lowest, prefixes};
+use crate::pruner::{Pruner, Sizing, lowest, prefixes};
 use crate::simd::{add_scaled, dot, vectorised};
 use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
 
@@ -34,6 +34,10 @@ impl Default for Gasen {
 }
 
 impl Pruner for Gasen {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn check(&self) -> Result<(), Error> {
         if (2..=MAX_POPULATION).contains(&self.population) {
             return Ok(());

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, prefixes};
+use crate::pruner::{Pruner, Sizing, prefixes};
 use crate::simd::vectorised;
 use crate::{Error, Outcome, Problem, Votes, Voting};
 
@@ -16,6 +16,10 @@ pub struct Kappa {
 }
 
 impl Pruner for Kappa {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let votes = problem.votes()?;
         let counts: Vec<Vec<u64>> = (0..votes.members())

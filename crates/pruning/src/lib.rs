@@ -37,6 +37,7 @@ pub mod backtracking;
 pub mod best_single;
 pub mod boosting_order;
 pub mod complementarity;
+pub mod exact;
 pub mod gasen;
 pub mod greedy;
 pub mod kappa;
@@ -48,9 +49,8 @@ pub mod perrone_cooper;
 pub mod reduce_error;
 pub mod reduce_error_backfit;
 pub mod rre;
-pub mod uwa;
-pub mod exact;
 pub mod sdp;
+pub mod uwa;
 
 pub use combine::Combined;
 pub use error::Error;

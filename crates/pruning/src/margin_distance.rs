@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, largest, order_by, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, order_by, prefixes};
 use crate::{Error, Outcome, Problem, Voting};
 
 /// A member's signature is +1 on the rows it gets right and -1 on the others. Adds the member that
@@ -37,6 +37,10 @@ impl Default for Margin {
 }
 
 impl Pruner for MarginDistance {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn check(&self) -> Result<(), Error> {
         match self.target {
             Margin::Fixed(margin) if !(margin > 0.0 && margin <= 1.0) => Err(Error::bad_option(

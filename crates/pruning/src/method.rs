@@ -68,7 +68,7 @@ methods! {
     "boosting-order", boosting_order::BoostingOrder, [Classification], "Picks members as AdaBoost would, reweighting the rows";
     "uwa", uwa::Uwa, [Classification], "Uncertainty Weighted Accuracy: favours members that are right on close votes";
     "backtracking", backtracking::Backtracking, [Classification], "Depth-first search for the hard vote with the fewest errors";
-    "sdp", sdp::Sdp, [Regression, Task::Classification], "Rounds the solution of a semidefinite relaxation, which also bounds the error";
+    "sdp", sdp::Sdp, [Regression, Classification], "Rounds the solution of a semidefinite relaxation, which also bounds the error";
     "exact", exact::Exact, [Regression], "The best subset of its size, proved by branch and bound";
 }
 
@@ -139,6 +139,17 @@ impl Method {
     /// Whether the method has a size rule of its own, so that `keep` is only a cap.
     pub fn sets_own_size(&self) -> bool {
         self.pruner().sizing() == Sizing::Own
+    }
+
+    /// Whether the method returns the `keep` members that it is asked for. (`rre` lists the member
+    /// that it subtracts besides.)
+    pub fn keeps_exactly(&self) -> bool {
+        matches!(self.pruner().sizing(), Sizing::Given | Sizing::Prefix)
+    }
+
+    /// Whether the selection of each size is the start of the larger ones, equally weighted.
+    pub fn is_nested(&self) -> bool {
+        self.pruner().sizing() == Sizing::Prefix
     }
 
     /// The `keep` that [`Self::prune`] uses when given none: a fifth of the pool, or no cap for a

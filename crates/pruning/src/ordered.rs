@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, largest, lowest, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, lowest, prefixes};
 use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
 
 /// Starts from nothing and adds the unused member that gives the average the lowest squared error.
@@ -11,6 +11,10 @@ use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
 pub struct Ordered {}
 
 impl Pruner for Ordered {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         Ok(prefixes(
             &order(problem.error_matrix()?, largest(sizes)),

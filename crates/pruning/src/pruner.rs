@@ -42,7 +42,7 @@ pub enum Size {
 impl From<Size> for Sizing {
     fn from(size: Size) -> Self {
         match size {
-            Size::Keep => Self::Given,
+            Size::Keep => Self::Prefix,
             Size::Own => Self::Own,
         }
     }
@@ -53,6 +53,8 @@ impl From<Size> for Sizing {
 pub(crate) enum Sizing {
     /// The number of members.
     Given,
+    /// The number of members, which are the first of one order for all sizes.
+    Prefix,
     /// A cap on the size, which the method sets itself.
     Own,
     /// A number of picks, which may exceed the pool since a member can be picked again.

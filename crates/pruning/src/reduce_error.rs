@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, largest, order_by, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, order_by, prefixes};
 use crate::tally::Tally;
 use crate::{Error, Outcome, Problem, Voting};
 
@@ -15,6 +15,10 @@ pub struct ReduceError {
 }
 
 impl Pruner for ReduceError {
+    fn sizing(&self) -> Sizing {
+        Sizing::Prefix
+    }
+
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let order = order(problem, self.voting, largest(sizes))?;
         Ok(prefixes(&order, sizes, self.voting.into()))

@@ -39,7 +39,10 @@ impl Default for Rre {
 
 impl Pruner for Rre {
     fn sizing(&self) -> Sizing {
-        self.size.into()
+        match self.size {
+            Size::Keep if self.subtract => Sizing::Given,
+            size => size.into(),
+        }
     }
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {

@@ -1,0 +1,390 @@
+//! The pruners for classes against plain transcriptions of their definitions.
+
+use ndarray::{Array3, array, s};
+use proptest::prelude::*;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use secateur_pruning::{Combined, Method, Predictions, Problem, Target, Voting};
+use serde_json::json;
+
+use crate::{argmin, greedy, order, seeded, select, unused, with};
+
+#[derive(Debug)]
+pub struct Pool {
+    pub scores: Array3<f64>,
+    pub truth: Vec<usize>,
+}
+
+impl Pool {
+    /// Probabilities in units of `1 / parts`. With a power of 2, sums are exact and ties common.
+    pub fn random(shape: (usize, usize, usize), parts: usize, seed: u64) -> Self {
+        let (members, rows, classes) = shape;
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let truth: Vec<usize> = (0..rows).map(|_| rng.gen_range(0..classes)).collect();
+        let mut scores = Array3::zeros(shape);
+        for member in 0..members {
+            for row in 0..rows {
+                let mut class = || {
+                    if rng.gen_bool(0.3) {
+                        truth[row]
+                    } else {
+                        rng.gen_range(0..classes)
+                    }
+                };
+                let favourite = class();
+                for part in 0..parts {
+                    scores[[member, row, if part % 3 == 0 { favourite } else { class() }]] +=
+                        1.0 / parts as f64;
+                }
+            }
+        }
+        Self { scores, truth }
+    }
+
+    pub fn problem(&self) -> Problem<'_> {
+        Problem::new(
+            Predictions::Probabilities(self.scores.view()),
+            Target::Classes(&self.truth),
+        )
+        .unwrap()
+    }
+
+    fn members(&self) -> usize {
+        self.scores.dim().0
+    }
+
+    fn rows(&self) -> std::ops::Range<usize> {
+        0..self.truth.len()
+    }
+
+    fn classes(&self) -> std::ops::Range<usize> {
+        0..self.scores.dim().2
+    }
+
+    fn total(&self, subset: &[usize], row: usize, class: usize) -> f64 {
+        subset
+            .iter()
+            .map(|&member| self.scores[[member, row, class]])
+            .sum()
+    }
+
+    pub fn label(&self, member: usize, row: usize) -> usize {
+        self.vote(&[member], row, Voting::Soft)
+    }
+
+    /// A tied hard vote drops its latest voters until the tie is gone.
+    pub fn vote(&self, subset: &[usize], row: usize, voting: Voting) -> usize {
+        if voting == Voting::Soft {
+            return argmin(self.classes(), |class| -self.total(subset, row, class));
+        }
+        let count = |class| {
+            subset
+                .iter()
+                .filter(|&&member| self.label(member, row) == class)
+                .count()
+        };
+        let most = self.classes().map(count).max().unwrap();
+        match self
+            .classes()
+            .filter(|&class| count(class) == most)
+            .collect::<Vec<_>>()[..]
+        {
+            [winner] => winner,
+            _ => self.vote(&subset[..subset.len() - 1], row, voting),
+        }
+    }
+
+    fn is_right(&self, subset: &[usize], row: usize, voting: Voting) -> bool {
+        self.vote(subset, row, voting) == self.truth[row]
+    }
+
+    pub fn errors(&self, subset: &[usize], voting: Voting) -> usize {
+        self.rows()
+            .filter(|&row| !self.is_right(subset, row, voting))
+            .count()
+    }
+
+    fn own_errors(&self, member: usize) -> usize {
+        self.errors(&[member], Voting::Hard)
+    }
+
+    fn signature(&self, member: usize, row: usize) -> f64 {
+        if self.label(member, row) == self.truth[row] {
+            1.0
+        } else {
+            -1.0
+        }
+    }
+
+    fn reduce_error(&self, voting: Voting) -> Vec<usize> {
+        order(self.members(), |subset, member| {
+            self.errors(&with(subset, member), voting)
+        })
+    }
+
+    fn best_prefix(&self, order: &[usize], voting: Voting) -> Vec<usize> {
+        order[..argmin(1..=order.len(), |length| {
+            self.errors(&order[..length], voting)
+        })]
+            .to_vec()
+    }
+
+    fn whole_order(&self, entry: serde_json::Value) -> Vec<usize> {
+        select(entry, &self.problem(), Some(self.members())).members
+    }
+}
+
+fn pools() -> impl Strategy<Value = Pool> {
+    let rows = prop_oneof![1..12_usize, 60..70_usize];
+    (
+        (1..9_usize, rows, 2..5_usize),
+        prop_oneof![Just(1), Just(8)],
+        any::<u64>(),
+    )
+        .prop_map(|(shape, parts, seed)| Pool::random(shape, parts, seed))
+}
+
+fn votings() -> impl Strategy<Value = Voting> {
+    prop_oneof![Just(Voting::Hard), Just(Voting::Soft)]
+}
+
+/// Rounds away what differs between two orders of summing.
+fn rounded(score: f64) -> f64 {
+    (score * 1e9).round()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn reduce_error_and_best_single(pool in pools(), voting in votings()) {
+        let expected = pool.reduce_error(voting);
+        prop_assert_eq!(&pool.whole_order(json!({"name": "reduce-error", "voting": voting})), &expected);
+        prop_assert_eq!(pool.whole_order(json!("best-single")), [expected[0]]);
+    }
+
+    #[test]
+    fn reduce_error_backfit(pool in pools(), voting in votings()) {
+        let mut subset = Vec::new();
+        for size in 1..=pool.members() {
+            subset.push(argmin(unused(pool.members(), &subset), |m| pool.errors(&with(&subset, m), voting)));
+            let mut before = Vec::new();
+            while before != subset && size < pool.members() {
+                before = subset.clone();
+                for seat in 0..size {
+                    let swapped = |member| [&subset[..seat], &[member], &subset[seat + 1..]].concat();
+                    let best = swapped(argmin(unused(pool.members(), &subset), |m| pool.errors(&swapped(m), voting)));
+                    if pool.errors(&best, voting) < pool.errors(&subset, voting) {
+                        subset = best;
+                    }
+                }
+            }
+            let entry = json!({"name": "reduce-error-backfit", "voting": voting});
+            prop_assert_eq!(&select(entry, &pool.problem(), Some(size)).members, &subset);
+        }
+    }
+
+    #[test]
+    fn rre(pool in pools(), ordering in votings()) {
+        let prefix = pool.best_prefix(&pool.reduce_error(ordering), ordering);
+        let outside = unused(pool.members(), &prefix);
+        let worst = Vec::from_iter((!outside.is_empty()).then(|| argmin(outside, |m| std::cmp::Reverse(pool.own_errors(m)))));
+        let selection = select(json!({"name": "rre", "ordering": ordering}), &pool.problem(), None);
+        prop_assert_eq!(&selection.members, &[&prefix[..], &worst].concat());
+
+        let winner = |row| argmin(pool.classes(), |class| pool.total(&worst, row, class) - pool.total(&prefix, row, class));
+        let Combined::Classes { labels, .. } = selection.predict(Predictions::Probabilities(pool.scores.view())).unwrap() else { panic!() };
+        prop_assert_eq!(labels, pool.rows().map(winner).collect::<Vec<_>>());
+
+        let plain = json!({"name": "rre", "ordering": ordering, "voting": ordering, "subtract": false, "size": "keep"});
+        let keep = Some(pool.members().div_ceil(2));
+        prop_assert_eq!(select(plain, &pool.problem(), keep), select(json!({"name": "reduce-error", "voting": ordering}), &pool.problem(), keep));
+    }
+
+    #[test]
+    fn kappa(pool in pools()) {
+        let rows = pool.rows().len() as f64;
+        let share = |m, class| pool.rows().filter(|&row| pool.label(m, row) == class).count() as f64 / rows;
+        let kappa = |&(i, j): &(usize, usize)| {
+            let agreed = pool.rows().filter(|&row| pool.label(i, row) == pool.label(j, row)).count() as f64 / rows;
+            let by_chance: f64 = pool.classes().map(|class| share(i, class) * share(j, class)).sum();
+            rounded(if by_chance == 1.0 { 1.0 } else { (agreed - by_chance) / (1.0 - by_chance) }) as i64
+        };
+        let mut pairs: Vec<_> = (0..pool.members()).flat_map(|i| (i + 1..pool.members()).map(move |j| (i, j))).collect();
+        pairs.sort_by_key(kappa);
+        let mut expected = Vec::new();
+        for (i, j) in pairs.into_iter().chain([(0, 0)]) {
+            for member in if pool.own_errors(j) < pool.own_errors(i) { [j, i] } else { [i, j] } {
+                if !expected.contains(&member) {
+                    expected.push(member);
+                }
+            }
+        }
+        prop_assert_eq!(pool.whole_order(json!("kappa")), expected);
+    }
+
+    #[test]
+    fn complementarity(pool in pools(), voting in votings()) {
+        let expected = order(pool.members(), |subset, member| {
+            let mends = |&row: &usize| !subset.is_empty() && !pool.is_right(subset, row, voting) && pool.signature(member, row) > 0.0;
+            (std::cmp::Reverse(pool.rows().filter(mends).count()), pool.own_errors(member))
+        });
+        prop_assert_eq!(pool.whole_order(json!({"name": "complementarity", "voting": voting})), expected);
+    }
+
+    #[test]
+    fn margin_distance(pool in pools(), moving: bool) {
+        let members = pool.members() as f64;
+        let expected = order(pool.members(), |subset, member| {
+            let target = if moving { 2.0 * (2.0 * (subset.len() + 1) as f64).sqrt() / members } else { 0.075 };
+            let margin = |row| with(subset, member).iter().map(|&m| pool.signature(m, row)).sum::<f64>() / members;
+            rounded(pool.rows().map(|row| (target - margin(row)).powi(2)).sum())
+        });
+        let entry = if moving { json!({"name": "margin-distance", "target": "moving"}) } else { json!("margin-distance") };
+        prop_assert_eq!(pool.whole_order(entry), expected);
+    }
+
+    #[test]
+    fn orientation(pool in pools()) {
+        let mean: Vec<f64> = pool.rows().map(|row| (0..pool.members()).map(|m| pool.signature(m, row)).sum::<f64>() / pool.members() as f64).collect();
+        let along = mean.iter().sum::<f64>() / mean.iter().map(|m| m * m).sum::<f64>();
+        let reference: Vec<f64> = mean.iter().map(|m| 1.0 - along * m).collect();
+        let product = |m| rounded(pool.rows().map(|row| pool.signature(m, row) * reference[row]).sum());
+        let has_direction = (0..pool.members()).any(|m| product(m).abs() > 0.0);
+        let expected = order(pool.members(), |_, m| if has_direction { -product(m) } else { pool.own_errors(m) as f64 });
+        prop_assert_eq!(&pool.whole_order(json!("orientation")), &expected);
+        let acute = expected.iter().filter(|&&m| product(m) > 0.0).count().max(1);
+        prop_assert_eq!(pool.whole_order(json!({"name": "orientation", "size": "own"})), &expected[..acute]);
+    }
+
+    #[test]
+    fn boosting_order(pool in pools()) {
+        let even = vec![1.0 / pool.rows().len() as f64; pool.rows().len()];
+        let error = |weights: &[f64], m| pool.rows().filter(|&row| pool.signature(m, row) < 0.0).map(|row| weights[row]).sum::<f64>();
+        let (mut weights, mut expected) = (even.clone(), Vec::new());
+        while expected.len() < pool.members() {
+            let best = |weights: &[f64]| argmin(unused(pool.members(), &expected), |m| error(weights, m));
+            if rounded(error(&weights, best(&weights))) > rounded(0.5) {
+                weights = even.clone();
+            }
+            let pick = best(&weights);
+            let e = error(&weights, pick);
+            for row in pool.rows().filter(|_| e > 0.0 && rounded(e) <= rounded(0.5)) {
+                weights[row] /= if pool.signature(pick, row) < 0.0 { 2.0 * e } else { 2.0 * (1.0 - e) };
+            }
+            expected.push(pick);
+        }
+        prop_assert_eq!(pool.whole_order(json!("boosting-order")), expected);
+    }
+
+    #[test]
+    fn uwa(pool in pools(), voting in votings()) {
+        let expected = order(pool.members(), |subset, member| {
+            if subset.is_empty() {
+                return pool.own_errors(member) as f64;
+            }
+            let score = |row| {
+                let right = subset.iter().filter(|&&m| pool.signature(m, row) > 0.0).count() as f64 / subset.len() as f64;
+                pool.signature(member, row) * if pool.is_right(subset, row, voting) { 1.0 - right } else { right }
+            };
+            -rounded(pool.rows().map(score).sum())
+        });
+        prop_assert_eq!(&pool.whole_order(json!({"name": "uwa", "voting": voting})), &expected);
+        prop_assert_eq!(pool.whole_order(json!({"name": "uwa", "voting": voting, "size": "own"})), pool.best_prefix(&expected, voting));
+    }
+
+    #[test]
+    fn backtracking_finds_the_best_subset(pool in pools(), cap in 1..9_usize) {
+        let cap = cap.min(pool.members());
+        let ranked = order(pool.members(), |_, member| pool.own_errors(member));
+        let subset = |bits: u32| (0..ranked.len()).filter(|rank| bits >> rank & 1 == 1).map(|rank| ranked[rank]).collect::<Vec<_>>();
+        let merit = |subset: Vec<usize>| (pool.errors(&subset, Voting::Hard), subset.len());
+        let best = (1..1_u32 << ranked.len()).filter(|bits| bits.count_ones() as usize <= cap).map(subset).map(merit).min();
+        let outcome = "backtracking".parse::<Method>().unwrap().prune(&pool.problem(), Some(cap), 0).unwrap();
+        prop_assert_eq!((Some(merit(outcome.selection.members)), outcome.search_finished), (best, Some(true)));
+    }
+
+    #[test]
+    fn greedy_on_misclassification(pool in pools(), steps in 1..12_usize) {
+        let selection = select(json!("greedy"), &pool.problem(), Some(steps));
+        let expected = greedy(pool.members(), steps, |picks| pool.errors(picks, Voting::Soft) as f64);
+        prop_assert_eq!((selection.members, selection.weights), expected);
+    }
+
+    /// Fine probabilities on many rows, since a tie in these losses is a matter of rounding.
+    #[test]
+    fn greedy_on_probabilities(shape in (1..7_usize, 100..400_usize, 2..5_usize), seed: u64, brier: bool) {
+        let mut pool = Pool::random(shape, 11, seed);
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        pool.scores.mapv_inplace(|score| score * rng.gen_range(0.9..1.0));
+        let loss = |picks: &[usize]| {
+            let mean = |row, class| pool.total(picks, row, class) / picks.len() as f64;
+            let squares = |row| pool.classes().map(|c| (mean(row, c) - f64::from(c == pool.truth[row])).powi(2)).sum::<f64>();
+            pool.rows().map(|row| if brier { squares(row) } else { -mean(row, pool.truth[row]).max(1e-15).ln() }).sum()
+        };
+        let entry = json!({"name": "greedy", "loss": if brier { "brier" } else { "log-loss" }});
+        let selection = select(entry, &pool.problem(), Some(6));
+        prop_assert_eq!((selection.members, selection.weights), greedy(pool.members(), 6, loss));
+    }
+}
+
+#[test]
+fn backtracking_says_when_it_stops_early() {
+    let pool = Pool::random((30, 100, 3), 1, 0);
+    let method: Method =
+        serde_json::from_value(json!({"name": "backtracking", "nodes": 50})).unwrap();
+    assert_eq!(
+        method
+            .prune(&pool.problem(), None, 0)
+            .unwrap()
+            .search_finished,
+        Some(false)
+    );
+}
+
+/// Five members give these probabilities to class 1, which is right on all four rows.
+///
+/// Members 0, 1 and 2 each miss one row, so member 0 comes first. A second voter cannot overturn
+/// the first, so the tie goes to member 1, and member 2 then makes the majority right everywhere.
+/// That prefix is the shortest without error. Of those outside it, member 4 misses the most.
+#[test]
+fn rre_on_a_worked_example() {
+    let class_1 = array![
+        [0.25, 0.75, 0.75, 1.0],
+        [0.75, 0.25, 0.75, 1.0],
+        [0.75, 0.75, 0.25, 1.0],
+        [0.25, 0.25, 0.75, 1.0],
+        [0.0, 0.25, 0.25, 1.0],
+    ];
+    let mut scores = Array3::zeros((5, 4, 2));
+    scores.slice_mut(s![.., .., 0]).assign(&(1.0 - &class_1));
+    scores.slice_mut(s![.., .., 1]).assign(&class_1);
+    let pool = Pool {
+        scores,
+        truth: vec![1; 4],
+    };
+
+    let selection = select(json!("rre"), &pool.problem(), None);
+    assert_eq!(selection.members, [0, 1, 2, 4]);
+    assert_eq!(
+        selection.weights,
+        [1.0, 1.0, 1.0, -1.0].map(|sign| sign / 3.0)
+    );
+    // On the first row class 1 gets 0.25 + 0.75 + 0.75 - 0 = 1.75 of the 2 votes that are left.
+    let probabilities = array![[0.125, 0.875], [0.25, 0.75], [0.25, 0.75], [0.0, 1.0]];
+    let combined = selection
+        .predict(Predictions::Probabilities(pool.scores.view()))
+        .unwrap();
+    assert_eq!(
+        combined,
+        Combined::Classes {
+            labels: vec![1; 4],
+            probabilities
+        }
+    );
+    // Under a cap of three, the best prefix of at most two is member 0 alone.
+    assert_eq!(
+        select(json!("rre"), &pool.problem(), Some(3)).members,
+        [0, 4]
+    );
+}
