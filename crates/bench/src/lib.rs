@@ -1,1 +1,68 @@
-//! Times Secateur beside its peers.
+//! What the benchmarks share. Each is a program in `src/bin`, run from the repository's root.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+/// Keeps our own work to the calling thread.
+pub fn use_one_core() -> Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .use_current_thread()
+        .build_global()?)
+}
+
+/// The result of `work`, and the seconds it took.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    let result = work();
+    (result, start.elapsed().as_secs_f64())
+}
+
+/// The command that runs one of the peers' scripts in `scripts/bench`, on one core.
+pub fn peer(script: &str) -> Command {
+    let python = || std::env::var("PYTHON").unwrap_or(".venv/bin/python".into());
+    let mut command = Command::new(if script.ends_with(".R") {
+        "Rscript".into()
+    } else {
+        python()
+    });
+    command.arg(format!("scripts/bench/{script}"));
+    command
+        .env("OMP_NUM_THREADS", "1")
+        .env("OPENBLAS_NUM_THREADS", "1");
+    command
+}
+
+/// What a peer prints.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output
+        .with_context(|| format!("cannot run {command:?}; docs/speed.md lists what to install"))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed; docs/speed.md lists what to install"
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Prints a title and the head of a Markdown table, whose columns are separated by ` | `.
+pub fn print_head(title: &str, columns: &str) {
+    println!(
+        "\n{title}\n\n| {columns} |\n|{}",
+        "---|".repeat(columns.split(" | ").count())
+    );
+}
+
+/// The middle value, or the mean of the two in the middle.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+/// The geometric mean.
+pub fn geometric_mean(values: &[f64]) -> f64 {
+    (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
+}

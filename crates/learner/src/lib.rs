@@ -13,8 +13,10 @@
 //! # Ok::<(), secateur_learner::Error>(())
 //! ```
 
+mod any_model;
 mod boosting;
 mod error;
+mod estimator;
 mod learner;
 mod minimise;
 mod network;
@@ -28,8 +30,10 @@ mod synthetic;
 mod tree;
 mod tune;
 
+pub use any_model::Bagged;
 pub use boosting::{BoostLoss, BoostStop, Boosted, adaboost_r2};
 pub use error::Error;
+pub use estimator::{Estimator, Fitted, Response};
 pub use learner::{Learner, Watch, bag, bag_watched, single};
 pub use minimise::Convergence;
 pub use network::{NclParams, NetworkParams, ncl};

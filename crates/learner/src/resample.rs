@@ -144,3 +144,9 @@ pub fn bootstrap(rows: usize, seed: u64, member: usize) -> Vec<u32> {
     }
     counts
 }
+
+/// Each row as often as `counts` says.
+pub(crate) fn rows_of(counts: &[u32]) -> Vec<usize> {
+    let repeats = |(row, &count): (usize, &u32)| std::iter::repeat_n(row, count as usize);
+    counts.iter().enumerate().flat_map(repeats).collect()
+}

@@ -59,10 +59,10 @@ impl<'a> Samples<'a> {
             }
             Target::Classes { labels, count } => {
                 require(
-                    count >= 2,
+                    (2..=100_000).contains(&count),
                     "the number of classes",
                     count as f64,
-                    "at least 2",
+                    "from 2 to 100000",
                 )?;
                 if let Some(row) = labels.iter().position(|&label| label >= count) {
                     return Err(Error::UnknownClass {

@@ -9,6 +9,8 @@ mod ncl;
 mod predict;
 mod scaling;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod train;
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,25 @@
+//! Tunes a network on Friedman's first problem, and compares one of them with a bag of 50.
+
+use ndarray::{Axis, aview1};
+use secateur_learner::{
+    Error, Generator, Samples, Target, Tuning, bag, default_grid, single, tune,
+};
+
+fn main() -> Result<(), Error> {
+    let (inputs, targets) = Generator::Friedman1.draw(200, 1.0, 1);
+    let (test_inputs, test_targets) = Generator::Friedman1.draw(2000, 1.0, 2);
+    let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
+
+    let learner = tune(&default_grid(), &samples, &Tuning::default(), 1)?.learner;
+    println!("{learner:?}");
+    for pool in [
+        single(&learner, &samples, 1)?,
+        bag(&learner, &samples, 50, 1)?,
+    ] {
+        let mean = pool.predict(test_inputs.view())?.sum_axis(Axis(0)) / pool.len() as f64;
+        let residuals = &mean.column(0) - &aview1(&test_targets);
+        let error = residuals.dot(&residuals) / residuals.len() as f64;
+        println!("{} member(s): test MSE {error:.2}", pool.len());
+    }
+    Ok(())
+}
