@@ -7,7 +7,7 @@ pub mod cli;
 mod commands;
 pub mod config;
 pub mod dataset;
-pub mod model;
 pub mod ensemble;
+pub mod model;
 pub mod progress;
 pub mod study;

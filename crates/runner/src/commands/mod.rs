@@ -2,6 +2,7 @@
 
 mod destination;
 mod predict;
+mod run;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -9,12 +10,14 @@ use clap::Subcommand;
 /// The help text of a command is the doc comment of its `Args`.
 #[derive(Subcommand)]
 pub enum Command {
+    Run(run::Args),
     Predict(predict::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Run(args) => run::run(args),
             Self::Predict(args) => predict::run(args),
         }
     }

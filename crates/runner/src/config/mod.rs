@@ -1,8 +1,19 @@
 //! A study's settings, with every default filled in. The manifest stores them in this form.
 
+mod draft;
+mod file;
+mod hint;
+mod recipe;
+mod source;
+mod variant;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use draft::{Draft, Overrides};
+pub use recipe::{Builder, Recipe, Selector};
+pub use source::{DataFile, Request};
 
 /// Everything that decides a study's results and how they are reported.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -156,6 +167,18 @@ pub struct Method {
     pub ranked: bool,
     /// The options that the config sets for it, such as `keep` or `voting`.
     pub options: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Method {
+    /// The method of this name, with no options set.
+    pub fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            label: name.to_owned(),
+            ranked: true,
+            options: serde_json::Map::new(),
+        }
+    }
 }
 
 /// One data set of a study.

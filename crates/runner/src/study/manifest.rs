@@ -1,4 +1,4 @@
-//! What a study was run on and with, and how long it took.
+//! What a study was run on and with.
 
 use std::path::Path;
 
@@ -124,43 +124,5 @@ impl Manifest {
             );
         }
         Ok(())
-    }
-}
-
-/// How long the last run that had work to do took, stored as `timings.json`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Timings {
-    /// The wall time of that run. Absent if the work was done in shards.
-    pub wall_seconds: Option<f64>,
-    /// The threads that it used. Absent if the work was done in shards.
-    pub threads: Option<usize>,
-    /// Whether it found part of its work in the cache, so that the whole study takes longer.
-    pub resumed: bool,
-    /// The time of each method in a comparison, in the config's order.
-    pub methods: Vec<MethodTime>,
-}
-
-/// How long a method takes to choose its members, once they are trained and have predicted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MethodTime {
-    /// The method's label.
-    pub method: String,
-    /// The median over all folds of all problems.
-    pub median_seconds: f64,
-}
-
-impl Timings {
-    /// The file's name in an output folder.
-    pub const FILE: &str = "timings.json";
-
-    /// Reads the timings of the study in `dir`, if it has any.
-    pub fn read(dir: &Path) -> Result<Option<Self>> {
-        let path = dir.join(Self::FILE);
-        path.exists().then(|| read_json(&path)).transpose()
-    }
-
-    /// Writes the timings into `dir`.
-    pub fn write(&self, dir: &Path) -> Result<()> {
-        write_json(&dir.join(Self::FILE), self)
     }
 }

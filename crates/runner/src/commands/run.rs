@@ -1,0 +1,77 @@
+//! `secateur run`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::config::Overrides;
+use crate::progress::note;
+use crate::study::{Shard, Study};
+
+const EXAMPLES: &str = "\
+Examples:
+  secateur init houses.csv --target price > houses.toml
+  secateur run houses.toml
+  secateur run configs/paper/comparison.toml --only servo,boston --repeats 1 -o out/try";
+
+/// Run the study that a config file describes
+///
+/// Writes the scores, tables, figures and report into the output folder. Finished work is kept in
+/// its .cache folder, so a stopped run carries on where it was, and a new pruner refits nothing.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The study, as a TOML file
+    config: PathBuf,
+
+    /// The folder for the results [default: the config's `output`, or results/ and its name]
+    #[arg(short, long, value_name = "DIR")]
+    output: Option<PathBuf>,
+
+    /// Run only these data sets
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    only: Vec<String>,
+
+    /// Repeats of the cross-validation, or realisations of a decomposition
+    #[arg(long, value_name = "N")]
+    repeats: Option<usize>,
+
+    /// The seed, in place of the config's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// Do part I of N of the work; `secateur report` then joins the parts
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Args {
+        only,
+        repeats,
+        seed,
+        ..
+    } = args;
+    let mut study = Study::load(
+        &args.config,
+        &Overrides {
+            only,
+            repeats,
+            seed,
+        },
+    )?;
+    if let Some(output) = args.output {
+        study.output = output;
+    }
+    if let Some(shard) = args.shard {
+        study.run_shard(shard)?;
+        let dir = study.output.display();
+        note(format_args!(
+            "shard {shard} is done; when all are, run: secateur report {dir}"
+        ));
+        return Ok(());
+    }
+    let dir = study.run()?;
+    note(format_args!("the results are in {}", dir.display()));
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! A study's data sets in memory, and the training and test parts that are cut from them.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use secateur_learner::resample::{Split, hold_out, k_fold};
+use secateur_learner::{Generator, Seed};
+use secateur_table::{Encoder, Unseen};
+
+use super::DatasetFacts;
+use super::cache::checksum;
+use super::plan::Position;
+use crate::config::{Config, DataFile, Request, Source, StudyKind};
+use crate::dataset::{Dataset, Outcome, Task};
+use crate::ensemble::{Rows, layout};
+use crate::progress::note;
+
+pub enum Data {
+    Table(Box<Dataset>),
+    Generated {
+        generator: Generator,
+        train: usize,
+        test: usize,
+        noise: f64,
+    },
+}
+
+/// The rows of one fold, encoded as its training part alone decides.
+pub struct Parts {
+    pub train: Rows,
+    pub test: Rows,
+    /// The test part's levels that the training part lacks.
+    pub unseen: Vec<Unseen>,
+    /// For each test row, its position among all the rows that are ever tested.
+    pub tested: Vec<usize>,
+}
+
+impl Data {
+    pub fn load(request: &Request) -> Result<(Self, DatasetFacts)> {
+        let name = request.dataset.name.clone();
+        match (&request.dataset.source, &request.file) {
+            (
+                &Source::Generated {
+                    generator,
+                    train,
+                    test,
+                    noise,
+                },
+                _,
+            ) => {
+                let facts = DatasetFacts {
+                    name,
+                    task: Task::Regression,
+                    rows: None,
+                    attributes: generator.inputs(),
+                    inputs: generator.inputs(),
+                    classes: None,
+                    sha256: None,
+                };
+                Ok((
+                    Self::Generated {
+                        generator,
+                        train,
+                        test,
+                        noise,
+                    },
+                    facts,
+                ))
+            }
+            (Source::File { .. }, file) => {
+                Self::read(name, file.as_ref().context("it has no file")?)
+            }
+        }
+    }
+
+    fn read(name: String, file: &DataFile) -> Result<(Self, DatasetFacts)> {
+        let dataset = Dataset::read(&file.path, &file.roles)?;
+        for remark in dataset.notes() {
+            note(format_args!("{name}: {remark}"));
+        }
+        let rows: Vec<_> = (0..dataset.rows()).collect();
+        let facts = DatasetFacts {
+            name,
+            task: dataset.target.task(),
+            rows: Some(rows.len()),
+            attributes: dataset.inputs.columns().len(),
+            inputs: Encoder::fit(&dataset.inputs, &rows)?.width(),
+            classes: match &dataset.target {
+                Outcome::Values(_) => None,
+                Outcome::Classes { names, .. } => Some(names.len()),
+            },
+            sha256: Some(checksum(&fs::read(&file.path)?)),
+        };
+        Ok((Self::Table(Box::new(dataset)), facts))
+    }
+
+    /// Cuts the parts of one fold. `seed` is the data set's.
+    pub fn parts(&self, config: &Config, seed: Seed, position: Position) -> Result<Parts> {
+        let is_decomposition = config.study == StudyKind::Decomposition;
+        match *self {
+            Self::Table(ref dataset) => {
+                let layout = layout(&dataset.target, dataset.groups.as_deref());
+                let seed = seed.with("split").index(position.repeat).get();
+                let folds = config.validation.folds;
+                let split = if is_decomposition {
+                    hold_out(layout, 1.0 / folds as f64, seed)?
+                } else {
+                    k_fold(layout, folds, seed)?.swap_remove(position.fold)
+                };
+                encode(dataset, split)
+            }
+            Self::Generated {
+                generator,
+                train,
+                test,
+                noise,
+            } => {
+                let draw = |rows, seed: Seed| {
+                    let (inputs, values) = generator.draw(rows, noise, seed.get());
+                    Rows {
+                        inputs,
+                        target: Outcome::Values(values),
+                        groups: None,
+                    }
+                };
+                let own = position.seed(seed);
+                // Bias and variance are taken at fixed points, so realisations share a test set.
+                let test_seed = if is_decomposition { seed } else { own };
+                Ok(Parts {
+                    train: draw(train, own.with("train")),
+                    test: draw(test, test_seed.with("test")),
+                    unseen: Vec::new(),
+                    tested: (0..test).collect(),
+                })
+            }
+        }
+    }
+}
+
+fn encode(dataset: &Dataset, split: Split) -> Result<Parts> {
+    let encoder = Encoder::fit(&dataset.inputs, &split.train)?;
+    let bound = encoder.bind(&dataset.inputs)?;
+    let rows = |rows: &[usize]| {
+        let pick = |groups: &Vec<usize>| rows.iter().map(|&row| groups[row]).collect();
+        Rows {
+            inputs: bound.matrix(rows),
+            target: dataset.target.select(rows),
+            groups: dataset.groups.as_ref().map(pick),
+        }
+    };
+    Ok(Parts {
+        train: rows(&split.train),
+        test: rows(&split.test),
+        unseen: bound.unseen(&split.test),
+        tested: split.test,
+    })
+}

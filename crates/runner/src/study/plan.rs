@@ -1,0 +1,168 @@
+//! A study as units of work, with their seeds and cache keys. All follow from the manifest alone.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use secateur_learner::{Seed, Tuning};
+use serde::Serialize;
+
+use super::cache::{Key, LEARNER_NUMERICS, PRUNER_NUMERICS};
+use super::{Manifest, Problem};
+use crate::config::{Builder, LearnerGrid, Recipe, Source, StudyKind};
+
+/// The realisations of a decomposition are summed in this many blocks, whatever their number.
+const BLOCKS: usize = 20;
+
+/// One split of a data set, counted from 0. A realisation of a decomposition is fold 0 of a repeat.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Position {
+    pub repeat: usize,
+    pub fold: usize,
+}
+
+impl Position {
+    /// The seed of this split, from that of its data set.
+    pub fn seed(self, dataset: Seed) -> Seed {
+        dataset.index(self.repeat).index(self.fold)
+    }
+}
+
+/// One fold of a data set, or one block of its realisations, under every variant.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub dataset: usize,
+    pub positions: Vec<Position>,
+}
+
+/// A method of the study.
+pub struct Entrant<'a> {
+    pub label: &'a str,
+    pub recipe: Recipe,
+}
+
+pub struct Plan<'a> {
+    pub manifest: &'a Manifest,
+    pub entrants: Vec<Entrant<'a>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(manifest: &'a Manifest) -> Result<Self> {
+        let methods = manifest.config.compare.methods.iter();
+        let entrants = methods
+            .map(|method| {
+                Ok(Entrant {
+                    label: &method.label,
+                    recipe: Recipe::new(method)?,
+                })
+            })
+            .collect::<Result<_>>()?;
+        Ok(Self { manifest, entrants })
+    }
+
+    /// The units of one data set, in the order in which their results are added up.
+    pub fn units_of(&self, dataset: usize) -> Vec<Unit> {
+        let config = &self.manifest.config;
+        let repeats = config.datasets[dataset].repeats;
+        let unit = |positions| Unit { dataset, positions };
+        if config.study == StudyKind::Decomposition {
+            let blocks = BLOCKS.min(repeats);
+            let block = |block: usize| block * repeats / blocks..(block + 1) * repeats / blocks;
+            let realisation = |repeat| Position { repeat, fold: 0 };
+            (0..blocks)
+                .map(|index| unit(block(index).map(realisation).collect()))
+                .collect()
+        } else {
+            let folds =
+                |repeat| (0..config.validation.folds).map(move |fold| Position { repeat, fold });
+            (0..repeats)
+                .flat_map(folds)
+                .map(|position| unit(vec![position]))
+                .collect()
+        }
+    }
+
+    /// Every unit, the costliest first, so that the last to end are short.
+    pub fn units(&self) -> Vec<Unit> {
+        let datasets = 0..self.manifest.datasets.len();
+        let mut units: Vec<_> = datasets
+            .flat_map(|dataset| self.units_of(dataset))
+            .collect();
+        units.sort_by_cached_key(|unit| {
+            Reverse(self.cost(unit.dataset) * unit.positions.len() as u64)
+        });
+        units
+    }
+
+    /// The problems of one data set, the largest pool first: a smaller one is then cut from it.
+    pub fn problems_of(&self, dataset: usize) -> Vec<&'a Problem> {
+        let manifest = self.manifest;
+        let mut problems: Vec<_> = manifest
+            .problems
+            .iter()
+            .filter(|problem| problem.dataset == dataset)
+            .collect();
+        problems.sort_by_key(|problem| Reverse(manifest.variant(problem).ensemble.members));
+        problems
+    }
+
+    /// A rough measure of the time that one split of a data set takes.
+    pub fn cost(&self, dataset: usize) -> u64 {
+        let (config, facts) = (&self.manifest.config, &self.manifest.datasets[dataset]);
+        let rows = match config.datasets[dataset].source {
+            Source::Generated { train, .. } => train,
+            Source::File { .. } => facts.rows.unwrap_or(0),
+        };
+        let fits = |variant: &crate::config::Variant| {
+            let candidates = variant.learner.candidates().len();
+            variant.ensemble.members + Tuning::default().fits(candidates, rows)
+        };
+        let fits: usize = config.variants.iter().map(fits).sum();
+        // Small data sets are not free: the optimiser and the pruners cost the same on them.
+        (fits * (rows + 100) * (facts.inputs + facts.classes.unwrap_or(1) + 10)) as u64
+    }
+
+    /// The seed of a data set. It follows from the name, so other data sets do not change it.
+    pub fn seed(&self, dataset: usize) -> Seed {
+        Seed::new(self.manifest.config.seed).with(&self.manifest.datasets[dataset].name)
+    }
+
+    /// How a problem's pool is made. With no rows held out, the pruners choose from `bagging`.
+    pub fn builder(problem: &Problem, entrant: &Entrant) -> Builder {
+        match entrant.recipe.builder {
+            Builder::Candidates if problem.pruning_share == 0.0 => Builder::Bagging,
+            builder => builder,
+        }
+    }
+
+    /// What decides the rows and the tuned learner at `positions`.
+    pub fn learner_key(&self, problem: &Problem, positions: &[Position]) -> Key {
+        let config = &self.manifest.config;
+        let grid: &LearnerGrid = &self.manifest.variant(problem).learner;
+        let data = (
+            self.manifest.facts(problem),
+            &config.datasets[problem.dataset].source,
+        );
+        let splits = (
+            config.study == StudyKind::Decomposition,
+            config.validation.folds,
+            positions,
+        );
+        Key::new((LEARNER_NUMERICS, config.seed, data, splits, grid))
+    }
+
+    /// What decides one method's measurements in one unit.
+    pub fn score_key(&self, problem: &Problem, unit: &Unit, entrant: &Entrant) -> Key {
+        let ensemble = &self.manifest.variant(problem).ensemble;
+        let pool = (
+            self.learner_key(problem, &unit.positions),
+            ensemble.members,
+            problem.pruning_share,
+        );
+        let method = (
+            entrant.label,
+            &entrant.recipe,
+            entrant.recipe.keep(ensemble),
+        );
+        Key::new((PRUNER_NUMERICS, self.manifest.config.study, pool, method))
+    }
+}

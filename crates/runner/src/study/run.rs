@@ -1,0 +1,192 @@
+//! A study from its config file to its results.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::FormattedDuration;
+use secateur_table::write_atomically;
+
+use super::cache::Cache;
+use super::data::Data;
+use super::plan::{Plan, Position};
+use super::results::publish;
+use super::shards::dismiss;
+use super::work::{jobs, work};
+use super::{Manifest, Problem, Shard, Timings};
+use crate::config::{Config, DataFile, Draft, Overrides};
+use crate::dataset::Task;
+use crate::progress::{note, warn};
+
+/// A checked config with its data in memory.
+pub struct Study {
+    /// The folder for the results and the cache.
+    pub output: PathBuf,
+    manifest: Manifest,
+    data: Vec<Data>,
+}
+
+impl Study {
+    /// Reads a config and its data sets. Faults in either are found here, before any training.
+    pub fn load(path: &Path, overrides: &Overrides) -> Result<Self> {
+        let draft = Draft::read(path, overrides)?;
+        let (mut datasets, mut data, mut facts, mut missing) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for request in &draft.requests {
+            let name = &request.dataset.name;
+            if let Some(DataFile {
+                path,
+                optional: true,
+                ..
+            }) = &request.file
+                && !path.exists()
+            {
+                warn(format_args!(
+                    "going on without the data set `{name}`: there is no {}",
+                    path.display()
+                ));
+                missing.push(name.clone());
+                continue;
+            }
+            let (rows, found) =
+                Data::load(request).with_context(|| format!("data set `{name}`"))?;
+            datasets.push(request.dataset.clone());
+            data.push(rows);
+            facts.push(found);
+        }
+        ensure!(!data.is_empty(), "none of the data sets is present");
+
+        let (output, partial) = (draft.output.clone(), draft.partial);
+        let tasks: Vec<_> = facts.iter().map(|facts| facts.task).collect();
+        let config = draft
+            .finish(datasets, &tasks)
+            .with_context(|| path.display().to_string())?;
+        let manifest = Manifest {
+            format: Manifest::FORMAT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            instruction_sets: Vec::new(),
+            partial,
+            missing,
+            problems: problems(&config, &tasks),
+            config,
+            datasets: facts,
+        };
+        let plan = Plan::new(&manifest)?;
+        for (index, (data, facts)) in data.iter().zip(&manifest.datasets).enumerate() {
+            let first = Position { repeat: 0, fold: 0 };
+            data.parts(&manifest.config, plan.seed(index), first)
+                .with_context(|| format!("data set `{}`", facts.name))?;
+        }
+        Ok(Self {
+            output,
+            manifest,
+            data,
+        })
+    }
+
+    /// Does the work that the cache lacks and writes the results. Returns the folder they are in.
+    pub fn run(&self) -> Result<PathBuf> {
+        let start = Instant::now();
+        let mut dir = self.output.clone();
+        let steps_aside = self.would_replace_more()?;
+        if steps_aside {
+            dir.push("partial");
+            note(format_args!(
+                "{} holds a complete study, so this part goes to {}",
+                self.output.display(),
+                dir.display()
+            ));
+            hide_from_git(&dir)?;
+        }
+        let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
+        let resumed = !cache.is_empty();
+        self.work(&plan, &cache, None)?;
+        let methods = publish(&plan, &cache, &dir)?;
+        let wall_seconds = Some(start.elapsed().as_secs_f64());
+        let threads = Some(rayon::current_num_threads());
+        Timings {
+            wall_seconds,
+            threads,
+            resumed,
+            methods,
+        }
+        .write(&dir)?;
+        if !steps_aside {
+            dismiss(&cache)?;
+        }
+        Ok(dir)
+    }
+
+    /// Does one shard's part of the work, for [`join_shards`](super::join_shards) to collect.
+    pub fn run_shard(&self, shard: Shard) -> Result<()> {
+        ensure!(
+            !self.would_replace_more()?,
+            "{} holds a complete study, which a part of it must not replace: name another folder with -o",
+            self.output.display()
+        );
+        let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
+        shard.announce(&cache, &self.manifest)?;
+        self.work(&plan, &cache, Some(shard))
+    }
+
+    /// Whether this run is partial and the output folder holds a complete study. A manifest that
+    /// cannot be read may be someone else's file or a newer study, so it is never replaced.
+    fn would_replace_more(&self) -> Result<bool> {
+        if !self.output.join(Manifest::FILE).exists() {
+            return Ok(false);
+        }
+        let existing = Manifest::read(&self.output)
+            .context("the output folder holds something that this run will not replace; name another with -o")?;
+        Ok(self.manifest.partial && !existing.partial)
+    }
+
+    fn open_cache(&self) -> Result<Cache> {
+        let cache = Cache::of(&self.output);
+        hide_from_git(cache.root())?;
+        Ok(cache)
+    }
+
+    fn work(&self, plan: &Plan, cache: &Cache, shard: Option<Shard>) -> Result<()> {
+        let start = Instant::now();
+        let mut units = plan.units();
+        if let Some(shard) = shard {
+            units = shard.deal(&units);
+        }
+        let total = units.len();
+        let jobs = jobs(plan, cache, units);
+        let title = &self.manifest.config.title;
+        note(format_args!(
+            "{title}: {total} units of work, {} of them in the cache",
+            total - jobs.len()
+        ));
+        let trained = work(plan, &self.data, cache, &jobs)?;
+        note(format_args!(
+            "{title}: trained {trained} pools, done in {}",
+            FormattedDuration(start.elapsed())
+        ));
+        Ok(())
+    }
+}
+
+fn problems(config: &Config, tasks: &[Task]) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for (position, variant) in config.variants.iter().enumerate() {
+        for (index, (dataset, &task)) in config.datasets.iter().zip(tasks).enumerate() {
+            problems.push(Problem {
+                name: match &variant.name {
+                    Some(variant) => format!("{}/{variant}", dataset.name),
+                    None => dataset.name.clone(),
+                },
+                dataset: index,
+                variant: position,
+                pruning_share: variant.pruning_share(task),
+            });
+        }
+    }
+    problems
+}
+
+/// Makes a folder that git ignores wherever it is.
+fn hide_from_git(dir: &Path) -> Result<()> {
+    Ok(write_atomically(&dir.join(".gitignore"), "*\n")?)
+}
