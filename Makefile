@@ -1,0 +1,45 @@
+# make quick             a small comparison, in about a minute, into out/quick
+# make reproduce         the papers' studies, into results/paper
+# make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
+# make test              the tests
+#
+# With REPEATS=1 the studies are about a tenth the size, and go into out/paper.
+# STUDIES="comparison rre" runs only some of them.
+
+STUDIES = comparison optimality decomposition standardised rre
+SECATEUR = $(or $(CARGO_TARGET_DIR),target)/release/secateur
+RESULTS = $(if $(REPEATS),out,results)/paper
+
+# The ten repeats of a cross-validation stand against a thousand realisations of the decomposition.
+repeats = $(if $(REPEATS),--repeats $(REPEATS)$(if $(filter decomposition,$1),00))
+
+.PHONY: build quick reproduce reproduce-slurm sensory test
+
+build:
+	cargo build --release --locked --package secateur
+
+test:
+	cargo test --locked
+
+quick: build
+	$(SECATEUR) run configs/quick.toml
+
+# Without Sensory the studies go on, and their reports say so.
+sensory:
+	-scripts/download-sensory.sh
+
+define run
+$(SECATEUR) run configs/paper/$1.toml -o $(RESULTS)/$1 $(call repeats,$1)
+
+endef
+
+reproduce: build sensory
+	$(foreach study,$(STUDIES),$(call run,$(study)))
+	$(SECATEUR) report $(RESULTS)
+
+submit = $$(SECATEUR=$(SECATEUR) scripts/slurm/submit.sh configs/paper/$1.toml $(RESULTS)/$1 $(call repeats,$1))
+
+reproduce-slurm: build sensory
+	$(foreach study,$(STUDIES),reports=$$reports:$(call submit,$(study)) &&) \
+	mkdir -p out && sbatch --dependency afterany$$reports --output out/index.log \
+		scripts/slurm/report.sbatch $(SECATEUR) $(RESULTS)
