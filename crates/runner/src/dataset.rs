@@ -2,15 +2,19 @@
 
 mod screening;
 mod target;
+mod totals;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use secateur_table::{Options, Table, quoted};
+use secateur_table::{Options, Place, Table, Values, quoted};
 
 pub use screening::{Reason, SetAside};
 pub use secateur_pruning::Task;
 pub use target::{Outcome, task_parser};
+
+/// Fewer rows, or groups, cannot be split for testing, selection and tuning in turn.
+const FEWEST_UNITS: usize = 5;
 
 /// What the user says about the columns of a file, in a config or on the command line.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args)]
@@ -48,6 +52,8 @@ pub struct Dataset {
     pub groups: Option<Vec<usize>>,
     /// How many rows were left out for want of a target.
     pub rows_without_target: usize,
+    /// The last row, if it was left out because it holds the totals of the others.
+    pub totals: Option<Place>,
     /// Why this task was assumed, if the user named none and the target suits either.
     pub assumed: Option<String>,
     /// Columns that were left out though the user did not ask for it.
@@ -74,13 +80,16 @@ impl Dataset {
         }
         let target_name = table.columns()[named.target].name.clone();
         let cells = table.labels(named.target)?;
-        let rows: Vec<_> = (0..table.rows())
+        let has_totals = totals::ends_in_totals(&table, named.target);
+        let count = table.rows() - usize::from(has_totals);
+        let totals = has_totals.then(|| table.place(count));
+        let rows: Vec<_> = (0..count)
             .filter(|&row| cells.code(row).is_some())
             .collect();
         if rows.is_empty() {
             bail!(table.column_error(named.target, "no row has a value for the target"));
         }
-        let rows_without_target = table.rows() - rows.len();
+        let rows_without_target = count - rows.len();
         let (target, assumed) = target::read(&table, named.target, &rows, roles.task)?;
         let groups = named
             .group
@@ -89,7 +98,7 @@ impl Dataset {
 
         let (inputs, set_aside) = screening::choose_inputs(&table, &named)?;
         table.keep_columns(&inputs);
-        if rows_without_target > 0 {
+        if rows.len() < table.rows() {
             table.keep_rows(&rows)?;
         }
         let inputs = table;
@@ -99,6 +108,7 @@ impl Dataset {
             target,
             groups,
             rows_without_target,
+            totals,
             assumed,
             set_aside,
         })
@@ -107,6 +117,28 @@ impl Dataset {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.inputs.rows()
+    }
+
+    /// The number of groups if there are any, and otherwise of rows: what a split can part.
+    pub fn units(&self) -> usize {
+        let last_group = self.groups.iter().flatten().max();
+        last_group.map_or(self.rows(), |last| last + 1)
+    }
+
+    /// Refuses a data set that is too small to learn from and test on.
+    pub fn check_size(&self) -> Result<()> {
+        let (units, unit) = (
+            self.units(),
+            self.groups
+                .as_ref()
+                .map_or("rows with a target", |_| "groups"),
+        );
+        if units < FEWEST_UNITS {
+            bail!(self.inputs.error(format!(
+                "at least {FEWEST_UNITS} {unit} are needed, and there are {units}"
+            )));
+        }
+        Ok(())
     }
 
     /// All that was passed over or assumed, a sentence each, for the user to see.
@@ -123,10 +155,36 @@ impl Dataset {
                 quoted(&self.target_name)
             ));
         }
+        notes.extend(
+            self.totals
+                .map(|place| format!("{place} is left out: it holds totals")),
+        );
+        for column in self.inputs.columns() {
+            if let Values::Text(labels) = &column.values
+                && let Some([a, b]) = labels.lookalikes().map(|pair| pair.map(quoted))
+            {
+                notes.push(format!(
+                    "column {} has {a} and {b} as separate levels",
+                    quoted(&column.name)
+                ));
+            }
+        }
         notes.extend(self.set_aside.iter().map(SetAside::to_string));
         notes.extend(self.assumed.clone());
         notes
     }
+}
+
+/// The smallest and the largest of the numbers that are not missing, in words.
+pub fn range(numbers: &[f64]) -> String {
+    let end =
+        |pick: fn(f64, f64) -> f64| format!("{:?}", numbers.iter().copied().fold(f64::NAN, pick));
+    let (low, high) = (end(f64::min), end(f64::max));
+    format!(
+        "from {} to {}",
+        low.trim_end_matches(".0"),
+        high.trim_end_matches(".0")
+    )
 }
 
 /// [`Roles`] as column indices.

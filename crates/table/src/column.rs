@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::text::outline;
+
 /// A named column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
@@ -102,6 +104,14 @@ impl Labels {
     /// A row's cell, or `None` if it is missing.
     pub fn get(&self, row: usize) -> Option<&str> {
         self.code(row).map(|code| self.levels[code].as_str())
+    }
+
+    /// Two levels that may be one, since they differ only by case, width or a full stop.
+    pub fn lookalikes(&self) -> Option<[&str; 2]> {
+        let mut seen = HashMap::new();
+        self.levels
+            .iter()
+            .find_map(|level| Some([seen.insert(outline(level), level.as_str())?, level]))
     }
 
     /// The given rows, with only the levels that they hold.

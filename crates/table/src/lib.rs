@@ -10,6 +10,7 @@ pub mod limits;
 mod number;
 mod read;
 mod table;
+mod text;
 mod write;
 
 pub use column::{Column, Labels, Values};

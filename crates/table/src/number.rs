@@ -80,13 +80,17 @@ impl Notation {
         Some(if negated.is_some() { -number } else { number })
     }
 
-    /// The notation in which alone `cell` is a number, if there is one.
-    pub fn shown_by(cell: &str) -> Option<Self> {
-        match (Self::POINT.parse(cell), Self::COMMA.parse(cell)) {
-            (Some(_), None) => Some(Self::POINT),
-            (None, Some(_)) => Some(Self::COMMA),
-            _ => None,
+    /// 1 for a cell that is a number only with a decimal comma, -1 only with a point, or else 0.
+    pub fn vote(cell: &str) -> i64 {
+        if !cell.contains(['.', ',']) {
+            return 0;
         }
+        i64::from(Self::COMMA.parse(cell).is_some()) - i64::from(Self::POINT.parse(cell).is_some())
+    }
+
+    /// The notation that a sum of [`vote`](Self::vote)s shows, if any.
+    pub fn elected(votes: i64) -> Option<Self> {
+        (votes != 0).then_some(if votes > 0 { Self::COMMA } else { Self::POINT })
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use ndarray::Array2;
 
 use crate::number::{self, Notation};
+use crate::text::composed;
 use crate::{Column, Error, Labels, Place, Values, listed, quoted};
 
 /// Typed columns of equal length, with the file and the line that each row came from.
@@ -224,7 +225,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        let name = name.trim();
+        let name = &*composed(name.trim());
         self.exact
             .get(name)
             .copied()

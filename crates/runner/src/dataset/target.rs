@@ -1,9 +1,11 @@
 //! The target column, and the task that it sets.
 
+use std::fmt;
+
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use secateur_pruning::Task;
-use secateur_table::{Labels, Table, quoted};
+use secateur_table::{Labels, Table, listed, quoted};
 
 /// Whole numbers with up to this many values are taken for classes.
 const LIKELY_CLASSES: usize = 10;
@@ -41,6 +43,14 @@ impl Outcome {
         }
     }
 
+    /// The label of each class, or `None` for regression.
+    pub fn class_names(&self) -> Option<&[String]> {
+        match self {
+            Self::Values(_) => None,
+            Self::Classes { names, .. } => Some(names),
+        }
+    }
+
     /// The target as the learners take it.
     pub fn as_target(&self) -> secateur_learner::Target<'_> {
         match self {
@@ -60,6 +70,15 @@ impl Outcome {
                 labels: rows.iter().map(|&row| labels[row]).collect(),
                 names: names.clone(),
             },
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Values(values) => write!(f, "regression, {}", super::range(values)),
+            Self::Classes { names, .. } => write!(f, "classification into {}", listed(names)),
         }
     }
 }

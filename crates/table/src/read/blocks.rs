@@ -156,7 +156,8 @@ impl Block {
     ) -> Result<(), Error> {
         let bytes = self.bytes.as_slice();
         if let Some(at) = memchr(0, bytes) {
-            return Err(source.not_utf8(self.first_line + line_breaks(&bytes[..at])));
+            let problem = "a zero byte shows that this is not UTF-8 text; save the file as UTF-8";
+            return Err(source.line_error(self.first_line + line_breaks(&bytes[..at]), problem));
         }
         let mut reader = ReaderBuilder::new()
             .delimiter(separator)

@@ -6,6 +6,7 @@ use super::cells::{Cells, Mode};
 use super::{Options, Source};
 use crate::number::Notation;
 use crate::table::Names;
+use crate::text::composed;
 use crate::{Column, Error, Place, Table, limits, quoted};
 
 /// The rows of one block or of a whole file.
@@ -51,7 +52,10 @@ pub(super) struct Header {
 impl Header {
     pub fn new(names: Vec<String>, place: fn(usize) -> Place) -> Self {
         Self {
-            names,
+            names: names
+                .iter()
+                .map(|name| composed(name).into_owned())
+                .collect(),
             place,
             notation: Notation::PLAIN,
             notes: Vec::new(),

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use crate::number::{self, Notation};
+use crate::text::composed;
 use crate::{Labels, Values};
 
 /// How the cells of a column are taken.
@@ -98,8 +99,9 @@ impl Cells {
 
     pub fn set_text(&mut self, row: usize, text: &str) {
         if self.is_wanted() {
-            let known = self.levels.get_index_of(text);
-            let code = known.unwrap_or_else(|| self.levels.insert_full(text.to_owned()).0);
+            let text = composed(text);
+            let known = self.levels.get_index_of(&*text);
+            let code = known.unwrap_or_else(|| self.levels.insert_full(text.into_owned()).0);
             self.codes.resize(row, Labels::MISSING);
             self.codes.push(code as u32);
         }

@@ -140,21 +140,15 @@ fn find_notation(source: &Source, separator: u8, header_line: usize) -> Result<N
             }
             continue;
         }
-        let mut lead_of_commas = 0_i64;
+        let mut votes = 0;
         block.for_each_record(source, separator, |record| {
-            let marked = record.cells().filter(|cell| cell.contains(['.', ',']));
-            for notation in marked.filter_map(Notation::shown_by) {
-                if record.line > header_line {
-                    lead_of_commas += if notation.decimal_comma { 1 } else { -1 };
-                }
+            if record.line > header_line {
+                votes += record.cells().map(Notation::vote).sum::<i64>();
             }
             Ok(())
         })?;
-        if lead_of_commas != 0 {
-            return Ok(Notation {
-                decimal_comma: lead_of_commas > 0,
-                proved: true,
-            });
+        if let Some(notation) = Notation::elected(votes) {
+            return Ok(notation);
         }
     }
     Ok(Notation {

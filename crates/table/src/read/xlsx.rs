@@ -26,6 +26,8 @@ type Row = [(usize, Cell)];
 struct Workbook<'a> {
     source: &'a Source<'a>,
     book: Xlsx<BufReader<Box<dyn Input + 'a>>>,
+    /// How numbers that are stored as text are written, in the last sheet that was sampled.
+    notation: Notation,
 }
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
@@ -34,9 +36,14 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
         .map(|sheet| sheet.name.clone())
         .collect();
-    let mut workbook = Workbook { source, book };
+    let mut workbook = Workbook {
+        source,
+        book,
+        notation: Notation::PLAIN,
+    };
     let (sheet, sample) = workbook.first_table(&sheets)?;
     let (mut header, header_row) = sample.header(source, Place::Row)?;
+    header.notation = workbook.notation;
     if sheets.len() > 1 {
         header.notes.push(format!(
             "read the sheet {}, not {}; to read another, move it to the front",
@@ -71,14 +78,17 @@ impl Workbook<'_> {
     }
 
     fn sample(&mut self, sheet: &str) -> Result<layout::Sample, Error> {
-        let mut sample = layout::Sample::default();
+        let (mut sample, mut votes) = (layout::Sample::default(), 0);
         self.for_each_row(sheet, |number, row| {
             let mut texts =
                 vec![String::new(); row.iter().map(|cell| cell.0 + 1).max().unwrap_or(0)];
             for (column, cell) in row {
                 texts[*column] = match cell {
                     Cell::Number(number) => number.to_string(),
-                    Cell::Text(text) => text.clone(),
+                    Cell::Text(text) => {
+                        votes += Notation::vote(text);
+                        text.clone()
+                    }
                 };
             }
             sample.push(number, texts);
@@ -88,6 +98,7 @@ impl Workbook<'_> {
                 ControlFlow::Continue(())
             })
         })?;
+        self.notation = Notation::elected(votes).unwrap_or(Notation::PLAIN);
         // Cells to the right of the header get no name, and so a note.
         let width = sample.rows.iter().map(Vec::len).max().unwrap_or(0);
         sample
@@ -104,7 +115,8 @@ impl Workbook<'_> {
         modes: &[Mode],
         options: &Options,
     ) -> Result<Rows, Error> {
-        let (source, mut rows) = (self.source, Rows::new(modes, 0));
+        let (source, notation) = (self.source, self.notation);
+        let mut rows = Rows::new(modes, 0);
         self.for_each_row(sheet, |number, cells| {
             let last = rows.positions.last().copied().unwrap_or(header_row);
             if number > last {
@@ -121,9 +133,7 @@ impl Workbook<'_> {
                         (Some(column), Cell::Number(number)) => {
                             column.set_number(count - 1, *number)
                         }
-                        (Some(column), Cell::Text(text)) => {
-                            column.set(count - 1, text, Notation::PLAIN)
-                        }
+                        (Some(column), Cell::Text(text)) => column.set(count - 1, text, notation),
                         (None, _) => {}
                     }
                 }

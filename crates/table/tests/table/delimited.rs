@@ -40,6 +40,7 @@ fn every_way_of_saving_it_gives_the_clean_table() {
             .replace("1200", "\"$1,200.00\"")
             .replace("-2.25", "(2.25)")
             .replace("1.5", "150%"),
+        CLEAN.replace('é', "e\u{301}").replace('ö', "o\u{308}"),
         CLEAN.trim_end().to_owned(),
         format!("\u{feff}{CLEAN}"),
         format!("Field survey\n\n{CLEAN}"),
