@@ -1,6 +1,8 @@
 //! One module a command, each with its own `Args` and `run`.
 
 mod destination;
+mod fit;
+mod init;
 mod predict;
 mod run;
 
@@ -11,6 +13,8 @@ use clap::Subcommand;
 #[derive(Subcommand)]
 pub enum Command {
     Run(run::Args),
+    Init(init::Args),
+    Fit(fit::Args),
     Predict(predict::Args),
 }
 
@@ -18,6 +22,8 @@ impl Command {
     pub fn run(self) -> Result<()> {
         match self {
             Self::Run(args) => run::run(args),
+            Self::Init(args) => init::run(args),
+            Self::Fit(args) => fit::run(args),
             Self::Predict(args) => predict::run(args),
         }
     }

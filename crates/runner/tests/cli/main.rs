@@ -1,5 +1,8 @@
 //! Runs the real program, with one module a command.
 
+mod dataset;
+mod fit;
+mod predict;
 mod sandbox;
 
 use sandbox::Sandbox;

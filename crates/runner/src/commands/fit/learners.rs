@@ -1,0 +1,103 @@
+//! The learners among which `fit` chooses.
+
+use anyhow::{Result, ensure};
+use secateur_learner::{Learner, NetworkParams, TreeParams, default_grid};
+
+/// Rows times iterations for one network. On large data more iterations buy little.
+const ROW_ITERATIONS: usize = 10_000_000;
+const FEWEST_ITERATIONS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Kind {
+    /// Networks with one hidden layer
+    Mlp,
+    /// Decision trees
+    Tree,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The kind of member
+    #[arg(long, value_name = "KIND", default_value = "mlp")]
+    learner: Kind,
+    /// Networks: the numbers of hidden units to try [default: a grid]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    hidden: Vec<usize>,
+    /// Networks: the weight decays to try [default: a grid]
+    #[arg(long, value_name = "X,...", value_delimiter = ',')]
+    decay: Vec<f64>,
+    /// Networks: the limit on the optimiser's iterations [default: by the number of rows]
+    #[arg(long, value_name = "N")]
+    max_iterations: Option<usize>,
+    /// Trees: the fewest rows in a leaf, or several values to try [default: 1]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    min_leaf: Vec<usize>,
+}
+
+impl Args {
+    /// The distinct, valid learners to try on this many rows.
+    pub fn candidates(&self, rows: usize) -> Result<Vec<Learner>> {
+        let all = match self.learner {
+            Kind::Mlp => self.networks(rows)?,
+            Kind::Tree => self.trees()?,
+        };
+        let mut distinct = Vec::new();
+        for learner in all {
+            learner.check()?;
+            if !distinct.contains(&learner) {
+                distinct.push(learner);
+            }
+        }
+        Ok(distinct)
+    }
+
+    fn networks(&self, rows: usize) -> Result<Vec<Learner>> {
+        ensure!(
+            self.min_leaf.is_empty(),
+            "--min-leaf needs `--learner tree`"
+        );
+        let mut networks = Vec::new();
+        for learner in default_grid() {
+            let Learner::Network(usual) = learner else {
+                continue;
+            };
+            let affordable = (ROW_ITERATIONS / rows).max(FEWEST_ITERATIONS);
+            let max_iterations = self
+                .max_iterations
+                .unwrap_or(affordable.min(usual.max_iterations));
+            for hidden in given_or(&self.hidden, usual.hidden) {
+                networks.extend(given_or(&self.decay, usual.decay).into_iter().map(|decay| {
+                    Learner::Network(NetworkParams {
+                        hidden,
+                        decay,
+                        max_iterations,
+                        ..usual
+                    })
+                }));
+            }
+        }
+        Ok(networks)
+    }
+
+    fn trees(&self) -> Result<Vec<Learner>> {
+        ensure!(
+            self.hidden.is_empty() && self.decay.is_empty() && self.max_iterations.is_none(),
+            "--hidden, --decay and --max-iterations need `--learner mlp`"
+        );
+        let usual = TreeParams::default();
+        let tree = |min_leaf| Learner::Tree(TreeParams { min_leaf, ..usual });
+        Ok(given_or(&self.min_leaf, usual.min_leaf)
+            .into_iter()
+            .map(tree)
+            .collect())
+    }
+}
+
+fn given_or<T: Copy>(given: &[T], usual: T) -> Vec<T> {
+    if given.is_empty() {
+        vec![usual]
+    } else {
+        given.to_vec()
+    }
+}
