@@ -85,6 +85,8 @@ impl Table {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
     pub(crate) title: String,
+    /// What a CSV file holds in place of `title`.
+    pub(crate) stored: Option<String>,
     pub(crate) layout: Layout,
 }
 
@@ -111,8 +113,18 @@ impl Column {
         Self::new(title.into(), Layout::Prose)
     }
 
+    /// Sets what a CSV file holds in place of the heading that is shown.
+    pub fn stored_as(mut self, stored: impl Into<String>) -> Self {
+        self.stored = Some(stored.into());
+        self
+    }
+
     fn new(title: String, layout: Layout) -> Self {
-        Self { title, layout }
+        Self {
+            title,
+            stored: None,
+            layout,
+        }
     }
 }
 

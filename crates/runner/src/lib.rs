@@ -10,4 +10,5 @@ pub mod dataset;
 pub mod ensemble;
 pub mod model;
 pub mod progress;
+mod reports;
 pub mod study;

@@ -53,6 +53,10 @@ impl Series {
         self
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.points(&[0.0]).is_empty()
+    }
+
     /// Each point's x, y and error. A level has one at each of `level_at`.
     fn points(&self, level_at: &[f64]) -> Vec<[f64; 3]> {
         let points = match &self.shape {
@@ -207,7 +211,7 @@ impl Chart {
             if let Some(x) = self.marker.filter(|x| x.is_finite()).map(across) {
                 canvas.line(&[(x, top), (x, bottom)], MARKER);
             }
-            for series in &self.series {
+            for series in self.series.iter().filter(|series| !series.is_empty()) {
                 let stroke = stroke_of(&series.name);
                 let points = series.points(&[f64::MIN, f64::MAX]);
                 let shifted = |by: f64| -> Vec<Point> {

@@ -16,7 +16,8 @@ const MARGIN: f64 = 12.0;
 /// Draws the charts row by row in a grid of `columns`, as a complete SVG file.
 ///
 /// Lines of one name have one colour and dash pattern in all panels, given in the order in which
-/// the names first appear. The legend is above the panels, clear of the data.
+/// the names first appear. A series without points takes its turn too, so that a name can keep its
+/// style from figure to figure. The legend is above the panels, clear of the data.
 pub fn panels(charts: &[Chart], columns: usize) -> String {
     let columns = columns.min(charts.len()).max(1);
     let (panel_width, panel_height) = match columns {
@@ -40,10 +41,19 @@ pub fn panels(charts: &[Chart], columns: usize) -> String {
         }
     };
 
+    let mut listed = names.clone();
+    let drawn = || {
+        charts
+            .iter()
+            .flat_map(|chart| &chart.series)
+            .filter(|series| !series.is_empty())
+    };
+    listed.retain(|&name| drawn().any(|series| series.name == name));
+
     let mut canvas = Canvas::default();
-    let widest_entry = names.iter().map(|name| entry_width(name) + 2.0 * MARGIN);
+    let widest_entry = listed.iter().map(|name| entry_width(name) + 2.0 * MARGIN);
     let width = widest_entry.fold(panel_width * columns as f64, f64::max);
-    let mut y = legend(&mut canvas, &names, width, stroke_of);
+    let mut y = legend(&mut canvas, &listed, width, stroke_of);
     let panel_width = width / columns as f64;
     for row in charts.chunks(columns) {
         let title_lines = row.iter().map(|chart| chart.title_lines(panel_width).len());

@@ -4,7 +4,11 @@ use crate::spreadsheet::escape;
 impl Table {
     /// The table as CSV, with its numbers in full and without marks.
     pub fn to_csv(&self) -> String {
-        let titles: Vec<&String> = self.columns.iter().map(|column| &column.title).collect();
+        let titles: Vec<&String> = self
+            .columns
+            .iter()
+            .map(|column| column.stored.as_ref().unwrap_or(&column.title))
+            .collect();
         let rows = self.rows.iter().map(|row| {
             let stored = row
                 .iter()

@@ -1,9 +1,11 @@
 //! One module a command, each with its own `Args` and `run`.
 
+mod compare;
 mod destination;
 mod fit;
 mod init;
 mod predict;
+mod report;
 mod run;
 
 use anyhow::Result;
@@ -16,6 +18,8 @@ pub enum Command {
     Init(init::Args),
     Fit(fit::Args),
     Predict(predict::Args),
+    Report(report::Args),
+    Compare(compare::Args),
 }
 
 impl Command {
@@ -25,6 +29,8 @@ impl Command {
             Self::Init(args) => init::run(args),
             Self::Fit(args) => fit::run(args),
             Self::Predict(args) => predict::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Compare(args) => compare::run(args),
         }
     }
 }

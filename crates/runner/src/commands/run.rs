@@ -71,7 +71,5 @@ pub fn run(args: Args) -> Result<()> {
         ));
         return Ok(());
     }
-    let dir = study.run()?;
-    note(format_args!("the results are in {}", dir.display()));
-    Ok(())
+    crate::reports::write(&study.run()?)
 }

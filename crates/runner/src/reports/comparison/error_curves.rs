@@ -1,0 +1,148 @@
+//! Test error against the number of members kept.
+
+use secateur_report::{Chart, Figure, Series, panels};
+use secateur_stats::{geometric_mean, mean};
+
+use super::grid::{Grid, Row};
+use crate::config::Variant;
+use crate::dataset::Task;
+use crate::reports::Report;
+use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
+use crate::reports::wording::{caption_for, figure, measure, name_for, shown};
+use crate::study::CurvePoint;
+
+/// More lines than this cannot be followed.
+const MOST_LINES: usize = 6;
+
+pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
+    let has_curve = |label: &&str| {
+        grid.rows
+            .iter()
+            .all(|row| !curves.of(row.problem, label).is_empty())
+    };
+    let mut methods: Vec<_> = grid.methods.iter().collect();
+    methods.sort_by_key(|method| !method.ranked);
+    let mut labels: Vec<&str> = methods
+        .iter()
+        .map(|method| method.label.as_str())
+        .filter(has_curve)
+        .collect();
+    if labels.is_empty() {
+        return;
+    }
+    report.page.heading("Error against size");
+    if labels.len() > MOST_LINES {
+        let drawn = format!("The figures show {MOST_LINES} of {} curves", labels.len());
+        report.page.paragraph(drawn + "; curves.csv has them all.");
+        labels.truncate(MOST_LINES);
+    }
+    let note = format!("The dotted line is the size that the tables are for. {CUT_OFF}");
+
+    let means = grid.variants().filter(|(_, rows)| rows.len() > 1);
+    let means: Vec<Chart> = means
+        .filter_map(|(variant, rows)| mean_chart(variant, rows, &labels, curves))
+        .collect();
+    if !means.is_empty() {
+        let caption =
+            format!("Test error against the number of members kept, over all data sets. {note}");
+        let headline = figure("mean-error-by-size", caption, panels(&means, 2));
+        report.page.figure(headline.clone());
+        report.headline = Some(headline);
+    }
+    for (variant, rows) in grid.variants() {
+        report
+            .page
+            .figure(by_dataset(variant, rows, &labels, curves, &note));
+    }
+}
+
+fn framed(chart: Chart, variant: &Variant) -> Chart {
+    chart
+        .marker(variant.ensemble.keep as f64)
+        .focus_from(focus(variant.ensemble.members))
+}
+
+fn by_dataset(
+    variant: &Variant,
+    rows: &[Row],
+    labels: &[&str],
+    curves: &Curves<CurvePoint>,
+    note: &str,
+) -> Figure {
+    let chart = |row: &Row| {
+        let error = |point: &CurvePoint| shown(row.task, point.test_error);
+        let lines = labels
+            .iter()
+            .map(|label| curves.series(row.problem, label, error));
+        framed(
+            size_chart(row.dataset, &format!("Test {}", measure(row.task)), lines),
+            variant,
+        )
+    };
+    let charts: Vec<Chart> = rows.iter().map(chart).collect();
+    let columns = match charts.len() {
+        ..=4 => 2,
+        5..=9 => 3,
+        _ => 4,
+    };
+    let caption = caption_for(
+        &format!("Mean test error against the number of members kept. {note}"),
+        variant,
+    );
+    figure(
+        name_for("error-by-size", variant),
+        caption,
+        panels(&charts, columns),
+    )
+}
+
+/// Error rates are averaged as they are. Squared errors have a unit for each data set, so they are
+/// taken relative to where the first curve ends, if that is above zero.
+fn mean_chart(
+    variant: &Variant,
+    rows: &[Row],
+    labels: &[&str],
+    curves: &Curves<CurvePoint>,
+) -> Option<Chart> {
+    let are_rates = rows.iter().all(|row| row.task == Task::Classification);
+    let ends = rows.iter().map(|row| {
+        curves
+            .of(row.problem, labels[0])
+            .last()
+            .map(|end| end.test_error)
+    });
+    let ends: Vec<f64> = ends.collect::<Option<_>>()?;
+    if !are_rates && !ends.iter().all(|&end| end > 0.0) {
+        return None;
+    }
+    let line = |label: &&str| {
+        let own: Vec<&[CurvePoint]> = rows
+            .iter()
+            .map(|row| curves.of(row.problem, label))
+            .collect();
+        let length = own.iter().map(|curve| curve.len()).min().unwrap_or(0);
+        let points = (0..length).map(|i| {
+            let errors = own.iter().map(|curve| curve[i].test_error);
+            let error = if are_rates {
+                shown(Task::Classification, mean(errors))
+            } else {
+                geometric_mean(errors.zip(&ends).map(|(error, end)| error / end))
+            };
+            (own[0][i].size as f64, error)
+        });
+        Series::new(*label, points)
+    };
+    let (title, y_label) = if are_rates {
+        ("Mean", "Test error (%)".to_owned())
+    } else {
+        (
+            "Geometric mean",
+            format!("Test error relative to all of {}", labels[0]),
+        )
+    };
+    let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
+    Some(framed(
+        size_chart(&title, &y_label, labels.iter().map(line)),
+        variant,
+    ))
+}

@@ -1,0 +1,291 @@
+//! Each method's error on each data set, marked against the baselines.
+
+use secateur_report::number::p_value;
+use secateur_report::{Cell, Column, Mark, Table};
+
+use super::grid::{Entry, Grid, Row};
+use crate::config::{PairedTest, Variant};
+use crate::dataset::Task;
+use crate::reports::across::Outcome;
+use crate::reports::wording::{
+    ErrorFormat, caption_for, change_cell, decimal_cell, measure, name_for, p_cell,
+};
+use crate::reports::{LEVEL, Report};
+
+/// The marks for better and for worse than each baseline. The first two pairs are the 2011 paper's.
+const MARKS: [(Mark, Mark); 4] = [
+    (Mark::Bold, Mark::Underline),
+    (Mark::Symbol('◄'), Mark::Symbol('▷')),
+    (Mark::Symbol('●'), Mark::Symbol('○')),
+    (Mark::Symbol('†'), Mark::Symbol('‡')),
+];
+/// With more methods than this, and fewer data sets, the methods are a table's rows.
+const MOST_COLUMNS: usize = 12;
+
+pub fn add(report: &mut Report, grid: &Grid) {
+    report.page.heading("Test error");
+    let tests = grid.tests();
+    if tests.len() > 1 && !grid.baselines.is_empty() {
+        report.page.paragraph(
+            "The folds of a cross-validation share their training rows, so Wilcoxon's test over \
+             them overstates significance. The corrected resampled t-test allows for that, and its \
+             result is given too.",
+        );
+    }
+    for (variant, rows) in grid.variants() {
+        if let [row] = rows {
+            report.feature(one_dataset(grid, variant, row));
+            if let Some(finding) = finding(grid, row) {
+                report.announce(finding);
+            }
+            continue;
+        }
+        report.feature(marked(grid, variant, rows, "errors", tests[0]));
+        if let (Some(&test), false) = (tests.get(1), grid.baselines.is_empty()) {
+            report
+                .page
+                .table(marked(grid, variant, rows, "errors-corrected", test));
+        }
+    }
+    if !grid.baselines.is_empty() {
+        report.page.data(all_tests(grid));
+    }
+}
+
+pub fn short_name(test: PairedTest) -> &'static str {
+    match test {
+        PairedTest::CorrectedT => "t-test",
+        PairedTest::Wilcoxon => "Wilcoxon",
+    }
+}
+
+/// The test's name, as it applies to these rows.
+pub fn full_name(grid: &Grid, rows: &[Row], test: PairedTest) -> &'static str {
+    let is_drawn = |row: &Row| grid.manifest.facts(row.problem).rows.is_none();
+    match test {
+        PairedTest::Wilcoxon => "Wilcoxon's test over the folds",
+        PairedTest::CorrectedT if rows.iter().all(is_drawn) => "the paired t-test",
+        PairedTest::CorrectedT if rows.iter().any(is_drawn) => {
+            "the corrected resampled t-test (the plain paired one for generated data)"
+        }
+        PairedTest::CorrectedT => "the corrected resampled t-test",
+    }
+}
+
+/// A table with a number for each method on each data set. `cells` gives a data set's heading and
+/// its numbers.
+pub fn matrix(
+    name: String,
+    caption: String,
+    methods: &[&str],
+    rows: &[Row],
+    cells: impl Fn(&Row) -> (String, Vec<Cell>),
+) -> Table {
+    let (headings, cells): (Vec<String>, Vec<Vec<Cell>>) = rows.iter().map(cells).unzip();
+    let is_turned = methods.len() > MOST_COLUMNS.max(rows.len());
+    let mut columns = vec![Column::left(if is_turned { "Method" } else { "Data set" })];
+    if is_turned {
+        let column =
+            |(heading, row): (&String, &Row)| Column::right(heading).stored_as(row.dataset);
+        columns.extend(headings.iter().zip(rows).map(column));
+    } else {
+        columns.extend(methods.iter().copied().map(Column::right));
+    }
+    let mut table = Table::new(name, caption, columns);
+    if is_turned {
+        for (index, &method) in methods.iter().enumerate() {
+            let cells = cells.iter().map(|cells| cells[index].clone());
+            table.push([method.into()].into_iter().chain(cells).collect());
+        }
+    } else {
+        for ((heading, cells), row) in headings.into_iter().zip(cells).zip(rows) {
+            let heading = Cell::from(heading).stored_as(row.dataset);
+            table.push([heading].into_iter().chain(cells).collect());
+        }
+    }
+    table
+}
+
+fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: PairedTest) -> Table {
+    let has = |task| rows.iter().any(|row| row.task == task);
+    let mut caption = match (has(Task::Regression), has(Task::Classification)) {
+        (true, true) => "Mean test error: the MSE, or the percentage misclassified.",
+        (true, false) => "Mean squared error on the test rows.",
+        (false, _) => "Percentage of the test rows misclassified.",
+    }
+    .to_owned();
+    if !grid.baselines.is_empty() {
+        caption += &format!(" Marks are by {}, at {LEVEL}.", full_name(grid, rows, test));
+    }
+    if rows
+        .iter()
+        .any(|row| is_marked_against_its_mean(grid, row, test))
+    {
+        caption +=
+            " That test goes by rank, so a mark can disagree with means that a few folds dominate.";
+    }
+    let methods: Vec<&str> = grid
+        .methods
+        .iter()
+        .map(|method| method.label.as_str())
+        .collect();
+    let (name, caption) = (name_for(name, variant), caption_for(&caption, variant));
+    let mut table = matrix(name, caption, &methods, rows, |row| {
+        let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));
+        let cells = row
+            .entries
+            .iter()
+            .map(|entry| error_cell(format, entry, test));
+        (format.label(row.dataset), cells.collect())
+    });
+    explain(&mut table, grid);
+    table
+}
+
+fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool {
+    row.entries.iter().any(|entry| {
+        entry
+            .versus
+            .iter()
+            .zip(&grid.baselines)
+            .any(|(versus, &baseline)| {
+                let is_lower = entry.test_error < row.entries[baseline].test_error;
+                versus.by(test).1
+                    == if is_lower {
+                        Outcome::Worse
+                    } else {
+                        Outcome::Better
+                    }
+            })
+    })
+}
+
+fn error_cell(format: ErrorFormat, entry: &Entry, test: PairedTest) -> Cell {
+    let marks = entry
+        .versus
+        .iter()
+        .zip(MARKS)
+        .map(|(versus, (better, worse))| match versus.by(test).1 {
+            Outcome::Better => Some(better),
+            Outcome::Worse => Some(worse),
+            Outcome::Undecided => None,
+        });
+    marks.fold(format.cell(entry.test_error), Cell::marked)
+}
+
+fn explain(table: &mut Table, grid: &Grid) {
+    for (&baseline, (better, worse)) in grid.baselines.iter().zip(MARKS) {
+        table.explain(
+            better,
+            format!("significantly better than {}", grid.label(baseline)),
+        );
+        table.explain(worse, "significantly worse");
+    }
+}
+
+/// With one data set there is room for the sizes, the training errors and the p-values.
+fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
+    let tests = grid.tests();
+    let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));
+    let mut columns = vec![Column::left("Method"), Column::right("Members")];
+    for part in ["Training", "Test"] {
+        let title = format!("{part} {}", measure(row.task));
+        columns.push(Column::right(format.label(&title)).stored_as(format!("{part} error")));
+    }
+    let mut caption = format!("Means over the folds of {}.", row.dataset);
+    for &baseline in &grid.baselines {
+        columns.push(Column::right(format!(
+            "Change from {}",
+            grid.label(baseline)
+        )));
+        columns.extend(
+            tests
+                .iter()
+                .map(|&test| Column::right(format!("p ({})", short_name(test)))),
+        );
+    }
+    if !grid.baselines.is_empty() {
+        let test = full_name(grid, std::slice::from_ref(row), tests[0]);
+        caption += &format!(" Marks are by {test}, at {LEVEL}.");
+    }
+    let mut table = Table::new(
+        name_for("errors", variant),
+        caption_for(&caption, variant),
+        columns,
+    );
+    for (method, entry) in row.entries.iter().enumerate() {
+        let mut cells = vec![grid.label(method).into(), decimal_cell(entry.size, 1)];
+        cells.extend([
+            format.cell(entry.train_error),
+            error_cell(format, entry, tests[0]),
+        ]);
+        for (&baseline, versus) in grid.baselines.iter().zip(&entry.versus) {
+            if baseline == method {
+                cells.resize(cells.len() + 1 + tests.len(), Cell::default());
+            } else {
+                cells.push(change_cell(
+                    entry.test_error,
+                    row.entries[baseline].test_error,
+                ));
+                cells.extend(tests.iter().map(|&test| p_cell(versus.by(test).0)));
+            }
+        }
+        table.push(cells);
+    }
+    explain(&mut table, grid);
+    table
+}
+
+/// The best method on one data set, and how sure that is. The corrected test decides.
+fn finding(grid: &Grid, row: &Row) -> Option<String> {
+    let &baseline = grid.baselines.first().filter(|_| grid.methods.len() > 1)?;
+    let error = |method: usize| row.entries[method].test_error;
+    let best = (0..grid.methods.len()).min_by(|&a, &b| error(a).total_cmp(&error(b)))?;
+    let name = grid.label(baseline);
+    if error(best) == error(baseline) {
+        return Some(format!("No method has a lower test error than {name}."));
+    }
+    let (p, outcome) = row.entries[best].versus[0].by(PairedTest::CorrectedT);
+    let strength = if outcome == Outcome::Better {
+        "is significant"
+    } else {
+        "could be chance"
+    };
+    Some(format!(
+        "The lowest test error is that of {}, with {:.0} members. Its lead over {name} {strength}: \
+         p = {} by {}.",
+        grid.label(best),
+        row.entries[best].size,
+        p_value(p),
+        full_name(grid, std::slice::from_ref(row), PairedTest::CorrectedT)
+    ))
+}
+
+fn all_tests(grid: &Grid) -> Table {
+    let mut columns = Vec::from(["dataset", "method", "baseline"].map(Column::left));
+    columns.extend(["test_error", "baseline_error", "p_t_test", "p_wilcoxon"].map(Column::right));
+    let caption = "The p-values of both tests, for every method against every baseline. They are not \
+                   adjusted for their number.";
+    let mut table = Table::new("tests", caption, columns);
+    for row in &grid.rows {
+        for (method, entry) in row.entries.iter().enumerate() {
+            let others = grid
+                .baselines
+                .iter()
+                .zip(&entry.versus)
+                .filter(|(b, _)| **b != method);
+            for (&baseline, versus) in others {
+                let names = [&row.problem.name, grid.label(method), grid.label(baseline)];
+                let numbers = [
+                    entry.test_error,
+                    row.entries[baseline].test_error,
+                    versus.by(PairedTest::CorrectedT).0,
+                    versus.by(PairedTest::Wilcoxon).0,
+                ];
+                let numbers = numbers.map(|number| Cell::number(number, ""));
+                table.push(names.map(Cell::from).into_iter().chain(numbers).collect());
+            }
+        }
+    }
+    table
+}

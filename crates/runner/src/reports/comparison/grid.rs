@@ -1,0 +1,248 @@
+//! A comparison's scores by problem and method, and the tests over their folds.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use secateur_report::Column;
+use secateur_stats::{Differences, Scale, mean};
+
+use crate::config::{Method, PairedTest, Variant};
+use crate::dataset::Task;
+use crate::reports::across::{Outcome, ScoreKind, ScoreTable};
+use crate::study::{Manifest, Problem, Record, Score};
+
+/// All methods on all problems.
+pub struct Grid<'a> {
+    pub manifest: &'a Manifest,
+    pub methods: &'a [Method],
+    /// Positions in `methods`.
+    pub baselines: Vec<usize>,
+    /// One for each of the manifest's problems.
+    pub rows: Vec<Row<'a>>,
+}
+
+/// All methods on one problem.
+pub struct Row<'a> {
+    pub problem: &'a Problem,
+    /// The data set's name.
+    pub dataset: &'a str,
+    pub task: Task,
+    pub entries: Vec<Entry>,
+}
+
+/// One method on one problem. The numbers are means over the folds.
+pub struct Entry {
+    pub size: f64,
+    pub train_error: f64,
+    pub test_error: f64,
+    /// One for each baseline.
+    pub versus: Vec<Versus>,
+}
+
+/// A method against a baseline, over the folds of one problem.
+pub struct Versus {
+    wilcoxon: (f64, Outcome),
+    t_test: (f64, Outcome),
+}
+
+impl Versus {
+    fn new(differences: &Differences, test_to_train: f64) -> Result<Self> {
+        let (ranked, t) = (
+            differences.wilcoxon(),
+            differences.corrected_t(test_to_train)?,
+        );
+        Ok(Self {
+            wilcoxon: (
+                ranked.p,
+                Outcome::of(ranked.p, ranked.negative > ranked.positive),
+            ),
+            t_test: (t.p, Outcome::of(t.p, t.t < 0.0)),
+        })
+    }
+
+    /// A test's p-value and outcome.
+    pub fn by(&self, test: PairedTest) -> (f64, Outcome) {
+        match test {
+            PairedTest::CorrectedT => self.t_test,
+            PairedTest::Wilcoxon => self.wilcoxon,
+        }
+    }
+}
+
+impl<'a> Grid<'a> {
+    pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
+        let scores = Score::read(dir)?;
+        let mut groups: BTreeMap<(&str, &str), Vec<&Score>> = BTreeMap::new();
+        for score in &scores {
+            groups
+                .entry((&score.dataset, &score.method))
+                .or_default()
+                .push(score);
+        }
+        let compare = &manifest.config.compare;
+        let methods = compare.methods.as_slice();
+        ensure!(!methods.is_empty(), "{} lists no methods", Manifest::FILE);
+        let position = |label: &String| methods.iter().position(|method| method.label == *label);
+        let baselines: Vec<usize> = compare.baselines.iter().filter_map(position).collect();
+
+        let mut rows = Vec::new();
+        for problem in &manifest.problems {
+            let folds = methods.iter().map(|Method { label, .. }| {
+                let group = groups.get(&(&problem.name, label)).cloned();
+                in_order(group.unwrap_or_default(), manifest, problem, label)
+            });
+            let folds: Vec<Vec<&Score>> = folds.collect::<Result<_>>()?;
+            rows.push(Row::new(manifest, problem, &folds, &baselines)?);
+        }
+        Ok(Self {
+            manifest,
+            methods,
+            baselines,
+            rows,
+        })
+    }
+
+    pub fn label(&self, method: usize) -> &'a str {
+        &self.methods[method].label
+    }
+
+    pub fn find(&self, label: &str) -> Option<usize> {
+        self.methods.iter().position(|method| method.label == label)
+    }
+
+    /// Each variant with its rows.
+    pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[Row<'a>])> {
+        let groups = self
+            .rows
+            .chunk_by(|a, b| a.problem.variant == b.problem.variant);
+        groups.map(|rows| (self.manifest.variant(rows[0].problem), rows))
+    }
+
+    /// The config's test and, if that is not the corrected one, the corrected one too.
+    pub fn tests(&self) -> Vec<PairedTest> {
+        let mut tests = vec![self.manifest.config.compare.test, PairedTest::CorrectedT];
+        tests.dedup();
+        tests
+    }
+
+    /// A method's mean size over all problems.
+    pub fn size(&self, method: usize) -> f64 {
+        mean(self.rows.iter().map(|row| row.entries[method].size))
+    }
+
+    /// The mean test errors of `rows`, by data set. Variants of one data set are averaged: they
+    /// share its rows, so a test must not count them as separate evidence.
+    pub fn errors(&self, rows: &[Row]) -> ScoreTable {
+        let mut datasets: BTreeMap<usize, Vec<&Row>> = BTreeMap::new();
+        for row in rows {
+            datasets.entry(row.problem.dataset).or_default().push(row);
+        }
+        let means = |rows: &Vec<&Row>| {
+            let error = |method: usize| mean(rows.iter().map(|row| row.entries[method].test_error));
+            (0..self.methods.len()).map(error).collect()
+        };
+        let mut table = ScoreTable {
+            datasets: datasets
+                .values()
+                .map(|rows| rows[0].dataset.to_owned())
+                .collect(),
+            methods: self
+                .methods
+                .iter()
+                .map(|method| method.label.clone())
+                .collect(),
+            rows: datasets.values().map(means).collect(),
+            scale: Scale::Raw,
+            kind: ScoreKind::Loss,
+        };
+        if rows.iter().all(|row| row.task == Task::Classification) {
+            table.kind = ScoreKind::ErrorRate;
+        } else if table.is_positive() {
+            table.scale = Scale::Log;
+        }
+        table
+    }
+
+    /// A table's column for each variant, and the errors under it.
+    pub fn by_variant(&self) -> (Vec<Column>, Vec<ScoreTable>) {
+        let column = |(variant, rows): (&Variant, &[Row])| {
+            (
+                Column::right(variant.name.as_deref().unwrap_or("Change")),
+                self.errors(rows),
+            )
+        };
+        self.variants().map(column).unzip()
+    }
+
+    /// The columns of `errors` that take part in the ranks.
+    pub fn ranked(&self, errors: &ScoreTable) -> ScoreTable {
+        let ranked = (0..self.methods.len()).filter(|&method| self.methods[method].ranked);
+        errors.select(&ranked.collect::<Vec<_>>())
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(
+        manifest: &'a Manifest,
+        problem: &'a Problem,
+        folds: &[Vec<&Score>],
+        baselines: &[usize],
+    ) -> Result<Self> {
+        let facts = manifest.facts(problem);
+        // Fresh draws share no rows, so they need no correction.
+        let test_to_train = match facts.rows {
+            Some(_) => 1.0 / (manifest.config.validation.folds as f64 - 1.0),
+            None => 0.0,
+        };
+        let errors = |scores: &[&Score]| scores.iter().map(|s| s.test_error).collect::<Vec<_>>();
+        let entry = |scores: &Vec<&Score>| {
+            let own = errors(scores);
+            let versus = baselines.iter().map(|&baseline| {
+                let differences = Differences::new(&own, &errors(&folds[baseline]), Scale::Raw)?;
+                Versus::new(&differences, test_to_train)
+            });
+            Ok(Entry {
+                size: mean(scores.iter().map(|score| score.size as f64)),
+                train_error: mean(scores.iter().map(|score| score.train_error)),
+                test_error: mean(own.iter().copied()),
+                versus: versus.collect::<Result<_>>()?,
+            })
+        };
+        let entries = folds.iter().map(entry).collect::<Result<_>>()?;
+        Ok(Self {
+            problem,
+            dataset: &facts.name,
+            task: facts.task,
+            entries,
+        })
+    }
+}
+
+/// Sorts one method's scores on one problem, which must be those of all its folds.
+fn in_order<'s>(
+    mut scores: Vec<&'s Score>,
+    manifest: &Manifest,
+    problem: &Problem,
+    label: &str,
+) -> Result<Vec<&'s Score>> {
+    let (file, name) = (Score::FILE, &problem.name);
+    let folds = manifest.config.validation.folds;
+    let repeats = manifest.config.datasets[problem.dataset].repeats;
+    let expected = (1..=repeats).flat_map(|repeat| (1..=folds).map(move |fold| (repeat, fold)));
+    scores.sort_by_key(|score| (score.repeat, score.fold));
+    ensure!(
+        scores
+            .iter()
+            .map(|score| (score.repeat, score.fold))
+            .eq(expected),
+        "{file} needs a row for each of {repeats} x {folds} folds of `{label}` on `{name}`, and has \
+         {}; run the study again",
+        scores.len()
+    );
+    ensure!(
+        scores.iter().all(|score| score.test_error.is_finite()),
+        "{file} has a test error of `{label}` on `{name}` that is not a finite number"
+    );
+    Ok(scores)
+}

@@ -1,0 +1,73 @@
+//! The methods by rank, and each pair of them across the data sets.
+
+use anyhow::Result;
+use secateur_report::{Column, Document, Table};
+
+use super::grid::Grid;
+use crate::reports::across::{Pairs, Ranks};
+use crate::reports::wording::{caption_for, decimal_cell, name_for, series};
+
+/// A longer table of pairs is only linked to.
+const MOST_PAIRS: usize = 66;
+
+pub fn add(page: &mut Document, grid: &Grid, pairs: &Pairs) -> Result<()> {
+    if pairs.pairs.is_empty() {
+        return Ok(());
+    }
+    let ranks = Ranks::new(pairs.scores)?;
+    page.heading("Ranks");
+    let unranked = grid.methods.iter().filter(|method| !method.ranked);
+    let unranked = series(unranked.map(|method| &method.label));
+    if !unranked.is_empty() {
+        page.paragraph(format!("The ranks leave out {unranked}."));
+    }
+    let has_variants = grid.variants().count() > 1;
+    if has_variants {
+        page.paragraph(
+            "The variants of a data set share its rows and are not separate evidence, so the tests \
+             take each data set once, with its errors averaged over the variants.",
+        );
+    }
+    ranks.add_findings(page, pairs);
+    page.figure(ranks.diagram());
+    if has_variants {
+        add_variants(page, grid, &ranks)?;
+    } else {
+        page.table(ranks.table());
+    }
+    if pairs.pairs.len() > MOST_PAIRS {
+        page.data(ranks.pair_table(pairs));
+    } else {
+        page.table(ranks.pair_table(pairs));
+    }
+    Ok(())
+}
+
+fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()> {
+    let (mut columns, tables) = grid.by_variant();
+    let tables: Vec<_> = tables.iter().map(|errors| grid.ranked(errors)).collect();
+    let variants: Vec<Ranks> = tables.iter().map(Ranks::new).collect::<Result<_>>()?;
+    columns.splice(..0, [Column::left("Method"), Column::right("Overall")]);
+    let caption =
+        "Mean rank over the data sets, where 1 is the best: overall, and under each variant.";
+    let mut table = Table::new("ranks", caption, columns);
+    for (method, rank) in overall.sorted() {
+        let ranks = [rank]
+            .into_iter()
+            .chain(variants.iter().filter_map(|ranks| ranks.of(method)));
+        table.push(
+            [method.into()]
+                .into_iter()
+                .chain(ranks.map(|rank| decimal_cell(rank, 2)))
+                .collect(),
+        );
+    }
+    page.table(table);
+    for ((variant, _), ranks) in grid.variants().zip(&variants) {
+        let mut diagram = ranks.diagram();
+        diagram.name = name_for(&diagram.name, variant);
+        diagram.caption = caption_for(&diagram.caption, variant);
+        page.figure(diagram);
+    }
+    Ok(())
+}

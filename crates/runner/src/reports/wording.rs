@@ -1,0 +1,111 @@
+//! Words and cells that several reports share.
+
+use secateur_report::number::{self, Format};
+use secateur_report::{Cell, Figure};
+
+use crate::config::Variant;
+use crate::dataset::Task;
+
+/// `1 data set`, `2 data sets`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`.
+pub fn series(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.as_slice() {
+        [before @ .., last] if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+pub fn p_cell(p: f64) -> Cell {
+    Cell::number(p, number::p_value(p))
+}
+
+pub fn decimal_cell(value: f64, decimals: usize) -> Cell {
+    Cell::number(value, format!("{value:.decimals$}"))
+}
+
+/// A share. A CSV file has it from 0 to 1.
+pub fn percent_cell(share: f64) -> Cell {
+    Cell::number(share, number::percent(share))
+}
+
+/// The change from `reference` to `value`, if there is one. A CSV file has it as a share.
+pub fn change_cell(value: f64, reference: f64) -> Cell {
+    match value / reference {
+        ratio if ratio.is_finite() => Cell::number(ratio - 1.0, number::change(ratio)),
+        _ => Cell::default(),
+    }
+}
+
+pub fn figure(name: impl Into<String>, caption: impl Into<String>, svg: String) -> Figure {
+    let (name, caption) = (name.into(), caption.into());
+    Figure { name, caption, svg }
+}
+
+/// What a table or figure is called under a variant.
+pub fn name_for(name: &str, variant: &Variant) -> String {
+    format!("{name} {}", variant.name.as_deref().unwrap_or_default())
+}
+
+/// A caption, led by the variant's name if it has one.
+pub fn caption_for(caption: &str, variant: &Variant) -> String {
+    match &variant.name {
+        Some(name) => format!("{name}: {caption}"),
+        None => caption.to_owned(),
+    }
+}
+
+/// What an error measures, in running text and on an axis.
+pub fn measure(task: Task) -> &'static str {
+    match task {
+        Task::Regression => "MSE",
+        Task::Classification => "error (%)",
+    }
+}
+
+/// An error in the unit of [`measure`].
+pub fn shown(task: Task, error: f64) -> f64 {
+    match task {
+        Task::Regression => error,
+        Task::Classification => 100.0 * error,
+    }
+}
+
+/// Shows the errors on one data set alike.
+#[derive(Clone, Copy)]
+pub struct ErrorFormat {
+    task: Task,
+    format: Format,
+}
+
+impl ErrorFormat {
+    pub fn fit(task: Task, errors: impl IntoIterator<Item = f64>) -> Self {
+        let format = match task {
+            Task::Regression => Format::fit(errors, 4),
+            Task::Classification => Format::fit([1.0], 3),
+        };
+        Self { task, format }
+    }
+
+    pub fn show(self, error: f64) -> String {
+        self.format.show(shown(self.task, error))
+    }
+
+    pub fn cell(self, error: f64) -> Cell {
+        Cell::number(error, self.show(error))
+    }
+
+    /// A heading, with the power of ten that its numbers are in.
+    pub fn label(self, label: &str) -> String {
+        self.format.label(label)
+    }
+
+    /// The same as a cell. A CSV file has the plain label, since its numbers are not scaled.
+    pub fn label_cell(self, label: &str) -> Cell {
+        Cell::from(self.label(label)).stored_as(label)
+    }
+}
