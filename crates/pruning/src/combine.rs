@@ -98,6 +98,32 @@ impl Problem<'_> {
         &self,
         selections: impl IntoIterator<Item = &'s Selection>,
     ) -> Result<Vec<f64>, Error> {
+        let sums = self.summed_losses(selections)?;
+        Ok(sums.iter().map(|sum| sum / self.rows() as f64).collect())
+    }
+
+    pub(crate) fn summed_losses<'s>(
+        &self,
+        selections: impl IntoIterator<Item = &'s Selection>,
+    ) -> Result<Vec<f64>, Error> {
+        self.fold_losses(selections, |sum: &mut f64, losses| {
+            *sum = losses.iter().fold(*sum, |sum, loss| sum + loss)
+        })
+    }
+
+    /// A selection's loss on each row.
+    pub(crate) fn losses(&self, selection: &Selection) -> Result<Vec<f64>, Error> {
+        Ok(self
+            .fold_losses([selection], Vec::extend_from_slice)?
+            .remove(0))
+    }
+
+    /// For each selection, gathers its losses, a block of rows at a time.
+    fn fold_losses<'s, T: Clone + Default>(
+        &self,
+        selections: impl IntoIterator<Item = &'s Selection>,
+        gather: impl Fn(&mut T, &[f64]),
+    ) -> Result<Vec<T>, Error> {
         let mut stages: Vec<(&Selection, Weights, usize)> = Vec::new();
         for selection in selections {
             selection.check(self.members(), self.task())?;
@@ -110,14 +136,15 @@ impl Problem<'_> {
             let already_added = extended.map_or(0, |(before, ..)| before.size());
             stages.push((selection, weights, already_added));
         }
-        let mut sums = vec![0.0; stages.len()];
+        let mut gathered = vec![T::default(); stages.len()];
         for rows in blocks(0..self.rows(), BLOCK) {
             self.checkpoint()?;
             let mut totals = Totals::new(
                 self.predictions(),
                 self.row_positions().positions(rows.clone()),
             )?;
-            for ((selection, weights, already_added), sum) in stages.iter().zip(&mut sums) {
+            for ((selection, weights, already_added), gathered) in stages.iter().zip(&mut gathered)
+            {
                 totals.add(selection, weights, *already_added)?;
                 let losses = match self.target() {
                     Target::Values(truth) => {
@@ -127,10 +154,10 @@ impl Problem<'_> {
                         mistakes(&totals.labels(selection.rule), &truth[rows.clone()])
                     }
                 };
-                *sum = losses.iter().fold(*sum, |sum, loss| sum + loss);
+                gather(gathered, &losses);
             }
         }
-        Ok(sums.iter().map(|sum| sum / self.rows() as f64).collect())
+        Ok(gathered)
     }
 }
 

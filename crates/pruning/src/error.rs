@@ -38,6 +38,15 @@ pub enum Error {
         members: usize,
         most: usize,
     },
+    #[error(
+        "cannot cross-validate with {folds} folds on {rows} rows: this needs from {least} to {most} folds, and a row for each"
+    )]
+    Folds {
+        folds: usize,
+        rows: usize,
+        least: usize,
+        most: usize,
+    },
     #[error("{what} does not work for {task}")]
     WrongTask { what: &'static str, task: Task },
     #[error("unknown method `{name}`; {hint}")]

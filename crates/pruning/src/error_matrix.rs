@@ -73,6 +73,16 @@ impl ErrorMatrix {
         Ok(Self { members, entries })
     }
 
+    /// The sum of these matrices, at least one, each times its weight.
+    pub(crate) fn weighted_sum(terms: &[(f64, &Self)]) -> Self {
+        let members = terms[0].1.members;
+        let mut entries = vec![0.0; members * members];
+        terms
+            .iter()
+            .for_each(|(weight, matrix)| add_scaled(&mut entries, *weight, &matrix.entries));
+        Self { members, entries }
+    }
+
     /// The number of members, which is the order of the matrix.
     pub fn members(&self) -> usize {
         self.members

@@ -1,7 +1,8 @@
 //! Ensemble pruning methods that work on any members' predictions.
 //!
 //! A [`Problem`] pairs the members' [`Predictions`] with the true [`Target`]. A [`Method`] turns it
-//! into a [`Selection`], which combines and scores the same members' predictions on any rows.
+//! into a [`Selection`], which combines and scores the same members' predictions on any rows. A
+//! [`Procedure`] also chooses the size and estimates the error by cross-validation.
 //!
 //! ```
 //! use ndarray::array;
@@ -21,9 +22,13 @@
 mod combine;
 mod error;
 mod error_matrix;
+mod estimate;
+mod folds;
+mod memorised;
 mod method;
 mod predictions;
 mod problem;
+mod procedure;
 mod pruner;
 mod residuals;
 mod rows;
@@ -55,9 +60,12 @@ pub mod uwa;
 pub use combine::Combined;
 pub use error::Error;
 pub use error_matrix::ErrorMatrix;
+pub use estimate::{Effect, Estimate};
+pub use memorised::Memorised;
 pub use method::{METHODS, Method, MethodInfo};
 pub use predictions::{Predictions, Target, Task};
 pub use problem::{MAX_CLASSES, MAX_MEMBERS, Problem, Watch};
+pub use procedure::{Curve, Keep, Procedure, Pruned};
 pub use pruner::{Outcome, Size};
 pub use selection::{Rule, Selection, Voting};
 pub use votes::Votes;

@@ -6,8 +6,9 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
 use crate::Task::{self, Classification, Regression};
+use crate::margin_distance::{Margin, MarginDistance};
 use crate::pruner::{Pruner, Sizing};
-use crate::{Error, Outcome, Problem};
+use crate::{Error, Outcome, Problem, Voting};
 
 /// The most steps that a method which picks with replacement takes.
 const MAX_STEPS: usize = 100_000;
@@ -120,6 +121,18 @@ impl Method {
             (info.read)(options.into()).map_err(|reason| Error::bad_option(name, reason))?;
         method.pruner().check()?;
         Ok(method)
+    }
+
+    /// The method to use when the user names none: `ordered`, or for classes `margin-distance` with
+    /// a moving target and a soft vote. Both keep exactly as many members as asked.
+    pub fn default_for(task: Task) -> Self {
+        match task {
+            Regression => Self::Ordered(Default::default()),
+            Classification => Self::MarginDistance(MarginDistance {
+                target: Margin::Moving,
+                voting: Voting::Soft,
+            }),
+        }
     }
 
     /// Every option and its value.

@@ -15,6 +15,28 @@ pub enum Task {
     Classification,
 }
 
+impl Task {
+    /// The likely task when all is numbers: classification if the target repeats a few whole numbers
+    /// and the members predict whole numbers too.
+    pub fn of_numbers(predictions: ArrayView2<f64>, target: &[f64]) -> Self {
+        const MOST_CLASSES: usize = 30;
+        let is_whole = |x: &f64| x.fract() == 0.0;
+        let mut classes = Vec::new();
+        let few_classes = target.iter().all(|y| {
+            if !classes.contains(y) {
+                classes.push(*y);
+            }
+            is_whole(y) && classes.len() <= MOST_CLASSES
+        });
+        let repeats = classes.len() >= 2 && 2 * classes.len() <= target.len();
+        if few_classes && repeats && predictions.iter().all(is_whole) {
+            Self::Classification
+        } else {
+            Self::Regression
+        }
+    }
+}
+
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -29,8 +29,12 @@ pub struct Problem<'a> {
     watch: Option<Watch<'a>>,
     member_errors: Vec<f64>,
     error_matrix: OnceLock<ErrorMatrix>,
+    matrix_source: Option<MatrixSource<'a>>,
     scores: OnceLock<Scores>,
 }
+
+/// A quicker way to the error matrix than a pass over the rows.
+type MatrixSource<'a> = &'a (dyn Fn() -> Result<ErrorMatrix, Error> + Sync);
 
 enum Truth<'a> {
     Values(Cow<'a, [f64]>),
@@ -71,11 +75,34 @@ impl<'a> Problem<'a> {
                 Truth::Classes(labels.into(), Votes::new(predictions, labels)?)
             }
         };
-        Self::assemble(predictions, Rows::All(rows), truth, None)
+        Self::assemble(predictions, Rows::All(rows), truth, None).measured()
     }
 
     /// The same members on some of the rows, at least one. The predictions are not copied.
     pub(crate) fn subset(&self, rows: &[usize]) -> Result<Problem<'_>, Error> {
+        self.unmeasured_subset(rows).measured()
+    }
+
+    /// A [subset](Self::subset) whose summaries the caller can give without a pass over the rows.
+    pub(crate) fn summarised_subset<'b>(
+        &'b self,
+        rows: &[usize],
+        member_errors: Vec<f64>,
+        matrix_source: Option<MatrixSource<'b>>,
+    ) -> Result<Problem<'b>, Error> {
+        let subset = self.unmeasured_subset(rows);
+        match self.task() {
+            Task::Regression => Ok(Problem {
+                member_errors,
+                matrix_source,
+                ..subset
+            }),
+            // Counts are at hand, and tie exactly.
+            Task::Classification => subset.measured(),
+        }
+    }
+
+    fn unmeasured_subset(&self, rows: &[usize]) -> Problem<'_> {
         let truth = match &self.truth {
             Truth::Values(values) => Truth::Values(rows.iter().map(|&row| values[row]).collect()),
             Truth::Classes(labels, votes) => Truth::Classes(
@@ -92,24 +119,27 @@ impl<'a> Problem<'a> {
         rows: Rows,
         truth: Truth<'a>,
         watch: Option<Watch<'a>>,
-    ) -> Result<Self, Error> {
-        let (error_matrix, scores) = (OnceLock::new(), OnceLock::new());
-        let mut problem = Self {
+    ) -> Self {
+        Self {
             predictions,
             rows,
             truth,
             watch,
             member_errors: Vec::new(),
-            error_matrix,
-            scores,
-        };
-        problem.member_errors = match &problem.truth {
-            Truth::Values(_) => problem.residuals()?.mean_squares()?,
+            error_matrix: OnceLock::new(),
+            matrix_source: None,
+            scores: OnceLock::new(),
+        }
+    }
+
+    fn measured(mut self) -> Result<Self, Error> {
+        self.member_errors = match &self.truth {
+            Truth::Values(_) => self.residuals()?.mean_squares()?,
             Truth::Classes(_, votes) => (0..votes.members())
                 .map(|member| votes.errors(member) as f64 / votes.rows() as f64)
                 .collect(),
         };
-        Ok(problem)
+        Ok(self)
     }
 
     /// Lets `watch` cancel the methods that run on this problem.
@@ -154,7 +184,10 @@ impl<'a> Problem<'a> {
             return Ok(matrix);
         }
         // Computed outside the lock: a thread that waits in rayon may pick up a job that needs it.
-        let matrix = self.residuals()?.error_matrix()?;
+        let matrix = match self.matrix_source {
+            Some(source) => source()?,
+            None => self.residuals()?.error_matrix()?,
+        };
         Ok(self.error_matrix.get_or_init(|| matrix))
     }
 

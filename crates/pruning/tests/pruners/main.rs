@@ -4,6 +4,7 @@ mod classification;
 mod combining;
 mod every_method;
 mod options;
+mod procedure;
 mod regression;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,0 +1,189 @@
+//! The choice of size, the estimate, and memorised rows.
+
+use ndarray::{Array2, Axis};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use secateur_pruning::{
+    Effect, Error, Keep, Memorised, Method, Predictions, Problem, Procedure, Pruned, Target, Task,
+};
+
+use crate::regression::Pool;
+use crate::{argmin, classification, select};
+
+fn run(method: &str, keep: Keep, folds: usize, problem: &Problem) -> Result<Pruned, Error> {
+    Procedure {
+        keep,
+        folds: Some(folds),
+        ..Procedure::new(method.parse().unwrap())
+    }
+    .run(problem, &|_| ())
+}
+
+/// With a fold a row the folds are known, so plain nested loops give the answer.
+#[test]
+fn the_estimate_equals_plain_nested_cross_validation() {
+    let pool = Pool::random(7, 9, 8);
+    let part = |rows: &[usize]| Pool {
+        values: pool.values.select(Axis(1), rows),
+        target: rows.iter().map(|&row| pool.target[row]).collect(),
+    };
+    let without =
+        |rows: &[usize], row| Vec::from_iter(rows.iter().copied().filter(|&other| other != row));
+    let loss = |rows: &[usize], keep, row| {
+        let selection = select(
+            "ordered".into(),
+            &part(&without(rows, row)).problem(),
+            Some(keep),
+        );
+        selection.error(&part(&[row]).problem()).unwrap()
+    };
+    let best_size = |rows: &[usize]| {
+        argmin(1..=7, |keep| {
+            rows.iter().map(|&row| loss(rows, keep, row)).sum::<f64>()
+        })
+    };
+    let all = Vec::from_iter(0..9);
+
+    let auto = run("ordered", Keep::Auto, 9, &pool.problem()).unwrap();
+    assert_eq!(auto.keep, best_size(&all));
+    let nested: f64 = (0..9)
+        .map(|row| loss(&all, best_size(&without(&all, row)), row))
+        .sum();
+    assert!((9.0 * auto.estimate.unwrap().error / nested - 1.0).abs() < 1e-12);
+
+    let fixed = run("ordered", Keep::Count(3), 9, &pool.problem()).unwrap();
+    let plain: f64 = (0..9).map(|row| loss(&all, 3, row)).sum();
+    assert!((9.0 * fixed.estimate.unwrap().error / plain - 1.0).abs() < 1e-12);
+    assert!((fixed.estimate.unwrap().full_error / fixed.full_error - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn the_estimate_for_classes_equals_plain_cross_validation() {
+    let pool = classification::Pool::random((7, 30, 3), 8, 8);
+    let part = |rows: &[usize]| classification::Pool {
+        scores: pool.scores.select(Axis(1), rows),
+        truth: rows.iter().map(|&row| pool.truth[row]).collect(),
+    };
+    for method in ["greedy", "reduce-error", "best-single"] {
+        let loss = |row| {
+            let others = part(&Vec::from_iter((0..30).filter(|&other| other != row)));
+            select(method.into(), &others.problem(), Some(3))
+                .error(&part(&[row]).problem())
+                .unwrap()
+        };
+        let estimate = run(method, Keep::Count(3), 30, &pool.problem())
+            .unwrap()
+            .estimate
+            .unwrap();
+        assert_eq!(
+            estimate.error,
+            (0..30).map(loss).sum::<f64>() / 30.0,
+            "{method}"
+        );
+    }
+}
+
+#[test]
+fn pure_noise_shows_no_gain_and_bad_members_do() {
+    for seed in 0..10 {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let values = Array2::from_shape_simple_fn((60, 80), || rng.gen_range(-1.0..1.0));
+        let mut pool = Pool {
+            values,
+            target: (0..80).map(|_| rng.gen_range(-1.0..1.0)).collect(),
+        };
+        let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
+        assert!(pruned.error <= pruned.full_error * (1.0 + 1e-12));
+        assert_ne!(pruned.estimate.unwrap().effect, Effect::Lower);
+
+        pool.values
+            .rows_mut()
+            .into_iter()
+            .take(30)
+            .for_each(|mut member| member += 3.0);
+        let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
+        assert_eq!(pruned.estimate.unwrap().effect, Effect::Lower);
+    }
+}
+
+#[test]
+fn folds_are_checked_and_zero_skips_the_estimate() {
+    let pool = Pool::random(5, 8, 0);
+    for (keep, folds) in [(Keep::Default, 1), (Keep::Default, 9), (Keep::Auto, 2)] {
+        assert!(matches!(
+            run("ordered", keep, folds, &pool.problem()),
+            Err(Error::Folds { .. })
+        ));
+    }
+    let pruned = run("lasso", Keep::Auto, 0, &pool.problem()).unwrap();
+    assert!(pruned.estimate.is_none() && pruned.curve.is_some());
+}
+
+#[test]
+fn exact_hits_are_memorised_but_accuracy_is_not() {
+    let find = |pool: &Pool| Memorised::find(&pool.problem());
+    let mut pool = Pool::random(50, 200, 9);
+    let target = ndarray::Array1::from(pool.target.clone());
+    let errors = &pool.values - &target;
+    for scale in [1.0, 1e-2, 1e-4, 1e-6, 1e-9] {
+        for step in [1e-12, 1e-4, 1e-2] {
+            let round = |x: f64| (x / step).round() * step;
+            let accurate = Pool {
+                values: (&errors * scale + &target).mapv(round),
+                target: target.mapv(round).to_vec(),
+            };
+            assert!(
+                scale < step / 10.0 || find(&accurate).is_none(),
+                "errors of {scale} in steps of {step}"
+            );
+        }
+    }
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    pool.values = errors.mapv(|error| if rng.gen_bool(0.632) { 0.0 } else { error }) + &target;
+    assert!(
+        matches!(find(&pool), Some(Memorised::ExactHits(share)) if (share - 0.632).abs() < 0.02)
+    );
+    let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
+    assert!(pruned.estimate.is_none() && pruned.memorised.is_some());
+    let vouched = Procedure {
+        held_out: true,
+        ..Procedure::new(Method::default_for(Task::Regression))
+    };
+    assert!(
+        vouched
+            .run(&pool.problem(), &|_| ())
+            .unwrap()
+            .estimate
+            .is_some()
+    );
+
+    pool.values.assign(&target);
+    assert_eq!(find(&pool), Some(Memorised::Perfect));
+}
+
+#[test]
+fn votes_are_memorised_if_no_row_is_hard() {
+    let find = |chance_of_error: &dyn Fn(f64) -> f64| {
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let labels = Array2::from_shape_fn((100, 500), |(_, row)| {
+            usize::from(rng.gen_bool(chance_of_error(row as f64 / 500.0)))
+        });
+        let predictions = Predictions::Labels {
+            labels: labels.view(),
+            classes: 2,
+        };
+        Memorised::find(&Problem::new(predictions, Target::Classes(&[0; 500])).unwrap())
+    };
+    assert!(matches!(
+        find(&|difficulty| 0.368 * difficulty.powi(4)),
+        Some(Memorised::NoHardRows(_))
+    ));
+    assert_eq!(find(&|_| 0.0), Some(Memorised::Perfect));
+    // Unseen rows: some are hard, or hardly any is disputed, or the members err independently.
+    for power in [4, 40, 400] {
+        assert_eq!(find(&|difficulty| difficulty.powi(power)), None);
+    }
+    for chance in [0.001, 0.1, 0.3] {
+        assert_eq!(find(&|_| chance), None);
+    }
+}
