@@ -12,8 +12,7 @@ read_errors <- function(path) {
 }
 
 # A function from a size to the relaxation's lower bound on the mean squared error.
-# Further arguments are CSDP's options.
-relaxation_solver <- function(errors, ...) {
+relaxation_solver <- function(errors) {
   members <- nrow(errors)
   order <- members + 1
   cost <- rbind(c(sum(errors), colSums(errors)), cbind(rowSums(errors), errors))
@@ -25,9 +24,10 @@ relaxation_solver <- function(errors, ...) {
     # Rcsdp passes its options through a file in the working directory.
     previous <- setwd(tempdir())
     on.exit(setwd(previous))
+    # By default CSDP perturbs the objective, which shows in the fifth digit at the smallest sizes.
     solution <- csdp(
       list(-cost / unit), constraints, c(rep(1, order), 2 * size - members),
-      list(type = "s", size = order), csdp.control(printlevel = 0, ...)
+      list(type = "s", size = order), csdp.control(printlevel = 0, perturbobj = 0)
     )
     -solution$dobj * unit / (4 * size^2)
   }
@@ -37,7 +37,8 @@ if (sys.nframe() == 0) {
   arguments <- commandArgs(trailingOnly = TRUE)
   errors <- read_errors(arguments[1])
   bound_at <- relaxation_solver(crossprod(errors) / nrow(errors))
-  cat(sprintf("Rcsdp %s on %s\n", packageVersion("Rcsdp"), basename(extSoftVersion()["BLAS"])))
+  blas <- extSoftVersion()["BLAS"]
+  cat(sprintf("Rcsdp %s on %s/%s\n", packageVersion("Rcsdp"), basename(dirname(blas)), basename(blas)))
   for (size in as.integer(arguments[-1])) {
     seconds <- system.time(bound <- bound_at(size), gcFirst = FALSE)["elapsed"]
     cat(sprintf("%.3f %.12g\n", seconds, bound))

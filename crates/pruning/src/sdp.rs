@@ -4,6 +4,7 @@
 mod kernels;
 mod matrix;
 mod newton;
+mod product;
 mod quadratic;
 mod relaxation;
 mod rounding;

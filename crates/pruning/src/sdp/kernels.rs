@@ -1,20 +1,25 @@
 //! Dense linear algebra on the leading block of a [`Matrix`], all through one register tile.
 //!
-//! At the orders that matter here, 20 to 100, a general library spends most of its time on
-//! packing, recursion and ragged edges, which padded matrices do without.
+//! At the orders that matter here, 20 to 100, packing, recursion and ragged edges weigh heavily
+//! beside the arithmetic. Padded matrices do without them.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use pulp::{Arch, Simd, WithSimd};
 
 use super::matrix::{Matrix, PANEL};
+use super::product::Product;
 
 /// A product works through blocks of this many rows and columns, which stay in the cache.
 const BLOCK: usize = 192;
 
 /// Defines a function whose body is compiled for each instruction set and picked at run time.
 macro_rules! kernel {
-    ($(#[$doc:meta])* fn $name:ident($simd:ident, $($arg:ident: $type:ty),*) $(-> $out:ty)? $body:block) => {
+    (
+        $(#[$doc:meta])*
+        fn $name:ident($simd:ident, $($arg:ident: $type:ty),*) $(-> $out:ty)? $body:block
+    ) => {
         $(#[$doc])*
         pub(super) fn $name<'a>($($arg: $type),*) $(-> $out)? {
             struct Call<'a>($($type),*);
@@ -35,7 +40,7 @@ macro_rules! kernel {
 }
 
 /// Runs plain loops with the widest vectors. The closure must be `#[inline(always)]`.
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     Arch::new().dispatch(work)
 }
 
@@ -74,7 +79,9 @@ kernel! {
 
 kernel! {
     /// Sets `inverse` to that of `UᵀU`, with zeros around it.
-    fn invert(simd, factor: &'a Matrix, order: usize, work: &'a mut Matrix, inverse: &'a mut Matrix) {
+    fn invert(
+        simd, factor: &'a Matrix, order: usize, work: &'a mut Matrix, inverse: &'a mut Matrix
+    ) {
         let stride = factor.stride();
         work.entries_mut().fill(0.0);
         inverse.entries_mut().fill(0.0);
@@ -98,7 +105,9 @@ kernel! {
 
 kernel! {
     /// Subtracts `leftᵀ right` from `target`.
-    fn subtract_product(simd, target: &'a mut Matrix, left: &'a Matrix, right: &'a Matrix, order: usize) {
+    fn subtract_product(
+        simd, target: &'a mut Matrix, left: &'a Matrix, right: &'a Matrix, order: usize
+    ) {
         let (left, right, stride) = (left.entries(), right.entries(), target.stride());
         let block = |start: usize| start..order.min(start + BLOCK);
         for rows in (0..order).step_by(BLOCK).map(block) {
@@ -128,9 +137,9 @@ kernel! {
                 x[r] = (vector[first + r] - known) * corner[r][r].recip();
             }
             let rest = first + PANEL..stride;
-            let rows: [_; PANEL] = std::array::from_fn(|r| &panel(first)[r * stride..][rest.clone()]);
+            let [a, b, c, d] = from_fn(|r| &panel(first)[r * stride..][rest.clone()]);
             for (i, entry) in vector[rest.clone()].iter_mut().enumerate() {
-                *entry -= (x[0] * rows[0][i] + x[1] * rows[1][i]) + (x[2] * rows[2][i] + x[3] * rows[3][i]);
+                *entry -= (x[0] * a[i] + x[1] * b[i]) + (x[2] * c[i] + x[3] * d[i]);
             }
             vector[first..first + PANEL].copy_from_slice(&x);
         }
@@ -149,7 +158,7 @@ kernel! {
 }
 
 kernel! {
-    /// The sum of the products of the entries.
+    /// The sum of the products of the entries of two slices of one length.
     fn inner(simd, a: &'a [f64], b: &'a [f64]) -> f64 {
         let mut sum = 0.0;
         // Short runs overlap in the pipeline, where one long one would wait for each addition.
@@ -200,7 +209,7 @@ fn substitute<S: Simd>(
     columns: Range<usize>,
 ) {
     let (panel, width) = (S::as_mut_simd_f64s(panel).0, stride / S::F64_LANES);
-    let scales: [f64; PANEL] = std::array::from_fn(|r| corner[r][r].recip());
+    let scales: [f64; PANEL] = from_fn(|r| corner[r][r].recip());
     for column in columns {
         let mut solved = [simd.splat_f64s(0.0); PANEL];
         for r in 0..PANEL {
@@ -211,67 +220,6 @@ fn substitute<S: Simd>(
             solved[r] = simd.mul_f64s(sum, simd.splat_f64s(scales[r]));
             panel[r * width + column] = solved[r];
         }
-    }
-}
-
-/// The panel of `leftᵀ right` that starts at row `first`.
-struct Product<'a> {
-    left: &'a [f64],
-    right: &'a [f64],
-    stride: usize,
-    first: usize,
-}
-
-impl Product<'_> {
-    /// Subtracts it from `panel` in these `columns` of vectors. `terms` gives the rows to sum over
-    /// for a tile that starts at a column of numbers, which lets a caller skip a triangle of zeros.
-    #[inline(always)]
-    fn subtract<S: Simd>(
-        &self,
-        simd: S,
-        panel: &mut [f64],
-        mut columns: Range<usize>,
-        terms: impl Fn(usize) -> Range<usize>,
-    ) {
-        while !columns.is_empty() {
-            let (column, terms) = (columns.start, terms(columns.start * S::F64_LANES));
-            columns.start += match columns.len() {
-                1 => self.tile::<S, 1>(simd, panel, column, terms),
-                2 => self.tile::<S, 2>(simd, panel, column, terms),
-                4 | 7.. if S::REGISTER_COUNT >= 32 => self.tile::<S, 4>(simd, panel, column, terms),
-                _ => self.tile::<S, 3>(simd, panel, column, terms),
-            };
-        }
-    }
-
-    #[inline(always)]
-    fn tile<S: Simd, const WIDTH: usize>(
-        &self,
-        simd: S,
-        panel: &mut [f64],
-        column: usize,
-        terms: Range<usize>,
-    ) -> usize {
-        let width = self.stride / S::F64_LANES;
-        let (right, panel) = (S::as_simd_f64s(self.right).0, S::as_mut_simd_f64s(panel).0);
-        let mut sums = [[simd.splat_f64s(0.0); WIDTH]; PANEL];
-        let rows = (self.left[terms.start * self.stride..terms.end * self.stride])
-            .chunks_exact(self.stride)
-            .zip(right[terms.start * width..terms.end * width].chunks_exact(width));
-        for (left, right) in rows {
-            let (left, right) = (&left[self.first..][..PANEL], &right[column..][..WIDTH]);
-            for (sums, &left) in sums.iter_mut().zip(left) {
-                for (sum, &right) in sums.iter_mut().zip(right) {
-                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(left), right, *sum);
-                }
-            }
-        }
-        for (r, sums) in sums.iter().enumerate() {
-            for (entry, &sum) in panel[r * width + column..][..WIDTH].iter_mut().zip(sums) {
-                *entry = simd.sub_f64s(*entry, sum);
-            }
-        }
-        WIDTH
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) struct Relaxation {
     pub(super) primal: Matrix,
     /// `λ`, then `z`, then `μ`.
     pub(super) dual: Vec<f64>,
-    /// The inverse of `S`.
+    /// The inverse of `S`, and during a step that of `Z`.
     pub(super) inverse: Matrix,
     /// `-S⁻¹h`, which minimises the convex function if the size is left free.
     pub(super) centre: Vec<f64>,
@@ -37,7 +37,9 @@ pub(crate) struct Relaxation {
     pub(super) slack: f64,
     /// `S⁻¹1`: the cheapest way to move the sum of `x`.
     lever: Vec<f64>,
+    /// The latest Cholesky factor: of `S`, of the Newton system, or of a trial primal point.
     pub(super) factor: Matrix,
+    /// The direction in which the primal point moves.
     pub(super) change: Matrix,
     pub(super) work: Matrix,
     /// The shorter of the last primal and dual steps.

@@ -24,7 +24,7 @@ pub(super) fn round(
     let n = matrix.members();
     let (means, directions) = factorise(primal, n);
     let draw = |draw: usize| {
-        // A stream of its own keeps a draw the same whatever the rank, and the other sizes asked for.
+        // Its own stream keeps a draw the same whatever the rank and the other sizes asked for.
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream((draw * n + size) as u64);
         // A point and its negative give one subset, so the extra coordinate is taken as positive.
