@@ -1,9 +1,15 @@
 //! Runs the real program, with one module a command.
 
+mod config;
 mod dataset;
+mod download;
 mod fit;
+mod numerics;
 mod predict;
+mod resume;
+mod run;
 mod sandbox;
+mod study;
 
 use sandbox::Sandbox;
 
