@@ -5,9 +5,10 @@ use anyhow::{Context, Result};
 use ndarray::{Array2, Array3, Axis};
 use secateur_learner::resample::{Layout, hold_out};
 use secateur_learner::{Learner, Pool, Samples, Tuning, Watch};
-use secateur_pruning::{Predictions, Problem, Selection, Target};
+use secateur_pruning::{Predictions, Problem, Target};
+use secateur_table::{Encoded, Encoder, Unseen};
 
-use crate::dataset::{Outcome, Task};
+use crate::dataset::{Dataset, Outcome, Task};
 
 /// The share of the training rows to hold out for selection when the user names none.
 ///
@@ -40,13 +41,26 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// A copy of the given rows.
-    pub fn select(&self, rows: &[usize]) -> Self {
-        let pick = |groups: &Vec<usize>| rows.iter().map(|&row| groups[row]).collect();
+    /// The given rows of a data set, as `encoder` codes them.
+    pub fn encode(
+        dataset: &Dataset,
+        encoder: &Encoder,
+        rows: &[usize],
+    ) -> Result<(Self, Vec<Unseen>)> {
+        let Encoded { matrix, unseen } = encoder.encode(&dataset.inputs, rows)?;
+        let encoded = Self {
+            inputs: matrix,
+            target: dataset.target.select(rows),
+            groups: select_groups(dataset.groups.as_deref(), rows),
+        };
+        Ok((encoded, unseen))
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
         Self {
             inputs: self.inputs.select(Axis(0), rows),
             target: self.target.select(rows),
-            groups: self.groups.as_ref().map(pick),
+            groups: select_groups(self.groups.as_deref(), rows),
         }
     }
 
@@ -85,6 +99,10 @@ impl Rows {
     }
 }
 
+fn select_groups(groups: Option<&[usize]>, rows: &[usize]) -> Option<Vec<usize>> {
+    groups.map(|groups| rows.iter().map(|&row| groups[row]).collect())
+}
+
 /// Every member's predictions for some rows, beside the truth.
 pub struct Outputs<'a> {
     /// Members by rows by outputs.
@@ -102,10 +120,5 @@ impl Outputs<'_> {
     /// The problem of selecting members on these rows.
     pub fn problem(&self) -> Result<Problem<'_>> {
         Ok(Problem::new(self.predictions(), self.target)?)
-    }
-
-    /// A selection's mean squared error, or share misclassified, on these rows.
-    pub fn error(&self, selection: &Selection) -> Result<f64> {
-        Ok(selection.predict(self.predictions())?.error(self.target)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use secateur_learner::resample::{Split, hold_out, k_fold};
 use secateur_learner::{Generator, Seed};
 use secateur_table::{Encoder, Unseen};
@@ -139,19 +139,13 @@ impl Data {
 
 fn encode(dataset: &Dataset, split: Split) -> Result<Parts> {
     let encoder = Encoder::fit(&dataset.inputs, &split.train)?;
-    let bound = encoder.bind(&dataset.inputs)?;
-    let rows = |rows: &[usize]| {
-        let pick = |groups: &Vec<usize>| rows.iter().map(|&row| groups[row]).collect();
-        Rows {
-            inputs: bound.matrix(rows),
-            target: dataset.target.select(rows),
-            groups: dataset.groups.as_ref().map(pick),
-        }
-    };
+    ensure!(encoder.width() > 0, "no input varies in the training rows");
+    let (train, _) = Rows::encode(dataset, &encoder, &split.train)?;
+    let (test, unseen) = Rows::encode(dataset, &encoder, &split.test)?;
     Ok(Parts {
-        train: rows(&split.train),
-        test: rows(&split.test),
-        unseen: bound.unseen(&split.test),
+        train,
+        test,
+        unseen,
         tested: split.test,
     })
 }

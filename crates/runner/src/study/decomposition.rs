@@ -1,4 +1,4 @@
-//! A decomposition of the error into squared bias, variance and covariance (Ueda and Nakano 1996).
+//! A decomposition of the error into squared bias, variance and covariance.
 //!
 //! Three running sums for each size and test row are enough, so memory does not grow with the
 //! realisations. They are taken about the target, which keeps large targets from costing digits.
@@ -11,7 +11,6 @@ use super::plan::{Entrant, Plan};
 use super::results::{Results, Stock};
 use super::trial::Trial;
 use super::{Problem, Terms};
-use crate::config::Source;
 
 /// Sums over the realisations of one block, for one method.
 #[derive(Clone)]
@@ -26,10 +25,7 @@ pub struct Sums {
 impl Sums {
     pub fn new(plan: &Plan, problem: &Problem, entrant: &Entrant) -> Self {
         let manifest = plan.manifest;
-        let rows = match manifest.config.datasets[problem.dataset].source {
-            Source::Generated { test, .. } => test,
-            Source::File { .. } => manifest.facts(problem).rows.unwrap_or(0),
-        };
+        let (_, rows) = manifest.rows(problem.dataset);
         Self::zeros(
             entrant.recipe.sizes(&manifest.variant(problem).ensemble),
             rows,

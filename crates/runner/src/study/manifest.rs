@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::store::{read_json, write_json};
-use crate::config::{Config, Variant};
+use crate::config::{Config, Source, Variant};
 use crate::dataset::Task;
 
 /// The description of a study's results, stored as `manifest.json` beside them.
@@ -107,6 +107,15 @@ impl Manifest {
     /// A problem's learner and ensemble sizes.
     pub fn variant(&self, problem: &Problem) -> &Variant {
         &self.config.variants[problem.variant]
+    }
+
+    /// How many rows of a data set the training parts, and the test parts, are taken from.
+    pub(super) fn rows(&self, dataset: usize) -> (usize, usize) {
+        let rows = self.datasets[dataset].rows.unwrap_or(0);
+        match self.config.datasets[dataset].source {
+            Source::Generated { train, test, .. } => (train, test),
+            Source::File { .. } => (rows, rows),
+        }
     }
 
     fn check(&self) -> Result<()> {

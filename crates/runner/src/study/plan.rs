@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::cache::{Key, LEARNER_NUMERICS, PRUNER_NUMERICS};
 use super::{Manifest, Problem};
-use crate::config::{Builder, LearnerGrid, Recipe, Source, StudyKind};
+use crate::config::{Builder, Recipe, StudyKind, Variant};
 
 /// The realisations of a decomposition are summed in this many blocks, whatever their number.
 const BLOCKS: usize = 20;
@@ -108,11 +108,8 @@ impl<'a> Plan<'a> {
     /// A rough measure of the time that one split of a data set takes.
     pub fn cost(&self, dataset: usize) -> u64 {
         let (config, facts) = (&self.manifest.config, &self.manifest.datasets[dataset]);
-        let rows = match config.datasets[dataset].source {
-            Source::Generated { train, .. } => train,
-            Source::File { .. } => facts.rows.unwrap_or(0),
-        };
-        let fits = |variant: &crate::config::Variant| {
+        let (rows, _) = self.manifest.rows(dataset);
+        let fits = |variant: &Variant| {
             let candidates = variant.learner.candidates().len();
             variant.ensemble.members + Tuning::default().fits(candidates, rows)
         };
@@ -137,7 +134,7 @@ impl<'a> Plan<'a> {
     /// What decides the rows and the tuned learner at `positions`.
     pub fn learner_key(&self, problem: &Problem, positions: &[Position]) -> Key {
         let config = &self.manifest.config;
-        let grid: &LearnerGrid = &self.manifest.variant(problem).learner;
+        let grid = &self.manifest.variant(problem).learner;
         let data = (
             self.manifest.facts(problem),
             &config.datasets[problem.dataset].source,

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::store::{read_csv, text, write_csv};
 
 /// A row of one of the CSV files in an output folder.
-pub trait Record: Serialize + DeserializeOwned {
+pub trait Record: Default + Serialize + DeserializeOwned {
     /// The file's name.
     const FILE: &'static str;
 
@@ -36,7 +36,7 @@ pub trait Record: Serialize + DeserializeOwned {
 }
 
 /// One method's result in one fold.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
     /// The problem.
     #[serde(with = "text")]
@@ -88,7 +88,7 @@ impl Record for Choice {
 
 /// How a method's search ended in one fold. There is a row only if it gives a bound, says whether
 /// it has a proof, or stopped early.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Search {
     /// The problem.
     #[serde(with = "text")]
@@ -118,7 +118,7 @@ impl Record for Search {
 ///
 /// A comparison has these for `bagging`, `unpruned` and the methods that order the pool; an
 /// optimality study for all its methods.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CurvePoint {
     /// The problem.
     #[serde(with = "text")]
@@ -139,7 +139,7 @@ impl Record for CurvePoint {
 }
 
 /// How much a pruner's subset has in common with that of `exact`, which has no rows of its own.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overlap {
     /// The problem.
     #[serde(with = "text")]
@@ -164,7 +164,7 @@ impl Record for Overlap {
 ///
 /// The standard errors are from a jackknife over blocks of realisations, and absent if there is
 /// only one realisation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
     /// The problem.
     #[serde(with = "text")]

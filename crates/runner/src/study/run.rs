@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::FormattedDuration;
+use secateur_table::limits::CELLS;
 use secateur_table::write_atomically;
 
 use super::cache::Cache;
@@ -71,17 +72,39 @@ impl Study {
             config,
             datasets: facts,
         };
-        let plan = Plan::new(&manifest)?;
-        for (index, (data, facts)) in data.iter().zip(&manifest.datasets).enumerate() {
-            let first = Position { repeat: 0, fold: 0 };
-            data.parts(&manifest.config, plan.seed(index), first)
-                .with_context(|| format!("data set `{}`", facts.name))?;
-        }
-        Ok(Self {
+        let study = Self {
             output,
             manifest,
             data,
-        })
+        };
+        let plan = Plan::new(&study.manifest)?;
+        for (index, facts) in study.manifest.datasets.iter().enumerate() {
+            study
+                .check(&plan, index)
+                .with_context(|| format!("data set `{}`", facts.name))?;
+        }
+        Ok(study)
+    }
+
+    /// Refuses a data set that is too large for its pools, or that cannot be split.
+    fn check(&self, plan: &Plan, dataset: usize) -> Result<()> {
+        let config = &self.manifest.config;
+        let sizes = config
+            .variants
+            .iter()
+            .map(|variant| variant.ensemble.members);
+        let members = sizes.max().unwrap_or(0);
+        let (train, test) = self.manifest.rows(dataset);
+        let rows = self.manifest.datasets[dataset].rows.unwrap_or(train + test);
+        let outputs = self.manifest.datasets[dataset].classes.unwrap_or(1);
+        ensure!(
+            members.saturating_mul(rows * outputs) <= CELLS,
+            "the predictions of {members} members for {rows} rows are more than the limit of {CELLS} numbers"
+        );
+        let first = Position { repeat: 0, fold: 0 };
+        self.data[dataset]
+            .parts(config, plan.seed(dataset), first)
+            .map(drop)
     }
 
     /// Does the work that the cache lacks and writes the results. Returns the folder they are in.
@@ -100,17 +123,21 @@ impl Study {
         }
         let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
         let resumed = !cache.is_empty();
-        self.work(&plan, &cache, None)?;
+        let before = Manifest::read(&dir).ok();
+        let units_done = self.work(&plan, &cache, None)?;
         let methods = publish(&plan, &cache, &dir)?;
-        let wall_seconds = Some(start.elapsed().as_secs_f64());
-        let threads = Some(rayon::current_num_threads());
-        Timings {
-            wall_seconds,
-            threads,
-            resumed,
-            methods,
+        // A run that only finds the study finished leaves the time that it took.
+        if units_done > 0 || before != Some(Manifest::read(&dir)?) {
+            let wall_seconds = Some(start.elapsed().as_secs_f64());
+            let threads = Some(rayon::current_num_threads());
+            Timings {
+                wall_seconds,
+                threads,
+                resumed,
+                methods,
+            }
+            .write(&dir)?;
         }
-        .write(&dir)?;
         if !steps_aside {
             dismiss(&cache)?;
         }
@@ -126,7 +153,7 @@ impl Study {
         );
         let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
         shard.announce(&cache, &self.manifest)?;
-        self.work(&plan, &cache, Some(shard))
+        self.work(&plan, &cache, Some(shard)).map(drop)
     }
 
     /// Whether this run is partial and the output folder holds a complete study. A manifest that
@@ -146,7 +173,8 @@ impl Study {
         Ok(cache)
     }
 
-    fn work(&self, plan: &Plan, cache: &Cache, shard: Option<Shard>) -> Result<()> {
+    /// Returns how many units there were to do.
+    fn work(&self, plan: &Plan, cache: &Cache, shard: Option<Shard>) -> Result<usize> {
         let start = Instant::now();
         let mut units = plan.units();
         if let Some(shard) = shard {
@@ -164,7 +192,7 @@ impl Study {
             "{title}: trained {trained} pools, done in {}",
             FormattedDuration(start.elapsed())
         ));
-        Ok(())
+        Ok(jobs.len())
     }
 }
 

@@ -27,10 +27,19 @@ pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub fn write_csv<T: Serialize>(path: &Path, rows: &[T]) -> Result<()> {
+pub fn write_csv<T: Default + Serialize>(path: &Path, rows: &[T]) -> Result<()> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    rows.iter().try_for_each(|row| writer.serialize(row))?;
-    Ok(write_atomically(path, writer.into_inner()?)?)
+    // The writer takes its header from a row, and a file without rows needs one too.
+    let blank = T::default();
+    for row in rows.iter().chain(rows.is_empty().then_some(&blank)) {
+        writer.serialize(row)?;
+    }
+    let text = String::from_utf8(writer.into_inner()?)?;
+    let header = text
+        .split_inclusive('\n')
+        .next()
+        .filter(|_| rows.is_empty());
+    Ok(write_atomically(path, header.unwrap_or(&text))?)
 }
 
 /// A name in a CSV file, which a spreadsheet must not take for a formula.

@@ -79,6 +79,10 @@ fn a_fault_in_a_config_is_named() {
         ("validation.folds = 1", "at least 2"),
         ("validation.repeats = 0", "`repeats` is 0"),
         ("validation.folds = 1_000_000_000_000", "more than"),
+        (
+            "ensemble.members = 1000\n[[datasets]]\nname = 'a'\ngenerator = 'peak'\ntest = 9_000_000",
+            "limit",
+        ),
         ("extends = 'study.toml'", "circle"),
         (FRIEDMAN, "listed twice"),
         ("[[datasets]]\nname = 'a'", "`generator`"),

@@ -9,6 +9,7 @@ mod predict;
 mod resume;
 mod run;
 mod sandbox;
+mod stored;
 mod study;
 
 use sandbox::Sandbox;

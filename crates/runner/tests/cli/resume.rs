@@ -70,6 +70,7 @@ fn damaged_files_in_the_cache_are_made_again() {
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
     sandbox.study("out", &[]);
     let before = sandbox.results("out");
+    assert_eq!(before["searches.csv"].lines().count(), 1);
     for (index, path) in ["pools", "scores"]
         .iter()
         .flat_map(|shelf| cached(&sandbox, shelf))
@@ -86,6 +87,15 @@ fn damaged_files_in_the_cache_are_made_again() {
     }
     assert!(sandbox.study("out", &[]).contains("trained 12 pools"));
     assert_eq!(sandbox.results("out"), before);
+}
+
+#[test]
+fn a_run_with_nothing_to_do_keeps_the_timings() {
+    let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
+    sandbox.study("out", &[]);
+    let timings = sandbox.read("out/timings.json");
+    assert!(sandbox.study("out", &[]).contains("6 of them in the cache"));
+    assert_eq!(sandbox.read("out/timings.json"), timings);
 }
 
 #[test]
