@@ -3,6 +3,7 @@
 mod classification;
 mod combining;
 mod every_method;
+mod optimal;
 mod options;
 mod procedure;
 mod regression;

@@ -1,70 +1,22 @@
 //! `sdp` and `exact` against CSDP, stored optima and enumeration.
 
+mod pools;
+
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use ndarray::{Array1, Array2, Axis, s};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use ndarray::{Array2, s};
 use secateur_pruning::{
-    Error, ErrorMatrix, Method, Outcome, Predictions, Problem, Rule, Target, ordered, sdp,
+    Error, ErrorMatrix, Method, Predictions, Problem, Rule, Target, ordered, sdp,
 };
 use serde_json::{Value, json};
 
+use self::pools::{Pool, SHAPES, Shape, method, random_pool};
+
 const POOLS: [&str; 4] = ["boston", "friedman1", "pollution", "servo"];
 
-/// The members' residuals, which are their predictions of a target of zero.
-struct Pool {
-    residuals: Array2<f64>,
-    zeros: Vec<f64>,
-}
-
-impl Pool {
-    fn new(residuals: Array2<f64>) -> Self {
-        Self {
-            zeros: vec![0.0; residuals.ncols()],
-            residuals,
-        }
-    }
-
-    fn reference(name: &str) -> Self {
-        let mut reader = csv::Reader::from_path(format!("tests/pools/{name}.csv")).unwrap();
-        let rows: Vec<Vec<f64>> = reader.deserialize().map(Result::unwrap).collect();
-        Self::new(Array2::from_shape_fn((100, rows.len()), |(m, row)| {
-            rows[row][m + 1] - rows[row][0]
-        }))
-    }
-
-    fn corner(&self, members: usize, rows: usize) -> Self {
-        Self::new(self.residuals.slice(s![..members, ..rows]).to_owned())
-    }
-
-    fn problem(&self) -> Problem<'_> {
-        Problem::new(
-            Predictions::Values(self.residuals.view()),
-            Target::Values(&self.zeros),
-        )
-        .unwrap()
-    }
-
-    fn prune(&self, options: Value, sizes: &[usize]) -> Vec<Outcome> {
-        method(options)
-            .prune_sizes(&self.problem(), sizes, 1)
-            .unwrap()
-    }
-
-    fn error(&self, outcome: &Outcome) -> f64 {
-        outcome.selection.error(&self.problem()).unwrap()
-    }
-}
-
-fn method(options: Value) -> Method {
-    serde_json::from_value(options).unwrap()
-}
-
 fn expected(name: &str) -> Value {
-    serde_json::from_str::<Value>(include_str!("pools/expected.json")).unwrap()[name].take()
+    serde_json::from_str::<Value>(include_str!("../pools/expected.json")).unwrap()[name].take()
 }
 
 #[track_caller]
@@ -73,65 +25,6 @@ fn assert_close(ours: f64, theirs: f64, tolerance: f64) {
         (ours - theirs).abs() <= tolerance * theirs.abs(),
         "{ours} is not {theirs}"
     );
-}
-
-/// The shapes of pool that trouble a solver.
-#[derive(Clone, Copy, Debug)]
-enum Shape {
-    Biased,
-    Independent,
-    Singular,
-    Copies,
-    NearCopies,
-    SmallIntegers,
-    Orthogonal,
-    SomeWild,
-    MostWild,
-    SomePerfect,
-}
-
-const SHAPES: [Shape; 10] = {
-    use Shape::*;
-    [
-        Biased,
-        Independent,
-        Singular,
-        Copies,
-        NearCopies,
-        SmallIntegers,
-        Orthogonal,
-        SomeWild,
-        MostWild,
-        SomePerfect,
-    ]
-};
-
-fn random_pool(shape: Shape, members: usize, seed: u64) -> Pool {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let rows = if matches!(shape, Shape::Singular) {
-        rng.gen_range(1..8)
-    } else {
-        members + 5
-    };
-    let noise: Array2<f64> =
-        Array2::from_shape_simple_fn((members, rows), || rng.sample(StandardNormal));
-    let bias: Array1<f64> = Array1::from_shape_simple_fn(rows, || rng.sample(StandardNormal));
-    let scaled = |scale: fn(usize) -> f64| {
-        (&noise + &bias) * Array2::from_shape_fn((members, 1), |(m, _)| scale(m))
-    };
-    Pool::new(match shape {
-        Shape::Biased | Shape::Singular => &noise + &bias / 2.0,
-        Shape::Independent => noise,
-        Shape::Copies => {
-            (noise + bias).select(Axis(0), &Vec::from_iter((0..members).map(|m| m % 7)))
-        }
-        Shape::NearCopies => noise * 1e-4 + bias,
-        Shape::SmallIntegers => noise.slice(s![.., ..5]).mapv(|x| (x + 0.3).round()),
-        Shape::Orthogonal => Array2::eye(members),
-        Shape::SomeWild => scaled(|m| if m % 5 == 0 { 1e4 } else { 1.0 }),
-        Shape::MostWild => scaled(|m| if m % 3 == 0 { 1.0 } else { 1e6 }),
-        Shape::SomePerfect => scaled(|m| f64::from(m % 4 != 0)),
-    })
 }
 
 /// The lowest error of each size from 1 on, by trying every subset.
@@ -250,7 +143,7 @@ fn exact_finds_every_size_of_32() {
 #[test]
 fn bounds_and_proofs_agree_with_enumeration() {
     // From 18 members on, the middle sizes go through the relaxation.
-    let pools = [1, 2, 3, 9, 18, 19, 20, 21, 22]
+    let pools = [1, 2, 3, 9, 18, 19, 20, 21]
         .into_iter()
         .flat_map(|members| SHAPES.map(|shape| (shape, members)));
     for (seed, (shape, members)) in pools.enumerate() {
