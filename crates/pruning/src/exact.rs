@@ -1,5 +1,6 @@
 //! The best subset of a given size, with a proof.
 
+mod budget;
 mod enumerate;
 mod incumbent;
 mod node;
@@ -7,13 +8,11 @@ mod search;
 
 use serde::{Deserialize, Serialize};
 
+use self::budget::Budget;
 use self::search::Search;
 use crate::pruner::Pruner;
 use crate::sdp::check_pool;
 use crate::{Error, Outcome, Problem};
-
-/// Without `max_nodes`, the search may visit this many nodes of 100 free members, or their worth.
-const DEFAULT_NODES: f64 = 10_000.0;
 
 /// Finds the subset whose average has the lowest squared error, by branch and bound.
 ///
@@ -27,7 +26,7 @@ const DEFAULT_NODES: f64 = 10_000.0;
 #[serde(default, deny_unknown_fields)]
 pub struct Exact {
     /// The most nodes to visit for each size. By default a node counts by the cube of its free
-    /// members, so that the search gives up after about the same time on any pool.
+    /// members, so that the search gives up after a similar time on most pools.
     pub max_nodes: Option<usize>,
 }
 
@@ -41,25 +40,10 @@ impl Pruner for Exact {
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         check_pool(problem)?;
-        let search = |&size: &usize| {
-            let mut left = self.max_nodes.map_or(DEFAULT_NODES, |nodes| nodes as f64);
-            Search::new(problem, size)?.run(|free| {
-                let allowed = left > 0.0;
-                left -= self.charge(free);
-                allowed
-            })
-        };
-        sizes.iter().map(search).collect()
-    }
-}
-
-impl Exact {
-    /// What a node with this many free members counts towards the limit.
-    fn charge(&self, free: usize) -> f64 {
-        match self.max_nodes {
-            Some(_) => 1.0,
-            // Below some 40 members, the time of a node no longer falls with the cube.
-            None => (free.max(40) as f64 / 100.0).powi(3),
-        }
+        let budget = Budget::new(self.max_nodes, problem.members());
+        sizes
+            .iter()
+            .map(|&size| Search::new(problem, size, budget)?.run())
+            .collect()
     }
 }

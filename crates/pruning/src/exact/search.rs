@@ -2,6 +2,7 @@
 
 use std::collections::BinaryHeap;
 
+use super::budget::Budget;
 use super::enumerate;
 use super::incumbent::Incumbent;
 use super::node::Node;
@@ -18,12 +19,13 @@ pub(super) struct Search<'a, 'p> {
     origin: f64,
     unit: f64,
     best: Incumbent,
+    budget: Budget,
     open: BinaryHeap<Node>,
     relaxation: Relaxation,
 }
 
 impl<'a, 'p> Search<'a, 'p> {
-    pub fn new(problem: &'a Problem<'p>, size: usize) -> Result<Self, Error> {
+    pub fn new(problem: &'a Problem<'p>, size: usize, budget: Budget) -> Result<Self, Error> {
         let matrix = problem.error_matrix()?;
         let (unit, spread) = (unit(matrix), spread(matrix, size));
         let best = Incumbent::from_swaps(matrix, ordered::order(matrix, size));
@@ -41,14 +43,14 @@ impl<'a, 'p> Search<'a, 'p> {
             origin: best.error,
             unit: unit / (size * size) as f64,
             best,
+            budget,
             open: BinaryHeap::from([whole]),
             relaxation: Relaxation::default(),
         })
     }
 
-    /// Searches until the best subset is proved, or `may_visit` refuses a node with that many
-    /// free members.
-    pub fn run(mut self, mut may_visit: impl FnMut(usize) -> bool) -> Result<Outcome, Error> {
+    /// Searches until the best subset is proved or the budget is spent.
+    pub fn run(mut self) -> Result<Outcome, Error> {
         let mut bound = f64::INFINITY;
         // No error is negative, so a subset without error needs no other proof.
         while let Some(node) = self
@@ -56,11 +58,12 @@ impl<'a, 'p> Search<'a, 'p> {
             .pop()
             .filter(|node| node.bound < self.cutoff() && self.best.cutoff > 0.0)
         {
-            if !may_visit(node.free.len()) {
+            if self.budget.is_spent() {
                 bound = self.origin + node.bound * self.unit;
                 break;
             }
             self.problem.checkpoint()?;
+            self.budget.spend(node.free.len());
             self.visit(node)?;
         }
         let outcome = bounded(self.matrix, self.best.members, bound);
@@ -115,8 +118,14 @@ impl<'a, 'p> Search<'a, 'p> {
             if relaxation.gap() > missing {
                 node.start = relaxation.snapshot(quadratic);
             }
-            let out_of_reach = relaxation.value() - node.bound < missing / 2.0;
-            if missing <= 0.0 || out_of_reach || worth_shrinking(&decided(&forced, cutoff)) {
+            let attainable = (relaxation.value() - node.bound) / missing;
+            let enough = if self.budget.is_spent() {
+                // No child will be visited, so this is the last chance to raise the bound.
+                attainable < 0.01
+            } else {
+                attainable < 0.5 || worth_shrinking(&decided(&forced, cutoff))
+            };
+            if missing <= 0.0 || enough {
                 return Ok(forced);
             }
             self.problem.checkpoint()?;

@@ -198,6 +198,13 @@ fn at_its_limit_exact_gives_a_bound_and_no_proof() {
 }
 
 #[test]
+fn one_node_of_exact_bounds_at_least_as_well_as_sdp() {
+    let pool = Pool::reference("friedman1");
+    let bound = |options: Value| pool.prune(options, &[20])[0].lower_bound;
+    assert!(bound(json!({"name": "exact", "max_nodes": 1})) > bound(json!("sdp")));
+}
+
+#[test]
 fn units_do_not_change_the_members() {
     let pool = Pool::reference("friedman1");
     for name in ["sdp", "exact"] {
