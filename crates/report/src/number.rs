@@ -24,10 +24,12 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
-/// A p-value: three decimals, or two digits and an exponent below 0.001.
+/// A p-value: at least two digits, with an exponent below 0.001.
 pub fn p_value(p: f64) -> String {
-    if p >= 0.001 {
+    if p >= 0.01 {
         format!("{p:.3}")
+    } else if p >= 0.001 {
+        format!("{p:.4}")
     } else if p == 0.0 {
         "0".to_owned()
     } else {

@@ -101,4 +101,4 @@ pub fn focus(members: usize) -> f64 {
 }
 
 /// What a caption says of [`focus`].
-pub const CUT_OFF: &str = "The high errors of the smallest ensembles are cut off.";
+pub const CUT_OFF: &str = "The highest errors, of the smallest ensembles, may be cut off.";

@@ -7,7 +7,7 @@ use secateur_report::number::significant;
 use secateur_report::{Cell, Chart, Column, Table, panels};
 
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{change_cell, figure, series};
+use super::wording::{change_cell, counterpart, figure, series};
 use super::{Report, claims};
 use crate::config::Paper;
 use crate::study::{Manifest, Problem, Terms};
@@ -89,8 +89,9 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
         let names = || problems.iter().map(|problem| problem.name.as_str());
         let caption = format!(
             "The error and its terms against the number of members kept, on {}. Bands are one \
-             standard error to each side. {CUT_OFF}",
-            series(names())
+             standard error to each side. {CUT_OFF}{}",
+            series(names()),
+            counterpart(manifest, "Figures 4 and 5")
         );
         let name = format!("decomposition {}", names().collect::<Vec<_>>().join(" "));
         report

@@ -99,6 +99,7 @@ fn add_claims(page: &mut Document, study: &Study, claims: &Claims) {
         page.warning(caveat);
     }
     claims.add_to(page, &format!("claims {folder}"));
+    page.list(report.findings.iter().cloned());
     if let (Paper::HernandezLobato2011, Some(figure)) = (claims.paper, &report.headline) {
         let name = format!("{} {folder}", figure.name);
         page.figure(secateur_report::Figure {

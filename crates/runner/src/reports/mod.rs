@@ -38,6 +38,8 @@ struct Report {
     claims: Option<Claims>,
     /// A comparison's mean errors.
     errors: Option<ScoreTable>,
+    /// What a comparison shows that no paper claims.
+    findings: Vec<Text>,
     /// The figure that sums up a comparison.
     headline: Option<Figure>,
 }
@@ -52,6 +54,7 @@ impl Report {
             terminal: blank,
             claims: None,
             errors: None,
+            findings: Vec::new(),
             headline: None,
         };
         overview::open(&mut report);
@@ -81,7 +84,11 @@ impl Report {
 
     fn check_claims(&mut self, claims: Claims) {
         self.page.heading("The paper's claims");
-        self.page.paragraph(claims.source());
+        let tally = claims::tally([&claims]);
+        self.terminal
+            .paragraph(format!("The paper's claims are in the report. {tally}"));
+        self.page
+            .paragraph(Text::strong(tally).then(format!(" {}", claims.source())));
         claims.add_to(&mut self.page, "claims");
         self.claims = Some(claims);
     }

@@ -8,7 +8,7 @@ use secateur_report::{Cell, Chart, Column, Table, panels};
 use secateur_stats::mean;
 
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{ErrorFormat, change_cell, figure, measure, percent_cell, shown};
+use super::wording::{ErrorFormat, change_cell, counterpart, figure, measure, percent_cell, shown};
 use super::{Report, claims};
 use crate::config::Paper;
 use crate::study::{CurvePoint, Manifest, Overlap, Problem};
@@ -63,9 +63,11 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
             .collect();
         let caption =
             "The mean share of a pruner's members that the best subset of the same size has too.";
-        report
-            .page
-            .figure(figure("overlap", caption, panels(&charts, 2)));
+        report.page.figure(figure(
+            "overlap",
+            caption.to_owned() + &counterpart(manifest, "Figure 2"),
+            panels(&charts, 2),
+        ));
         report.feature(study.closeness());
     }
 
@@ -78,9 +80,11 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
     let caption = format!(
         "Mean training error (left) and test error (right) against the number of members kept. {CUT_OFF}"
     );
-    report
-        .page
-        .figure(figure("error-by-size", caption, panels(&charts, 2)));
+    report.page.figure(figure(
+        "error-by-size",
+        caption + &counterpart(manifest, "Figure 3"),
+        panels(&charts, 2),
+    ));
     report.feature(study.minima());
     Ok(())
 }

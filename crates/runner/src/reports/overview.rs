@@ -4,7 +4,7 @@ use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
 
 use super::Report;
-use super::wording::{caption_for, count, series};
+use super::wording::{caption_for, count, counterpart, series};
 use crate::config::{Ensemble, LearnerGrid, Method, Source, StudyKind};
 use crate::study::Manifest;
 
@@ -89,8 +89,14 @@ fn datasets(manifest: &Manifest) -> Table {
     columns.extend(["Rows", "Attributes", "Inputs"].map(Column::right));
     columns.extend(has_classes.then(|| Column::right("Classes")));
     columns.extend([Column::right("Splits"), Column::left("Source")]);
-    let caption = "The data sets. Inputs are the attributes once categories are coded. A generated \
-                   set has no fixed rows: they are drawn afresh for each split.";
+    let mut caption =
+        "The data sets. Inputs are the attributes once categories are coded.".to_owned();
+    if manifest.datasets.iter().any(|facts| facts.rows.is_none()) {
+        caption += " A generated set's rows are drawn afresh for each split.";
+    }
+    if manifest.config.study == StudyKind::Comparison {
+        caption += &counterpart(manifest, "Table 1");
+    }
     let mut table = Table::new("datasets", caption, columns);
     for (facts, dataset) in manifest.datasets.iter().zip(&manifest.config.datasets) {
         let source = match (&dataset.source, &dataset.origin) {

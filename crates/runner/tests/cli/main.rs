@@ -1,11 +1,13 @@
 //! Runs the real program, with one module a command.
 
+mod compare;
 mod config;
 mod dataset;
 mod download;
 mod fit;
 mod numerics;
 mod predict;
+mod report;
 mod resume;
 mod run;
 mod sandbox;

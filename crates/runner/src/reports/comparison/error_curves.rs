@@ -137,12 +137,18 @@ fn mean_chart(
     } else {
         (
             "Geometric mean",
-            format!("Test error relative to all of {}", labels[0]),
+            format!("Test error relative to {}, all members", labels[0]),
         )
     };
     let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
+    let whole = if are_rates {
+        shown(Task::Classification, mean(ends.iter().copied()))
+    } else {
+        1.0
+    };
+    let whole = Series::level(format!("{}, all members", labels[0]), whole);
     Some(framed(
-        size_chart(&title, &y_label, labels.iter().map(line)),
+        size_chart(&title, &y_label, labels.iter().map(line).chain([whole])),
         variant,
     ))
 }

@@ -2,13 +2,14 @@
 
 use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Mark, Table};
+use secateur_stats::Wilcoxon;
 
 use super::grid::{Entry, Grid, Row};
 use crate::config::{PairedTest, Variant};
 use crate::dataset::Task;
 use crate::reports::across::Outcome;
 use crate::reports::wording::{
-    ErrorFormat, caption_for, change_cell, decimal_cell, measure, name_for, p_cell,
+    ErrorFormat, caption_for, change_cell, counterpart, decimal_cell, measure, name_for, p_cell,
 };
 use crate::reports::{LEVEL, Report};
 
@@ -25,7 +26,7 @@ const MOST_COLUMNS: usize = 12;
 pub fn add(report: &mut Report, grid: &Grid) {
     report.page.heading("Test error");
     let tests = grid.tests();
-    if tests.len() > 1 && !grid.baselines.is_empty() {
+    if tests.len() > 1 {
         report.page.paragraph(
             "The folds of a cross-validation share their training rows, so Wilcoxon's test over \
              them overstates significance. The corrected resampled t-test allows for that, and its \
@@ -41,13 +42,13 @@ pub fn add(report: &mut Report, grid: &Grid) {
             continue;
         }
         report.feature(marked(grid, variant, rows, "errors", tests[0]));
-        if let (Some(&test), false) = (tests.get(1), grid.baselines.is_empty()) {
+        if let Some(&test) = tests.get(1) {
             report
                 .page
                 .table(marked(grid, variant, rows, "errors-corrected", test));
         }
     }
-    if !grid.baselines.is_empty() {
+    if grid.has_rivals() {
         report.page.data(all_tests(grid));
     }
 }
@@ -114,9 +115,10 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
         (false, _) => "Percentage of the test rows misclassified.",
     }
     .to_owned();
-    if !grid.baselines.is_empty() {
-        caption += &format!(" Marks are by {}, at {LEVEL}.", full_name(grid, rows, test));
+    if test == PairedTest::Wilcoxon {
+        caption += &counterpart(grid.manifest, "Table 2");
     }
+    caption += &about_marks(grid, rows, test);
     if rows
         .iter()
         .any(|row| is_marked_against_its_mean(grid, row, test))
@@ -140,6 +142,21 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
     });
     explain(&mut table, grid);
     table
+}
+
+fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
+    if !grid.has_rivals() {
+        return String::new();
+    }
+    let mut text = format!(" Marks are by {}, at {LEVEL}.", full_name(grid, rows, test));
+    let is_short = |row: &Row| Wilcoxon::lowest_p(grid.folds(row)) >= LEVEL;
+    if test == PairedTest::Wilcoxon && rows.iter().any(is_short) {
+        text += " There are too few folds for it to find any difference.";
+    }
+    if grid.baselines.len() > MARKS.len() {
+        text += &format!(" Only the first {} baselines have marks.", MARKS.len());
+    }
+    text
 }
 
 fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool {
@@ -204,10 +221,7 @@ fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
                 .map(|&test| Column::right(format!("p ({})", short_name(test)))),
         );
     }
-    if !grid.baselines.is_empty() {
-        let test = full_name(grid, std::slice::from_ref(row), tests[0]);
-        caption += &format!(" Marks are by {test}, at {LEVEL}.");
-    }
+    caption += &about_marks(grid, std::slice::from_ref(row), tests[0]);
     let mut table = Table::new(
         name_for("errors", variant),
         caption_for(&caption, variant),
@@ -238,7 +252,7 @@ fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
 
 /// The best method on one data set, and how sure that is. The corrected test decides.
 fn finding(grid: &Grid, row: &Row) -> Option<String> {
-    let &baseline = grid.baselines.first().filter(|_| grid.methods.len() > 1)?;
+    let &baseline = grid.baselines.first()?;
     let error = |method: usize| row.entries[method].test_error;
     let best = (0..grid.methods.len()).min_by(|&a, &b| error(a).total_cmp(&error(b)))?;
     let name = grid.label(baseline);

@@ -2,17 +2,17 @@
 
 use anyhow::Result;
 use secateur_report::number::{p_value, percent};
-use secateur_report::{Cell, Column, Document, Table, Text};
+use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::{Wilcoxon, mean, median};
 
 use super::grid::{Grid, Row};
-use crate::reports::LEVEL;
 use crate::reports::across::{Outcome, ScoreTable};
 use crate::reports::wording::{change_cell, count, percent_cell};
+use crate::reports::{LEVEL, Report};
 use crate::study::Search;
 
 pub fn add(
-    page: &mut Document,
+    report: &mut Report,
     grid: &Grid,
     errors: &ScoreTable,
     searches: &[Search],
@@ -26,12 +26,14 @@ pub fn add(
             .filter(|search| search.method == label)
             .collect();
         let ordered = named("ordered").find(|&ordered| grid.size(ordered) == grid.size(exact));
-        page.heading(format!("The best subset: {label}"));
-        page.paragraph(proofs(label, &searches));
+        report.page.heading(format!("The best subset: {label}"));
+        report.page.paragraph(proofs(label, &searches));
         if let Some(ordered) = ordered {
-            page.paragraph(generalisation(grid, errors, exact, ordered)?);
+            let finding = generalisation(grid, errors, exact, ordered)?;
+            report.page.paragraph(finding.clone());
+            report.findings.push(finding);
         }
-        page.table(table(grid, &searches, exact, ordered));
+        report.page.table(table(grid, &searches, exact, ordered));
     }
     Ok(())
 }

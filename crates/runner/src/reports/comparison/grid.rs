@@ -84,7 +84,10 @@ impl<'a> Grid<'a> {
         let methods = compare.methods.as_slice();
         ensure!(!methods.is_empty(), "{} lists no methods", Manifest::FILE);
         let position = |label: &String| methods.iter().position(|method| method.label == *label);
-        let baselines: Vec<usize> = compare.baselines.iter().filter_map(position).collect();
+        let mut baselines: Vec<usize> = compare.baselines.iter().filter_map(position).collect();
+        if methods.len() == 1 {
+            baselines.clear();
+        }
 
         let mut rows = Vec::new();
         for problem in &manifest.problems {
@@ -111,6 +114,17 @@ impl<'a> Grid<'a> {
         self.methods.iter().position(|method| method.label == label)
     }
 
+    /// Whether any method is tested against another.
+    pub fn has_rivals(&self) -> bool {
+        !self.baselines.is_empty()
+    }
+
+    /// The number of folds of a row, over all repeats.
+    pub fn folds(&self, row: &Row) -> usize {
+        let config = &self.manifest.config;
+        config.datasets[row.problem.dataset].repeats * config.validation.folds
+    }
+
     /// Each variant with its rows.
     pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[Row<'a>])> {
         let groups = self
@@ -121,9 +135,12 @@ impl<'a> Grid<'a> {
 
     /// The config's test and, if that is not the corrected one, the corrected one too.
     pub fn tests(&self) -> Vec<PairedTest> {
-        let mut tests = vec![self.manifest.config.compare.test, PairedTest::CorrectedT];
-        tests.dedup();
-        tests
+        match self.manifest.config.compare.test {
+            PairedTest::Wilcoxon if self.has_rivals() => {
+                vec![PairedTest::Wilcoxon, PairedTest::CorrectedT]
+            }
+            _ => vec![PairedTest::CorrectedT],
+        }
     }
 
     /// A method's mean size over all problems.

@@ -1,9 +1,10 @@
 //! The three ways in which Reverse Reduce-Error differs from Reduce-Error, each by itself.
 
 use anyhow::Result;
-use secateur_report::{Cell, Column, Document, Table};
+use secateur_report::{Cell, Column, Table, Text};
 
 use super::grid::Grid;
+use crate::reports::Report;
 use crate::reports::across::ScoreTable;
 use crate::reports::wording::p_cell;
 
@@ -14,17 +15,17 @@ type Step = (&'static str, &'static str, &'static str);
 const STEPS: [&[Step]; 4] = [
     &[
         ("Size rule", "reduce-error", "re-sized"),
-        ("then soft voting", "re-sized", "re-sized-soft"),
+        ("Then soft voting", "re-sized", "re-sized-soft"),
     ],
     &[
         ("Soft voting", "reduce-error", "re-soft"),
-        ("then size rule", "re-soft", "re-sized-soft"),
+        ("Then the size rule", "re-soft", "re-sized-soft"),
     ],
     &[("Subtraction", "re-sized-soft", "rre")],
     &[("All three", "reduce-error", "rre")],
 ];
 
-pub fn add(page: &mut Document, grid: &Grid, errors: &ScoreTable) -> Result<()> {
+pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
     let caption = format!(
         "The change in test error that each step makes: {}. Below zero is better. The count of data \
          sets with a lower error and Wilcoxon's p, which is not adjusted, are for the errors averaged \
@@ -53,14 +54,42 @@ pub fn add(page: &mut Document, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         }
     }
     if !table.is_empty() {
-        page.heading("The three ingredients");
-        page.paragraph(
+        report.page.heading("The three ingredients");
+        report.page.paragraph(
             "Reverse Reduce-Error orders the pool as Reduce-Error does, and then differs in three \
              ways. It keeps the best start of that order instead of a fixed number, it sums the \
              members' scores instead of counting votes, and it subtracts the scores of the worst \
              member that was left out.",
         );
-        page.table(table);
+        report.page.table(table);
     }
+    report.findings.extend(finding(
+        "One ingredient at a time.",
+        &[STEPS[1], STEPS[2]].concat(),
+        errors,
+    )?);
+    let practice = (
+        "The change from bagging on the whole training part, which holds no rows out, to rre",
+        "bagging",
+        "rre",
+    );
+    report
+        .findings
+        .extend(finding("Against not pruning at all.", &[practice], errors)?);
     Ok(())
+}
+
+/// The steps as sentences, if the study has their methods.
+fn finding(lead: &str, steps: &[Step], errors: &ScoreTable) -> Result<Option<Text>> {
+    let mut phrases = Vec::new();
+    for &(step, from, to) in steps {
+        let (Some(before), Some(after)) = (errors.find(from), errors.find(to)) else {
+            return Ok(None);
+        };
+        let duel = errors.duel(after, before)?;
+        phrases.push(format!("{step}: {}", duel.describe(duel.p)));
+    }
+    Ok(Some(
+        Text::strong(lead).then(format!(" {} (not adjusted).", phrases.join(". "))),
+    ))
 }

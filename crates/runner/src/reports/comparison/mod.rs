@@ -34,17 +34,17 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
         }
         Some(Paper::Dai2015) => {
             report.check_claims(claims::of_reverse_reduce_error(&errors)?);
-            ingredients::add(&mut report.page, &grid, &errors)?;
+            ingredients::add(report, &grid, &errors)?;
         }
         None => {}
     }
     errors::add(report, &grid);
     if errors.rows.len() > 1 {
         summary::add(report, &grid, &errors)?;
-        ranks::add(&mut report.page, &grid, &pairs)?;
+        ranks::add(report, &grid, &pairs)?;
     }
     error_curves::add(report, &grid, &Curves::read(dir)?);
-    exact::add(&mut report.page, &grid, &errors, &searches)?;
+    exact::add(report, &grid, &errors, &searches)?;
     sizes::add(&mut report.page, &grid, &searches);
     tuning::add(&mut report.page, manifest, &Choice::read(dir)?);
     report.errors = Some(errors);

@@ -1,20 +1,33 @@
 //! The methods by rank, and each pair of them across the data sets.
 
 use anyhow::Result;
-use secateur_report::{Column, Document, Table};
+use secateur_report::{Column, Document, Table, Text};
 
 use super::grid::Grid;
+use crate::reports::Report;
 use crate::reports::across::{Pairs, Ranks};
 use crate::reports::wording::{caption_for, decimal_cell, name_for, series};
 
 /// A longer table of pairs is only linked to.
 const MOST_PAIRS: usize = 66;
 
-pub fn add(page: &mut Document, grid: &Grid, pairs: &Pairs) -> Result<()> {
+pub fn add(report: &mut Report, grid: &Grid, pairs: &Pairs) -> Result<()> {
     if pairs.pairs.is_empty() {
         return Ok(());
     }
     let ranks = Ranks::new(pairs.scores)?;
+    let order = ranks
+        .sorted()
+        .into_iter()
+        .map(|(method, rank)| format!("{method} {rank:.1}"));
+    report
+        .findings
+        .push(Text::strong("By mean rank:").then(format!(
+            " {}. The critical difference is {:.1}.",
+            series(order),
+            ranks.critical_difference
+        )));
+    let page = &mut report.page;
     page.heading("Ranks");
     let unranked = grid.methods.iter().filter(|method| !method.ranked);
     let unranked = series(unranked.map(|method| &method.label));

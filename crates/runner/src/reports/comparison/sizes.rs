@@ -4,7 +4,7 @@ use secateur_report::Document;
 
 use super::errors::matrix;
 use super::grid::Grid;
-use crate::reports::wording::{caption_for, decimal_cell, name_for, series};
+use crate::reports::wording::{caption_for, counterpart, decimal_cell, name_for, series};
 use crate::study::Search;
 
 pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
@@ -18,7 +18,7 @@ pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
         let caption = caption_for(
             "Mean number of distinct members in the final ensemble.",
             variant,
-        );
+        ) + &counterpart(grid.manifest, "Table 3");
         let is_whole = |method: usize| {
             rows.iter()
                 .all(|row| row.entries[method].size.fract() == 0.0)
@@ -49,11 +49,7 @@ fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> 
     let own = searches.iter().filter(|search| search.method == label);
     let stopped: Vec<&Search> = own.filter(|search| search.early_stop.is_some()).collect();
     let reason = stopped.first()?.early_stop.as_ref()?;
-    let config = &grid.manifest.config;
-    let repeats = grid
-        .rows
-        .iter()
-        .map(|row| config.datasets[row.problem.dataset].repeats);
+
     let mut problems: Vec<&str> = stopped
         .iter()
         .map(|search| search.dataset.as_str())
@@ -66,6 +62,6 @@ fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> 
     Some(format!(
         "{label} stopped early in {} of {} folds, on {place}. The first reason in searches.csv is: {reason}.",
         stopped.len(),
-        repeats.sum::<usize>() * config.validation.folds
+        grid.rows.iter().map(|row| grid.folds(row)).sum::<usize>()
     ))
 }

@@ -10,7 +10,7 @@ use crate::reports::across::{Outcome, ScoreTable};
 use crate::reports::wording::{decimal_cell, series};
 
 pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
-    if grid.baselines.is_empty() || grid.methods.len() < 2 {
+    if !grid.has_rivals() {
         return Ok(());
     }
     report.page.heading("Over all data sets");

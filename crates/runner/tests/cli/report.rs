@@ -1,0 +1,302 @@
+//! `secateur report`, and the reports that `run` writes.
+
+use std::fs;
+
+use crate::sandbox::Sandbox;
+
+const PAPER: &str = "paper = \"hernandez-lobato-2011\"";
+const METHODS: &str = r#"methods = ["bagging", "ordered", "sdp"]"#;
+
+/// Runs a tiny study of generated data sets into the folder `all/NAME`.
+fn study(sandbox: &Sandbox, name: &str, top: &str, compare: &str, datasets: &[&str]) -> String {
+    let mut config = format!(
+        "{top}\n[validation]\nfolds = 3\nrepeats = 1\n\
+         [learner]\nhidden = 2\ndecay = 0.1\nmax_iterations = 5\nscale_target = {}\n\
+         [ensemble]\nmembers = 5\nkeep = 2\n[compare]\n{compare}\n",
+        name == "scaled"
+    );
+    for name in datasets {
+        config += &format!(
+            "[[datasets]]\nname = '{name}'\ngenerator = 'friedman1'\ntrain = 20\ntest = 10\n"
+        );
+    }
+    sandbox.write("study.toml", config);
+    sandbox
+        .ok(&["run", "study.toml", "-o", &format!("all/{name}")])
+        .stdout
+}
+
+const EIGHT: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
+
+/// Replaces a study's test errors with `error(position of the data set, method, fold)`.
+fn rescore(sandbox: &Sandbox, name: &str, error: impl Fn(usize, &str, usize) -> f64) {
+    let path = format!("all/{name}/scores.csv");
+    let old = sandbox.read(&path);
+    let mut new = format!("{}\n", old.lines().next().unwrap());
+    for line in old.lines().skip(1) {
+        let cells: Vec<&str> = line.split(',').collect();
+        let dataset = EIGHT.iter().position(|&name| name == cells[0]).unwrap();
+        let error = error(dataset, cells[1], cells[3].parse().unwrap());
+        new += &format!("{},{error}\n", cells[..6].join(","));
+    }
+    sandbox.write(&path, new);
+}
+
+fn line_with(text: &str, words: &str) -> String {
+    let line = text.lines().find(|line| line.contains(words));
+    line.unwrap_or_else(|| panic!("no {words} in {text}"))
+        .to_owned()
+}
+
+#[test]
+fn a_report_is_rebuilt_from_the_stored_results_alone() {
+    let sandbox = Sandbox::new();
+    let printed = study(&sandbox, "s", "", METHODS, &["a", "b"]);
+    let listing = sandbox.read("all/s/.report-files");
+    for file in [
+        "manifest.json",
+        "scores.csv",
+        "curves.csv",
+        "searches.csv",
+        "tuning.csv",
+    ] {
+        sandbox.write(
+            &format!("clone/{file}"),
+            sandbox.read(&format!("all/s/{file}")),
+        );
+    }
+    assert_eq!(sandbox.ok(&["report", "clone"]).stdout, printed);
+    assert!(
+        listing.contains("figures/critical-difference.svg")
+            && listing.contains("tables/errors.tex")
+    );
+    for file in listing.lines() {
+        assert_eq!(
+            sandbox.read(&format!("clone/{file}")),
+            sandbox.read(&format!("all/s/{file}"))
+        );
+    }
+    assert!(!sandbox.read("clone/report.md").contains("paper"));
+}
+
+#[test]
+fn the_verdict_follows_the_scores_either_way() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", PAPER, METHODS, &EIGHT);
+    for (ratios, verdict) in [
+        ([0.8; 2], "Confirmed"),
+        ([1.25; 2], "Contradicted"),
+        ([0.8, 1.25], "Not confirmed"),
+    ] {
+        // The data sets' units differ by a factor of ten million.
+        rescore(&sandbox, "s", |dataset, method, _| {
+            10_f64.powi(dataset as i32)
+                * if method == "bagging" {
+                    1.0
+                } else {
+                    ratios[dataset % 2]
+                }
+        });
+        sandbox.ok(&["report", "all"]);
+        for page in ["all/index.md", "all/s/report.md"] {
+            let claim = line_with(&sandbox.read(page), "the whole bagging ensemble");
+            assert!(claim.ends_with(&format!("| **{verdict}** |")), "{claim}");
+        }
+    }
+}
+
+#[test]
+fn too_few_data_sets_leave_a_claim_untested() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", PAPER, METHODS, &["a", "b"]);
+    assert!(
+        line_with(
+            &sandbox.read("all/s/report.md"),
+            "the whole bagging ensemble"
+        )
+        .contains("Untested")
+    );
+}
+
+#[test]
+fn fresh_draws_take_the_plain_test_and_folds_the_corrected_one() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", "", METHODS, &["a", "b"]);
+    // Differences of -4, -5 and -6 give t = -8.66 and p = 0.013, or corrected p = 0.032; and
+    // -2, -3 and -4 give p = 0.035, or corrected p = 0.081.
+    rescore(&sandbox, "s", |dataset, method, fold| match method {
+        "bagging" => 10.0,
+        "ordered" => (7 + 2 * dataset - fold) as f64,
+        _ => (13 + fold) as f64,
+    });
+    let rows = |sandbox: &Sandbox| {
+        sandbox.ok(&["report", "all/s"]);
+        ["| a |", "| b |"].map(|start| line_with(&sandbox.read("all/s/tables/errors.md"), start))
+    };
+    let marked = "| a | 10.000 | **5.000** | <ins>15.000</ins> |";
+    assert_eq!(
+        rows(&sandbox),
+        [marked, "| b | 10.000 | **7.000** | <ins>15.000</ins> |"]
+    );
+    let manifest = sandbox.read("all/s/manifest.json");
+    sandbox.write(
+        "all/s/manifest.json",
+        manifest.replace("\"rows\": null", "\"rows\": 30"),
+    );
+    assert_eq!(
+        rows(&sandbox),
+        [marked, "| b | 10.000 | 7.000 | <ins>15.000</ins> |"]
+    );
+}
+
+#[test]
+fn the_index_says_how_much_of_the_gain_survives_standardising() {
+    let sandbox = Sandbox::new();
+    for (name, pruned) in [("raw", 0.8), ("scaled", 0.95)] {
+        study(&sandbox, name, PAPER, METHODS, &["a", "b"]);
+        rescore(&sandbox, name, |_, method, _| {
+            if method == "bagging" { 1.0 } else { pruned }
+        });
+    }
+    sandbox.ok(&["report", "all"]);
+    let index = sandbox.read("all/index.html");
+    assert!(index.contains("25% of the gain from pruning survives"));
+    assert!(index.contains("href=\"scaled/report.html\""));
+}
+
+#[test]
+fn an_unranked_optimum_is_reported_apart() {
+    let sandbox = Sandbox::new();
+    let methods = r#"methods = ["bagging", "ordered", { name = "exact", ranked = false }]"#;
+    study(&sandbox, "s", "", methods, &["a", "b"]);
+    assert!(!sandbox.read("all/s/tables/ranks.csv").contains("exact"));
+    assert!(
+        sandbox
+            .read("all/s/report.md")
+            .contains("the best in 6 of 6 pools")
+    );
+}
+
+#[test]
+fn one_method_on_one_data_set_gets_no_tests() {
+    let sandbox = Sandbox::new();
+    let printed = study(&sandbox, "s", "", "methods = ['bagging']", &["a"]);
+    assert!(printed.contains("Test MSE") && !printed.contains("significant"));
+    assert!(!sandbox.read("all/s/report.md").contains("Friedman's"));
+}
+
+#[test]
+fn the_other_kinds_of_study_get_their_figures() {
+    let sandbox = Sandbox::new();
+    let methods = r#"methods = ["bagging", "ordered", "sdp", "exact"]"#;
+    study(
+        &sandbox,
+        "o",
+        &format!("study = 'optimality'\n{PAPER}"),
+        methods,
+        &["a"],
+    );
+    assert!(sandbox.read("all/o/figures/overlap.svg").contains(">sdp<"));
+    assert!(!sandbox.read("all/o/tables/claims.csv").contains("Untested"));
+
+    study(&sandbox, "d", "study = 'decomposition'", METHODS, &["a"]);
+    assert!(
+        sandbox
+            .read("all/d/figures/decomposition-a.svg")
+            .contains(">Covariance<")
+    );
+    let gains = line_with(&sandbox.read("all/d/tables/gains.csv"), "ordered");
+    let shares: Vec<f64> = gains
+        .rsplit(',')
+        .take(4)
+        .map(|cell| cell.parse().unwrap())
+        .collect();
+    assert!(
+        (shares[..3].iter().sum::<f64>() - shares[3]).abs() < 1e-5,
+        "{gains}"
+    );
+}
+
+#[test]
+fn names_stay_text() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", "", METHODS, &["=1+1", "<i>", "a_b%"]);
+    assert!(sandbox.read("all/s/tables/errors.csv").contains("\n'=1+1,"));
+    assert!(sandbox.read("all/s/tables/errors.tex").contains("a\\_b\\%"));
+    for file in ["report.html", "report.md", "figures/error-by-size.svg"] {
+        let text = sandbox.read(&format!("all/s/{file}"));
+        assert!(
+            text.contains("&lt;i&gt;") && !text.contains("<i>"),
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn missing_data_sets_and_mixed_instruction_sets_are_stated() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", "", METHODS, &["a", "b"]);
+    let manifest = sandbox.read("all/s/manifest.json");
+    let manifest = manifest.replace("\"missing\": []", "\"missing\": [\"c\"]");
+    sandbox.write(
+        "all/s/manifest.json",
+        manifest.replace(
+            "\"instruction_sets\": [",
+            "\"instruction_sets\": [\"other\",",
+        ),
+    );
+    sandbox.ok(&["report", "all/s"]);
+    let page = sandbox.read("all/s/report.html");
+    assert!(page.contains("covers 2 of 3 data sets") && page.contains("mixed instruction sets"));
+}
+
+#[test]
+fn outdated_files_go_and_the_users_own_stay() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", "", METHODS, &["a", "b"]);
+    sandbox.write("all/s/figures/mine.svg", "mine");
+    study(&sandbox, "s", "", METHODS, &["a"]);
+    assert!(
+        !sandbox
+            .path("all/s/figures/critical-difference.svg")
+            .exists()
+    );
+    assert_eq!(sandbox.read("all/s/figures/mine.svg"), "mine");
+
+    sandbox.write("all/index.html", "mine");
+    assert!(
+        sandbox
+            .fails(&["report", "all"])
+            .contains("not made by Secateur")
+    );
+    assert_eq!(sandbox.read("all/index.html"), "mine");
+}
+
+#[test]
+fn damaged_or_absent_results_are_refused() {
+    let sandbox = Sandbox::new();
+    assert!(
+        sandbox
+            .fails(&["report", "."])
+            .contains("no finished study")
+    );
+    study(&sandbox, "s", "", METHODS, &["a"]);
+    rescore(&sandbox, "s", |_, _, _| f64::NAN);
+    assert!(
+        sandbox
+            .fails(&["report", "all/s"])
+            .contains("not a finite number")
+    );
+    let scores = sandbox.read("all/s/scores.csv");
+    sandbox.write(
+        "all/s/scores.csv",
+        scores.lines().take(3).collect::<Vec<_>>().join("\n"),
+    );
+    assert!(
+        sandbox
+            .fails(&["report", "all/s"])
+            .contains("`bagging` on `a`, and has 2")
+    );
+    fs::remove_file(sandbox.path("all/s/scores.csv")).unwrap();
+    assert!(sandbox.fails(&["report", "all/s"]).contains("scores.csv"));
+}
