@@ -64,7 +64,7 @@ impl Table {
     /// The legend as one line, each mark drawn by `sample` and each meaning by `escape`.
     pub(crate) fn legend_line(
         &self,
-        sample: impl Fn(&Cell) -> String,
+        sample: impl Fn(&Cell, Layout) -> String,
         escape: impl Fn(&str) -> String,
     ) -> Option<String> {
         let entry = |(mark, meaning): &(Mark, String)| {
@@ -73,7 +73,7 @@ impl Table {
                 Mark::Underline => "Underlined",
                 Mark::Symbol(_) => "",
             };
-            let sample = sample(&Cell::from(word).marked(*mark));
+            let sample = sample(&Cell::from(word).marked(*mark), Layout::Left);
             format!("{}: {}.", sample.trim(), escape(meaning))
         };
         let entries: Vec<String> = self.legend.iter().map(entry).collect();
@@ -108,7 +108,7 @@ impl Column {
         Self::new(title.into(), Layout::Right)
     }
 
-    /// A column of sentences, which may be broken into lines.
+    /// A column of sentences, which may be broken into lines. Its cells keep their line breaks.
     pub fn prose(title: impl Into<String>) -> Self {
         Self::new(title.into(), Layout::Prose)
     }
@@ -185,6 +185,24 @@ impl Cell {
     pub fn marked(mut self, mark: impl Into<Option<Mark>>) -> Self {
         self.marks.extend(mark.into());
         self
+    }
+
+    /// The text, escaped for a format. Only prose keeps its line breaks, as `line_break`.
+    pub(crate) fn escaped(
+        &self,
+        layout: Layout,
+        escape: fn(&str) -> String,
+        line_break: &str,
+    ) -> String {
+        match layout {
+            Layout::Prose => self
+                .text
+                .lines()
+                .map(escape)
+                .collect::<Vec<_>>()
+                .join(line_break),
+            Layout::Left | Layout::Right => escape(self.text.trim()),
+        }
     }
 
     pub(crate) fn is_bold(&self) -> bool {

@@ -80,7 +80,11 @@ impl Table {
                 "<tr>"
             };
             for (i, content) in row.iter().enumerate() {
-                out += &format!("<td{}>{}</td>", class(i), cell(content));
+                out += &format!(
+                    "<td{}>{}</td>",
+                    class(i),
+                    cell(content, self.columns[i].layout)
+                );
             }
             out += "</tr>\n";
         }
@@ -92,8 +96,8 @@ impl Table {
     }
 }
 
-fn cell(cell: &Cell) -> String {
-    let mut text = escape(&cell.text);
+fn cell(cell: &Cell, layout: Layout) -> String {
+    let mut text = cell.escaped(layout, escape, "<br>");
     if cell.is_bold() {
         let class = match cell.tone {
             None => "",

@@ -8,9 +8,9 @@ use crate::table::Layout;
 use crate::{Cell, Document, Figure, Table, Text};
 
 /// A float cannot break, so a table with more lines continues in another.
-const LINES_ON_A_PAGE: usize = 44;
+const LINES_ON_A_PAGE: usize = 48;
 /// About how many characters fit on a line of a column of sentences.
-const PROSE_CHARACTERS: usize = 32;
+const PROSE_CHARACTERS: usize = 36;
 /// The type sizes, each with the characters of it that fit in a line of 16 cm.
 const SIZES: [(&str, usize); 4] = [
     (r"\small", 92),
@@ -25,15 +25,19 @@ impl Document {
         let mut parts = vec![format!(
             "% {}\n\\documentclass[a4paper]{{article}}\n\\usepackage[margin=2.2cm]{{geometry}}\n\
              \\usepackage{{booktabs,graphicx}}\n\
-             % The captions name the tables they match, so they go without numbers of their own.\n\
-             \\renewcommand{{\\caption}}[1]{{\\parbox{{\\linewidth}}{{\\small #1}}\\par\\smallskip}}\n\
+             % Tables and figures stay in place, without numbers that the other formats lack.\n\
+             \\renewenvironment{{table}}[1][]{{\\par\\minipage{{\\linewidth}}}}{{\\endminipage\\bigskip}}\n\
+             \\renewenvironment{{figure}}[1][]{{\\table}}{{\\endtable}}\n\
+             \\renewcommand{{\\caption}}[1]{{\\par\\smallskip\\parbox{{\\linewidth}}{{\\small #1}}\\par\\smallskip}}\n\
              \\setlength{{\\parindent}}{{0pt}}\n\\setlength{{\\parskip}}{{6pt}}\n\
              \\begin{{document}}\n{{\\LARGE {}\\par}}\n",
             Self::STAMP,
             escape(&self.title)
         )];
         parts.extend(self.blocks.iter().map(|block| match block {
-            Block::Heading(heading) => format!("\\clearpage\n\\section*{{{}}}\n", escape(heading)),
+            Block::Heading(heading) => {
+                format!("\\section*{{{}}}\n", escape(heading))
+            }
             Block::Paragraph(text) => prose(text) + "\n",
             Block::Warning(text) => format!("\\textbf{{Note.}} {}\n", escape(text)),
             Block::List(items) => {
@@ -73,7 +77,12 @@ impl Table {
                 caption = "Continued.".to_owned();
             }
         }
-        floats.join("\\clearpage\n")
+        // LaTeX can hold back only so many floats.
+        floats.join(if floats.len() > 4 {
+            "\\clearpage\n"
+        } else {
+            "\n"
+        })
     }
 
     /// About how many characters a column takes, with the space beside it.
@@ -127,7 +136,7 @@ impl Table {
 
         let mut out = format!(
             "\\begin{{table}}[!htbp]\n\\centering\n\\caption{{{caption}}}\n\
-             {size}\\setlength{{\\tabcolsep}}{{0.5em}}\n\\begin{{tabular}}{{{}}}\n\\toprule\n",
+             {size}\\setlength{{\\tabcolsep}}{{0.5em}}\n\\makebox[\\linewidth]{{\\begin{{tabular}}{{{}}}\n\\toprule\n",
             columns.iter().map(layout).collect::<String>()
         );
         out += &line(&|column| escape(&self.columns[column].title));
@@ -135,10 +144,10 @@ impl Table {
             if row == rows[0] || self.has_rule_above(row) {
                 out += "\\midrule\n";
             }
-            out += &line(&|column| aligned(&self.rows[row][column]));
+            out += &line(&|column| aligned(&self.rows[row][column], self.columns[column].layout));
         }
-        out += "\\bottomrule\n\\end{tabular}\n";
-        let sample = |cell: &Cell| styled(cell) + &escape(&cell.symbols());
+        out += "\\bottomrule\n\\end{tabular}}\n";
+        let sample = |cell: &Cell, layout| styled(cell, layout) + &escape(&cell.symbols());
         if let Some(legend) = self.legend_line(sample, escape) {
             out += &format!("\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {legend}}}\n");
         }
@@ -166,15 +175,20 @@ fn split(
 }
 
 /// The symbols hang in the gap between the columns, so that the digits line up.
-fn aligned(cell: &Cell) -> String {
+fn aligned(cell: &Cell, layout: Layout) -> String {
+    let text = styled(cell, layout);
     match cell.symbols() {
-        symbols if symbols.is_empty() => styled(cell),
-        symbols => format!("{}\\makebox[0pt][l]{{{}}}", styled(cell), escape(&symbols)),
+        symbols if layout == Layout::Prose => format!(
+            "\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{}\\strut}}",
+            escape(&symbols)
+        ),
+        symbols if symbols.is_empty() => text,
+        symbols => format!("{}\\makebox[0pt][l]{{{}}}", text, escape(&symbols)),
     }
 }
 
-fn styled(cell: &Cell) -> String {
-    let mut text = escape(&cell.text);
+fn styled(cell: &Cell, layout: Layout) -> String {
+    let mut text = cell.escaped(layout, escape, "\\newline ");
     if cell.is_bold() {
         text = format!("\\textbf{{{text}}}");
     }

@@ -37,7 +37,12 @@ const UNAVAILABLE: &str = "ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 
 pub(super) fn escape(text: &str) -> String {
     let mut out = String::new();
-    for c in one_line(text).chars() {
+    let text = one_line(text);
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let starts_number = (out.is_empty() || out.ends_with(' '))
+            && chars.peek().is_some_and(char::is_ascii_digit);
+        let c = if c == '-' && starts_number { '−' } else { c };
         if let Some((plain, _)) = SUPERSCRIPTS.iter().find(|pair| pair.1 == c) {
             out += &format!("$^{{{plain}}}$");
         } else if let Some(command) = mathematics(c) {

@@ -66,7 +66,10 @@ impl Table {
             .map(|column| align(column.layout).into())
             .collect());
         for cells in &self.rows {
-            out += &row(cells.iter().map(cell).collect());
+            let cells = cells.iter().zip(&self.columns);
+            out += &row(cells
+                .map(|(content, column)| cell(content, column.layout))
+                .collect());
         }
         if let Some(legend) = self.legend_line(cell, escape) {
             out += &format!("\n{legend}\n");
@@ -75,8 +78,8 @@ impl Table {
     }
 }
 
-fn cell(cell: &Cell) -> String {
-    let mut text = escape(cell.text.trim());
+fn cell(cell: &Cell, layout: Layout) -> String {
+    let mut text = cell.escaped(layout, escape, "<br>");
     if cell.is_bold() {
         text = format!("**{text}**");
     }

@@ -8,7 +8,7 @@ use crate::table::Layout;
 use crate::{Cell, Document, Mark, Table, Text};
 
 const PROSE_WIDTH: usize = 100;
-const PROSE_COLUMN_WIDTH: usize = 44;
+const PROSE_COLUMN_WIDTH: usize = 48;
 /// A wider table continues below, with its first column repeated.
 const TABLE_WIDTH: usize = 132;
 const GAP: &str = "  ";
@@ -57,7 +57,7 @@ impl Table {
             parts.push(self.grid(&shown));
         }
         parts.extend(
-            self.legend_line(signs, str::to_owned)
+            self.legend_line(|cell, _| signs(cell), str::to_owned)
                 .map(|line| paragraph(&line)),
         );
         parts.join("\n")
@@ -107,7 +107,12 @@ impl Strip {
             .max()
             .unwrap_or(0);
         let lines = |text: &str, signs: &str| match column.layout {
-            Layout::Prose => wrap(&format!("{text}{signs}"), PROSE_COLUMN_WIDTH),
+            Layout::Prose => {
+                let text = format!("{text}{signs}");
+                text.lines()
+                    .flat_map(|line| wrap(line, PROSE_COLUMN_WIDTH))
+                    .collect()
+            }
             Layout::Left | Layout::Right => {
                 vec![one_line(text) + signs + &" ".repeat(room - signs.width())]
             }

@@ -51,7 +51,7 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
             values.push(significant(value?, 3));
         }
         phrases.push(format!(
-            "{} {} to {}",
+            "{}: from {} to {}",
             problem.name,
             significant(whole?, 3),
             values.join(" / ")
@@ -59,8 +59,8 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
     }
     Some(Finding {
         measurement: format!(
-            "Clearly lower in {clear} of {cases} cases: {}.",
-            phrases.join("; ")
+            "Clearly lower in {clear} of {cases} cases.\n{}",
+            phrases.join("\n")
         ),
         verdict: Verdict::of_every(clear, cases),
     })

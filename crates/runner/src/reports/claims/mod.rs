@@ -147,7 +147,7 @@ impl Finding {
         });
         let outcomes: Vec<Outcome> = found.iter().map(Pair::outcome).collect();
         Some(Self {
-            measurement: sentences.collect::<Vec<_>>().join(" "),
+            measurement: sentences.collect::<Vec<_>>().join("\n"),
             verdict: if pairs.can_decide() {
                 judge(&outcomes)
             } else {

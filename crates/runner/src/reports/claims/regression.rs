@@ -118,7 +118,7 @@ fn slight_lead(pairs: &Pairs) -> Option<Finding> {
     let mut finding = Finding::of_tests(pairs, &[("ordered", "sdp")], Verdict::of_draws)?;
     let ranks = Ranks::new(pairs.scores).ok()?;
     let (ordered, sdp) = (ranks.of("ordered")?, ranks.of("sdp")?);
-    finding.measurement += &format!(" Mean ranks: {ordered:.2} against {sdp:.2}.");
+    finding.measurement += &format!("\nMean ranks: {ordered:.2} against {sdp:.2}.");
     if finding.verdict == Verdict::Consistent {
         finding.verdict = if ordered < sdp {
             Verdict::Confirmed
@@ -135,13 +135,13 @@ fn mostly_better(pairs: &Pairs, tests: &[(&str, &str)]) -> Option<Finding> {
     for (first, second) in tests {
         let wins = pairs.get(first, second)?.duel.wins;
         sentences.push(format!(
-            "{first} is lower than {second} on {wins} of {datasets}"
+            "{first} is lower than {second} on {wins} of {datasets}."
         ));
         holds += usize::from(2 * wins > datasets);
     }
     let verdict = Verdict::of_every(holds, tests.len());
     Some(Finding {
-        measurement: sentences.join("; ") + ".",
+        measurement: sentences.join("\n"),
         verdict,
     })
 }
@@ -171,7 +171,7 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         _ => Verdict::Contradicted,
     };
     Some(Finding {
-        measurement: sentences.join(" "),
+        measurement: sentences.join("\n"),
         verdict,
     })
 }

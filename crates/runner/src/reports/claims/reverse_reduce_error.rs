@@ -45,7 +45,9 @@ pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
         "Each data set's error is averaged over the learners and pool sizes. A change in it is {}, \
          followed by the number of data sets on which the error is lower. The p-values are \
          Wilcoxon's across the data sets, with Holm's correction for these {} tests, and the level \
-         is {LEVEL}.",
+         is {LEVEL}. The paper leaves its rivals partly open, so Reduce-Error is tested without and \
+         with backfitting, and the whole pool with hard and with soft votes. The method \
+         re-sized-soft is rre without the subtraction.",
         errors.effect_meaning(),
         pairs.pairs.len()
     );

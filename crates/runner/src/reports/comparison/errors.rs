@@ -9,7 +9,8 @@ use crate::config::{PairedTest, Variant};
 use crate::dataset::Task;
 use crate::reports::across::Outcome;
 use crate::reports::wording::{
-    ErrorFormat, caption_for, change_cell, counterpart, decimal_cell, measure, name_for, p_cell,
+    ErrorFormat, caption_for, change_cell, count, counterpart, decimal_cell, measure, name_for,
+    p_cell,
 };
 use crate::reports::{LEVEL, Report};
 
@@ -266,10 +267,10 @@ fn finding(grid: &Grid, row: &Row) -> Option<String> {
         "could be chance"
     };
     Some(format!(
-        "The lowest test error is that of {}, with {:.0} members. Its lead over {name} {strength}: \
-         p = {} by {}.",
+        "The lowest test error is that of {}, with {}. Its lead over {name} {strength}: \
+         p = {} by {}, not adjusted for the number of methods.",
         grid.label(best),
-        row.entries[best].size,
+        count(row.entries[best].size.round() as usize, "member"),
         p_value(p),
         full_name(grid, std::slice::from_ref(row), PairedTest::CorrectedT)
     ))
