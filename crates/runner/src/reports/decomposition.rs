@@ -7,7 +7,7 @@ use secateur_report::number::significant;
 use secateur_report::{Cell, Chart, Column, Table, panels};
 
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{change_cell, counterpart, figure, series};
+use super::wording::{change_cell, counterpart, figure, labels, series};
 use super::{Report, claims};
 use crate::config::Paper;
 use crate::study::{Manifest, Problem, Terms};
@@ -107,15 +107,6 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
 }
 
 impl Decomposition<'_> {
-    fn labels(&self) -> impl Iterator<Item = &str> {
-        self.manifest
-            .config
-            .compare
-            .methods
-            .iter()
-            .map(|method| method.label.as_str())
-    }
-
     /// A method's terms at the size that the config prunes to.
     pub fn kept(&self, problem: &Problem, label: &str) -> Option<&Terms> {
         self.terms
@@ -144,7 +135,7 @@ impl Decomposition<'_> {
                 .series(problem, label, |terms| term.of(terms).0.unwrap_or(f64::NAN))
                 .errors(errors)
         };
-        let chart = size_chart(&problem.name, term.title(), self.labels().map(line));
+        let chart = size_chart(&problem.name, term.title(), labels(self.manifest).map(line));
         chart.focus_from(focus(self.manifest.variant(problem).ensemble.members) / 2.0)
     }
 
@@ -171,7 +162,7 @@ impl Decomposition<'_> {
             let mut rows: Vec<&Terms> = self
                 .whole(problem)
                 .into_iter()
-                .chain(self.labels().filter_map(nearest))
+                .chain(labels(self.manifest).filter_map(nearest))
                 .collect();
             rows.dedup();
             for terms in rows {
@@ -205,7 +196,7 @@ impl Decomposition<'_> {
                 continue;
             };
             table.rule();
-            for kept in self.labels().filter_map(|label| self.kept(problem, label)) {
+            for kept in labels(self.manifest).filter_map(|label| self.kept(problem, label)) {
                 let mut cells = vec![
                     problem.name.as_str().into(),
                     format!("{}, {} members", kept.method, kept.size).into(),

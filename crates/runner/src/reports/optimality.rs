@@ -8,7 +8,9 @@ use secateur_report::{Cell, Chart, Column, Table, panels};
 use secateur_stats::mean;
 
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{ErrorFormat, change_cell, counterpart, figure, measure, percent_cell, shown};
+use super::wording::{
+    ErrorFormat, change_cell, counterpart, figure, labels, measure, percent_cell, shown,
+};
 use super::{Report, claims};
 use crate::config::Paper;
 use crate::study::{CurvePoint, Manifest, Overlap, Problem};
@@ -90,18 +92,9 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
 }
 
 impl<'a> Optimality<'a> {
-    fn labels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.manifest
-            .config
-            .compare
-            .methods
-            .iter()
-            .map(|method| method.label.as_str())
-    }
-
     fn cases(&self) -> impl Iterator<Item = (&'a Problem, &'a str)> {
         let problems = self.manifest.problems.iter();
-        problems.flat_map(|problem| self.labels().map(move |label| (problem, label)))
+        problems.flat_map(|problem| labels(self.manifest).map(move |label| (problem, label)))
     }
 
     /// A method's training error over that of the best subset, less one, at each size that both have.
@@ -130,7 +123,7 @@ impl<'a> Optimality<'a> {
 
     fn overlap_chart(&self, problem: &Problem) -> Chart {
         // Methods without a line still take their turn, so that each has one colour in all figures.
-        let lines = self.labels().map(|label| {
+        let lines = labels(self.manifest).map(|label| {
             self.overlaps
                 .series(problem, label, |point| 100.0 * point.overlap)
         });
@@ -140,7 +133,7 @@ impl<'a> Optimality<'a> {
     fn error_charts(&self, problem: &Problem) -> [Chart; 2] {
         let task = self.manifest.facts(problem).task;
         let chart = |part: &str, error: fn(&CurvePoint) -> f64| {
-            let lines = self.labels().map(|label| {
+            let lines = labels(self.manifest).map(|label| {
                 self.errors
                     .series(problem, label, |point| shown(task, error(point)))
             });
@@ -201,7 +194,7 @@ impl<'a> Optimality<'a> {
         let mut table = Table::new("minima", caption, columns);
         for problem in &self.manifest.problems {
             let lowest = || {
-                self.labels()
+                labels(self.manifest)
                     .filter_map(|label| Some((label, self.lowest(problem, label)?)))
             };
             let errors = lowest().map(|(_, (_, test))| test.test_error);

@@ -186,19 +186,13 @@ fn to_document(ranks: &Ranks, pairs: &Pairs) -> Document {
 }
 
 fn to_json(ranks: &Ranks, pairs: &Pairs) -> Value {
-    let ScoreTable {
-        datasets,
-        methods,
-        scale,
-        kind,
-        ..
-    } = pairs.scores;
+    let scores = pairs.scores;
     let ranking = &ranks.ranking;
     let test = |Test { statistic, p }| json!({ "statistic": statistic, "p": p });
     let pair = |&Pair { a, b, duel, p_holm }: &Pair| {
         json!({
-            "a": methods[a],
-            "b": methods[b],
+            "a": scores.methods[a],
+            "b": scores.methods[b],
             "wins": duel.wins,
             "ties": duel.ties,
             "losses": duel.losses,
@@ -212,9 +206,9 @@ fn to_json(ranks: &Ranks, pairs: &Pairs) -> Value {
         .into_iter()
         .map(|(method, rank)| (method.to_owned(), rank.into()));
     json!({
-        "datasets": datasets,
-        "higher_is_better": *kind == ScoreKind::Gain,
-        "scale": scale.to_string(),
+        "datasets": scores.datasets,
+        "higher_is_better": scores.kind == ScoreKind::Gain,
+        "scale": scores.scale.to_string(),
         "ranks": mean_ranks.collect::<Map<_, _>>(),
         "friedman": test(ranking.friedman()),
         "iman_davenport": ranking.iman_davenport().map(test),

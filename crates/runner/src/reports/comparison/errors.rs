@@ -9,8 +9,8 @@ use crate::config::{PairedTest, Variant};
 use crate::dataset::Task;
 use crate::reports::across::Outcome;
 use crate::reports::wording::{
-    ErrorFormat, caption_for, change_cell, count, counterpart, decimal_cell, measure, name_for,
-    p_cell,
+    ErrorFormat, caption_for, change_cell, count, counterpart, decimal_cell, labels, measure,
+    name_for, p_cell,
 };
 use crate::reports::{LEVEL, Report};
 
@@ -127,11 +127,7 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
         caption +=
             " That test goes by rank, so a mark can disagree with means that a few folds dominate.";
     }
-    let methods: Vec<&str> = grid
-        .methods
-        .iter()
-        .map(|method| method.label.as_str())
-        .collect();
+    let methods: Vec<&str> = labels(grid.manifest).collect();
     let (name, caption) = (name_for(name, variant), caption_for(&caption, variant));
     let mut table = matrix(name, caption, &methods, rows, |row| {
         let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));

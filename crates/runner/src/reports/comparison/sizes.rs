@@ -4,16 +4,12 @@ use secateur_report::Document;
 
 use super::errors::matrix;
 use super::grid::Grid;
-use crate::reports::wording::{caption_for, counterpart, decimal_cell, name_for, series};
+use crate::reports::wording::{caption_for, counterpart, decimal_cell, labels, name_for, series};
 use crate::study::Search;
 
 pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
     page.heading("Ensemble sizes");
-    let labels: Vec<&str> = grid
-        .methods
-        .iter()
-        .map(|method| method.label.as_str())
-        .collect();
+    let labels: Vec<&str> = labels(grid.manifest).collect();
     for (variant, rows) in grid.variants() {
         let caption = caption_for(
             "Mean number of distinct members in the final ensemble.",
