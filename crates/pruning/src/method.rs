@@ -135,6 +135,14 @@ impl Method {
         }
     }
 
+    /// The same method with some options changed.
+    pub fn with_options(&self, changes: Map<String, Value>) -> Result<Self, Error> {
+        Self::new(
+            self.name(),
+            self.options().into_iter().chain(changes).collect(),
+        )
+    }
+
     /// Every option and its value.
     pub fn options(&self) -> Map<String, Value> {
         let Ok(Value::Object(mut table)) = serde_json::to_value(self) else {

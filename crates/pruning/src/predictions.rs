@@ -29,7 +29,7 @@ impl Task {
             is_whole(y) && classes.len() <= MOST_CLASSES
         });
         let repeats = classes.len() >= 2 && 2 * classes.len() <= target.len();
-        if few_classes && repeats && predictions.iter().all(is_whole) {
+        if few_classes && repeats && predictions.iter().all(|x| x.is_nan() || is_whole(x)) {
             Self::Classification
         } else {
             Self::Regression

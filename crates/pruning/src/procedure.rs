@@ -3,9 +3,10 @@
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::folds::Folds;
 use crate::pruner::lowest;
+use crate::validation::Validation;
 use crate::{Error, Estimate, Memorised, Method, Outcome, Problem, Selection};
 
 const DEFAULT_FOLDS: usize = 10;
@@ -46,6 +47,8 @@ pub struct Procedure {
 /// What a [`Procedure`] found.
 #[derive(Clone, Debug)]
 pub struct Pruned {
+    /// The method's name.
+    pub method: &'static str,
     /// The selection from all rows.
     pub outcome: Outcome,
     /// The `keep` that it was made with.
@@ -62,6 +65,40 @@ pub struct Pruned {
     pub memorised: Option<Memorised>,
     /// The cross-validated error by size, if it was asked for or needed.
     pub curve: Option<Curve>,
+}
+
+impl Pruned {
+    /// Everything as one JSON object, without the keys that do not apply.
+    pub fn to_json(&self) -> Value {
+        let Outcome {
+            selection,
+            lower_bound,
+            proved_optimal,
+            search_finished,
+            ..
+        } = &self.outcome;
+        let mut json = json!({
+            "method": self.method,
+            "members": selection.members,
+            "weights": selection.weights,
+            "intercept": selection.intercept,
+            "rule": selection.rule,
+            "keep": self.keep,
+            "error": self.error,
+            "full_error": self.full_error,
+            "seconds": self.time.as_secs_f64(),
+            "lower_bound": lower_bound,
+            "proved_optimal": proved_optimal,
+            "search_finished": search_finished,
+            "estimate": self.estimate,
+            "memorised": self.memorised.map(|sign| sign.to_string()),
+            "curve": self.curve,
+        });
+        json.as_object_mut()
+            .expect("it is an object")
+            .retain(|_, value| !value.is_null());
+        json
+    }
 }
 
 /// The cross-validated error of a method at several values of `keep`.
@@ -117,6 +154,7 @@ impl Procedure {
         let full = Selection::uniform(0..problem.members(), outcome.selection.rule);
         let errors = problem.errors([&outcome.selection, &full])?;
         Ok(Pruned {
+            method: self.method.name(),
             outcome,
             keep,
             time,
@@ -128,7 +166,7 @@ impl Procedure {
         })
     }
 
-    fn needs_curve(&self) -> bool {
+    pub(crate) fn needs_curve(&self) -> bool {
         self.curve || self.keep == Keep::Auto
     }
 
@@ -151,133 +189,4 @@ impl Procedure {
             most: MAX_FOLDS,
         })
     }
-}
-
-/// The cross-validation of one procedure.
-struct Validation<'a, 'p> {
-    procedure: &'a Procedure,
-    folds: Folds<'a, 'p>,
-    /// The values of `keep` that are tried in each fold.
-    sizes: Vec<usize>,
-    keep: usize,
-    estimates: bool,
-    progress: &'a (dyn Fn(usize) + Sync),
-}
-
-impl<'a, 'p> Validation<'a, 'p> {
-    fn new(
-        procedure: &'a Procedure,
-        problem: &'a Problem<'p>,
-        folds: usize,
-        keep: usize,
-        estimates: bool,
-        progress: &'a (dyn Fn(usize) + Sync),
-    ) -> Result<Self, Error> {
-        let mut sizes = vec![keep];
-        if procedure.needs_curve() {
-            sizes.extend(grid(problem.members(), procedure.method.is_nested()));
-            sizes.sort();
-            sizes.dedup();
-        }
-        let folds = Folds::new(problem, folds, procedure.seed)?;
-        Ok(Self {
-            procedure,
-            folds,
-            sizes,
-            keep,
-            estimates,
-            progress,
-        })
-    }
-
-    fn run(&self) -> Result<(Option<Curve>, Option<Estimate>), Error> {
-        if !(self.estimates || self.procedure.needs_curve()) {
-            return Ok((None, None));
-        }
-        let folds: Vec<usize> = (0..self.folds.parts.len()).collect();
-        let picks = self.picks()?;
-        let tested = self.folds.map(&folds, |&fold| {
-            let (selections, part) = (self.select(&[fold])?, &self.folds.parts[fold]);
-            let pruned = &selections[picks[fold]];
-            let full = Selection::uniform(0..part.members(), pruned.rule);
-            Ok((
-                part.summed_losses(&selections)?,
-                part.losses(pruned)?,
-                part.losses(&full)?,
-            ))
-        })?;
-        let (mut sums, mut pruned, mut full) =
-            (vec![0.0; self.sizes.len()], Vec::new(), Vec::new());
-        for (by_size, pruned_losses, full_losses) in tested {
-            sums.iter_mut()
-                .zip(by_size)
-                .for_each(|(sum, loss)| *sum += loss);
-            pruned.extend(pruned_losses);
-            full.extend(full_losses);
-        }
-        let errors = sums.iter().map(|sum| sum / full.len() as f64).collect();
-        let curve = self.procedure.needs_curve().then(|| Curve {
-            sizes: self.sizes.clone(),
-            errors,
-        });
-        Ok((
-            curve,
-            self.estimates
-                .then(|| Estimate::new(&pruned, &full, folds.len())),
-        ))
-    }
-
-    /// The pairs of folds to hold out so that each fold's size is chosen without it. One selection
-    /// serves both folds of a pair: scored on either, it helps to choose the size for the other.
-    fn pairs(&self) -> Vec<[usize; 2]> {
-        let nested = self.estimates && self.procedure.keep == Keep::Auto;
-        let folds = if nested { self.folds.parts.len() } else { 0 };
-        (0..folds)
-            .flat_map(|a| (0..a).map(move |b| [a, b]))
-            .collect()
-    }
-
-    /// For each fold, the place in `sizes` of the `keep` to test on it.
-    fn picks(&self) -> Result<Vec<usize>, Error> {
-        let (folds, pairs) = (self.folds.parts.len(), self.pairs());
-        if pairs.is_empty() {
-            return Ok(vec![
-                self.sizes.partition_point(|&size| size < self.keep);
-                folds
-            ]);
-        }
-        let scored = self.folds.map(&pairs, |&[a, b]| {
-            let selections = self.select(&[a, b])?;
-            Ok([
-                (a, self.folds.parts[b].summed_losses(&selections)?),
-                (b, self.folds.parts[a].summed_losses(&selections)?),
-            ])
-        })?;
-        let mut sums = vec![vec![0.0; self.sizes.len()]; folds];
-        for (fold, losses) in scored.into_iter().flatten() {
-            sums[fold]
-                .iter_mut()
-                .zip(losses)
-                .for_each(|(sum, loss)| *sum += loss);
-        }
-        Ok(sums
-            .iter()
-            .map(|sums| lowest(sums.iter().enumerate()))
-            .collect())
-    }
-
-    fn select(&self, held_out: &[usize]) -> Result<Vec<Selection>, Error> {
-        let Procedure { method, seed, .. } = self.procedure;
-        let selections = self.folds.select(held_out, method, &self.sizes, *seed)?;
-        (self.progress)(self.folds.parts.len() + self.pairs().len());
-        Ok(selections)
-    }
-}
-
-/// Sizes from 1 to `members`. A nested method gives all of them at the price of the largest.
-fn grid(members: usize, nested: bool) -> impl Iterator<Item = usize> {
-    let divisor = if nested { 25 } else { 3 };
-    let next =
-        move |&size: &usize| (size < members).then(|| members.min(size + (size / divisor).max(1)));
-    std::iter::successors(Some(1), next)
 }

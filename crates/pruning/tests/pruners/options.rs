@@ -78,3 +78,50 @@ fn a_method_or_loss_for_the_other_task_is_refused() {
         assert!(error.to_string().ends_with("does not work for regression"));
     }
 }
+
+#[test]
+fn the_manual_lists_every_method_with_its_options() {
+    let manual = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../docs/methods.md"
+    ))
+    .unwrap();
+    let list = manual
+        .split("\n## ")
+        .find(|section| section.starts_with("The list"))
+        .unwrap();
+    let rows: Vec<&str> = list
+        .lines()
+        .filter(|line| line.starts_with("| `"))
+        .collect();
+    assert_eq!(rows.len(), METHODS.len());
+    for (row, info) in rows.into_iter().zip(METHODS) {
+        let method = info.method();
+        let task = if let [task] = info.tasks {
+            task.to_string()
+        } else {
+            "both".into()
+        };
+        let keep = if method.keeps_exactly() {
+            "the size"
+        } else if method.sets_own_size() {
+            "a cap"
+        } else {
+            "steps"
+        };
+        let options = Vec::from_iter(
+            method
+                .options()
+                .iter()
+                .map(|(option, value)| format!("`{option} = {value}`")),
+        );
+        let start = format!("| `{}` | {task} | {keep} | ", info.name);
+        let rest = row
+            .strip_prefix(&start)
+            .unwrap_or_else(|| panic!("expected a row {start}"));
+        assert!(
+            rest.starts_with("see ") || rest.trim_end_matches([' ', '|']) == options.join(", "),
+            "{row}"
+        );
+    }
+}

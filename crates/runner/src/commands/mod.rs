@@ -5,6 +5,7 @@ mod destination;
 mod fit;
 mod init;
 mod predict;
+mod prune;
 mod report;
 mod run;
 
@@ -18,6 +19,7 @@ pub enum Command {
     Init(init::Args),
     Fit(fit::Args),
     Predict(predict::Args),
+    Prune(prune::Args),
     Report(report::Args),
     Compare(compare::Args),
 }
@@ -29,6 +31,7 @@ impl Command {
             Self::Init(args) => init::run(args),
             Self::Fit(args) => fit::run(args),
             Self::Predict(args) => predict::run(args),
+            Self::Prune(args) => prune::run(args),
             Self::Report(args) => report::run(args),
             Self::Compare(args) => compare::run(args),
         }

@@ -7,6 +7,7 @@ mod download;
 mod fit;
 mod numerics;
 mod predict;
+mod prune;
 mod report;
 mod resume;
 mod run;
