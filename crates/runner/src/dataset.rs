@@ -90,7 +90,7 @@ impl Dataset {
             bail!(table.column_error(named.target, "no row has a value for the target"));
         }
         let rows_without_target = count - rows.len();
-        let (target, assumed) = target::read(&table, named.target, &rows, roles.task)?;
+        let (target, assumed) = target::read(&table, named.target, &rows, named.task)?;
         let groups = named
             .group
             .map(|group| read_groups(&table, group, &rows))
@@ -190,6 +190,7 @@ pub fn range(numbers: &[f64]) -> String {
 /// [`Roles`] as column indices.
 struct Named {
     target: usize,
+    task: Option<Task>,
     group: Option<usize>,
     categorical: Vec<usize>,
     numeric: Vec<usize>,
@@ -201,8 +202,9 @@ impl Named {
         let find_all = |names: &[String]| -> Result<Vec<_>, _> {
             names.iter().map(|name| table.index(name)).collect()
         };
-        let named = Self {
+        let mut named = Self {
             target: table.index(&roles.target)?,
+            task: roles.task,
             group: roles
                 .group
                 .as_ref()
@@ -212,6 +214,10 @@ impl Named {
             numeric: find_all(&roles.numeric)?,
             drop: find_all(&roles.drop)?,
         };
+        if named.task != Some(Task::Regression) && named.categorical.contains(&named.target) {
+            named.task = Some(Task::Classification);
+            named.categorical.retain(|&column| column != named.target);
+        }
         let exclusive = [
             ("the target", &[named.target][..]),
             ("categorical", &named.categorical),

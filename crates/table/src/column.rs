@@ -34,6 +34,8 @@ pub enum Values {
 pub struct Labels {
     levels: Vec<String>,
     codes: Vec<u32>,
+    /// Whether the file itself says that these are not numbers.
+    pub(crate) is_declared: bool,
 }
 
 impl Labels {
@@ -60,6 +62,7 @@ impl Labels {
         Self {
             levels: sorted.into_iter().map(|(_, level, _)| level).collect(),
             codes,
+            is_declared: false,
         }
     }
 

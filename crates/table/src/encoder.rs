@@ -92,6 +92,8 @@ impl Encoder {
         }
         let encoder = Self { inputs };
         let width = encoder.width();
+        limits::check_size(rows.len(), width.min(limits::INPUTS))
+            .map_err(|limit| table.error(limit))?;
         if width > limits::INPUTS {
             return Err(table.error(format!(
                 "the columns make {width} inputs, past the limit of {}; drop some, first those \

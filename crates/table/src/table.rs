@@ -121,12 +121,14 @@ impl Table {
         }
     }
 
-    /// Whether more than half of the filled cells of a column are numbers, however it was read.
+    /// Whether more than half of the filled cells of a column are numbers, even if it was asked
+    /// for as text. Never so where the file declares the column as text.
     pub fn is_mostly_numbers(&self, column: usize) -> bool {
         let Values::Text(labels) = &self.columns[column].values else {
             return true;
         };
-        number::are_mostly_numbers(0, labels.levels(), labels.codes().flatten())
+        !labels.is_declared
+            && number::are_mostly_numbers(0, labels.levels(), labels.codes().flatten())
     }
 
     /// Makes [`Values::Numbers`] of a column, if it holds nothing else.
@@ -159,6 +161,18 @@ impl Table {
             self.rows()
         );
         Err(self.cell_error(row, column, message))
+    }
+
+    /// A copy of one column, as a table that knows the same file and lines.
+    pub fn column_alone(&self, column: usize) -> Self {
+        Self {
+            path: self.path.clone(),
+            columns: vec![self.columns[column].clone()],
+            row_names: None,
+            positions: self.positions.clone(),
+            notes: Vec::new(),
+            ..*self
+        }
     }
 
     /// Keeps the given distinct columns, in the given order.

@@ -1,5 +1,6 @@
 //! The target column, and the task that it sets.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use anyhow::{Result, bail};
@@ -122,22 +123,21 @@ pub(super) fn read(
 
 fn classes(table: &Table, column: usize, rows: &[usize]) -> Result<Outcome> {
     let cells = table.labels(column)?.select(rows);
-    let mut labels: Vec<_> = cells.codes().flatten().collect();
-    let mut names = cells.levels().to_vec();
-    if let Ok(numbers) = table.numbers(column) {
-        // `1` and `1.0` are one class, under the spelling that comes first in the file.
-        let merged = Labels::from_numbers(&rows.iter().map(|&r| numbers[r]).collect::<Vec<_>>());
-        let mut spellings = vec![0; merged.levels().len()];
-        let classes: Vec<_> = merged.codes().flatten().collect();
-        for (&class, &label) in classes.iter().zip(&labels).rev() {
-            spellings[class] = label;
-        }
-        names = spellings
-            .into_iter()
-            .map(|label| names[label].clone())
-            .collect();
-        labels = classes;
-    }
+    // pandas writes the class `1` as `1.0` in a column that has gaps.
+    let levels = cells.levels();
+    let whole: HashMap<_, _> = levels
+        .iter()
+        .map(String::as_str)
+        .zip(0..)
+        .filter(|(l, _)| l.parse::<i64>().is_ok())
+        .collect();
+    let same_as = |code: usize| whole.get(levels[code].strip_suffix(".0")?).copied();
+    let kept: Vec<_> = (0..levels.len())
+        .filter(|&code| same_as(code).is_none())
+        .collect();
+    let class = |code| kept.partition_point(|&other| other < same_as(code).unwrap_or(code));
+    let labels = cells.codes().flatten().map(class).collect();
+    let names: Vec<_> = kept.iter().map(|&code| levels[code].clone()).collect();
     let count = names.len();
     let problem = if count < 2 {
         "every row has the same class, so there is nothing to learn".to_owned()

@@ -211,3 +211,21 @@ fn totals_and_levels_that_look_alike_are_pointed_out() {
         assert!(config.contains(part), "{part}: {config}");
     }
 }
+
+#[test]
+fn a_target_that_is_declared_categorical_holds_classes_however_many() {
+    let sandbox = Sandbox::new();
+    let rows = table("", |i| format!("{},{}", i % 7, i % 20));
+    let levels: String = (0..20).map(|level| format!("{level},")).collect();
+    sandbox.write(
+        "d.arff",
+        format!("@attribute x real\n@attribute y {{{levels}}}\n@data{rows}"),
+    );
+    sandbox.write("d.csv", format!("x,y{rows}"));
+    for args in [&["d.arff"][..], &["d.csv", "--categorical", "y"]] {
+        let config = sandbox
+            .ok(&[&["init", "--target", "y"], args].concat())
+            .stdout;
+        assert!(config.contains("task = \"classification\""), "{config}");
+    }
+}

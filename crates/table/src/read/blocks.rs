@@ -101,7 +101,21 @@ fn last_row_end(bytes: &[u8], separator: u8) -> (usize, Option<usize>) {
     if open.is_none() {
         end = row_end(outside, bytes.len()).unwrap_or(end);
     }
-    (end, open)
+    // Empty lines go with the row below them, whose `gap` counts them.
+    let Some(last) = bytes[..end]
+        .iter()
+        .rposition(|byte| !b"\r\n".contains(byte))
+    else {
+        return (0, open);
+    };
+    (
+        last + if bytes[last + 1..].starts_with(b"\r\n") {
+            3
+        } else {
+            2
+        },
+        open,
+    )
 }
 
 /// Counts LF, CRLF and lone CR.

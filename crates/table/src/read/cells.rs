@@ -12,14 +12,16 @@ pub(super) enum Mode {
     /// As numbers where they are numbers.
     Infer,
     Text,
+    /// As text, because the file says so.
+    Declared,
     Skip,
 }
 
 impl Mode {
     /// The mode of a column in a format that declares which are text.
     pub fn or_text(self, is_text: bool) -> Self {
-        if self == Self::Infer && is_text {
-            Self::Text
+        if self != Self::Skip && is_text {
+            Self::Declared
         } else {
             self
         }
@@ -77,7 +79,7 @@ impl Cells {
     pub fn set_number(&mut self, row: usize, number: f64) {
         match self.mode {
             Mode::Infer => self.push_number(row, number),
-            Mode::Text => self.set_label(row, &number.to_string()),
+            Mode::Text | Mode::Declared => self.set_label(row, &number.to_string()),
             Mode::Skip => {}
         }
     }
@@ -85,8 +87,8 @@ impl Cells {
     /// Sets a whole number, which as text keeps digits that a float would lose.
     pub fn set_whole(&mut self, row: usize, whole: i128) {
         match self.mode {
-            Mode::Text => self.set_text(row, &whole.to_string()),
-            _ => self.set_number(row, whole as f64),
+            Mode::Text | Mode::Declared => self.set_text(row, &whole.to_string()),
+            Mode::Infer | Mode::Skip => self.set_number(row, whole as f64),
         }
     }
 
@@ -163,6 +165,8 @@ impl Cells {
             };
         }
         self.codes.resize(rows, Labels::MISSING);
-        Values::Text(Labels::new(self.levels.into_iter().collect(), self.codes))
+        let mut labels = Labels::new(self.levels.into_iter().collect(), self.codes);
+        labels.is_declared = self.mode == Mode::Declared;
+        Values::Text(labels)
     }
 }

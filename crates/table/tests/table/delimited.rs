@@ -197,6 +197,11 @@ fn options_choose_columns_types_and_empty_rows() {
     );
     assert_eq!(table.place(2), Place::Line(5));
     assert_eq!(shown(&read("x\r\n1\r\n\r\n3\r\n")), ["x [1.0, NaN, 3.0]"]);
+    let several_blocks = format!(
+        "x\r\n{}1",
+        format!("1{}", "\r\n".repeat(100)).repeat(12_000)
+    );
+    assert_eq!(read(&several_blocks).rows(), 1_200_001);
 }
 
 #[test]
