@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use secateur_pruning::Selection;
 
-use super::recipe::{Trained, encode};
+use super::recipe::Trained;
 use crate::dataset::{Dataset, Outcome};
+use crate::ensemble::Rows;
 
 /// The loss of three predictors on each tested row.
 #[derive(Default)]
@@ -34,7 +35,7 @@ impl Losses {
         train: &[usize],
         test: &[usize],
     ) -> Result<()> {
-        let rows = encode(dataset, &trained.encoder, test)?;
+        let (rows, _) = Rows::encode(dataset, &trained.encoder, test)?;
         let outputs = rows.predict(&trained.pool)?;
         let losses = |selection: &Selection| {
             selection

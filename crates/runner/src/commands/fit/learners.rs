@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use secateur_learner::{Learner, NetworkParams, TreeParams, default_grid};
 
 /// Rows times iterations for one network. On large data more iterations buy little.
-const ROW_ITERATIONS: usize = 10_000_000;
-const FEWEST_ITERATIONS: usize = 100;
+const ROW_ITERATIONS: usize = 30_000_000;
+const FEWEST_ITERATIONS: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {

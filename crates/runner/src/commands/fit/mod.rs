@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use secateur_learner::Seed;
-use secateur_pruning::{MAX_MEMBERS, Method};
+use secateur_pruning::{MAX_MEMBERS, Method, Voting};
 use secateur_table::{Encoder, write_atomically};
 
 use super::destination;
@@ -46,7 +46,8 @@ pub struct Args {
     /// The most members to keep [default: a fifth]
     #[arg(long, value_name = "N")]
     keep: Option<usize>,
-    /// The pruning method [default: ordered for regression, greedy by Brier score for classes]
+    /// The pruning method; `secateur prune --help` lists them [default: ordered for regression,
+    /// margin-distance for classes]
     #[arg(long, value_name = "NAME")]
     method: Option<Method>,
     /// Estimate the error by K-fold cross-validation; 0 skips the estimate [default: by the
@@ -74,13 +75,7 @@ pub fn run(args: Args) -> Result<()> {
     let seed = Seed::new(args.seed);
     let plan = Plan::new(&dataset, args.folds, seed.with("estimate").get())?;
     let encoder = Encoder::fit(&dataset.inputs, &plan.final_rows)?;
-    let task = dataset.target.task();
-    let method = args.method.map_or_else(|| usual_method(task), Ok)?;
-    ensure!(
-        method.supports(task),
-        "the method `{}` does not work for {task}",
-        method.name()
-    );
+    let method = choose_method(args.method, dataset.target.task())?;
     let keep = args.keep.unwrap_or(method.default_keep(members));
     method.check_keep(keep, members)?;
     let candidates = args.learners.candidates(dataset.rows())?;
@@ -126,14 +121,19 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn usual_method(task: Task) -> Result<Method> {
-    Ok(match task {
-        Task::Regression => "ordered".parse()?,
-        Task::Classification => Method::new(
-            "greedy",
-            [("loss".into(), "brier".into())].into_iter().collect(),
-        )?,
-    })
+/// The given method or the task's usual one. Members vote with their probabilities if they can.
+fn choose_method(given: Option<Method>, task: Task) -> Result<Method> {
+    let method = given.unwrap_or_else(|| Method::default_for(task));
+    ensure!(
+        method.supports(task),
+        "the method `{}` does not work for {task}",
+        method.name()
+    );
+    let mut options = method.options();
+    if let Some(voting) = options.get_mut("voting") {
+        *voting = serde_json::to_value(Voting::Soft)?;
+    }
+    Ok(Method::new(method.name(), options)?)
 }
 
 /// The ensemble to save, and the losses on every row that the plan tests.

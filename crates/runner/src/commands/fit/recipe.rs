@@ -48,7 +48,7 @@ impl Recipe {
     ) -> Result<Trained> {
         let encoder = Encoder::fit(&dataset.inputs, rows)?;
         ensure!(encoder.width() > 0, "no input varies in the training rows");
-        let all = encode(dataset, &encoder, rows)?;
+        let (all, _) = Rows::encode(dataset, &encoder, rows)?;
         let share = default_pruning_share(dataset.target.task(), &self.candidates[0])
             .min(MOST_PRUNING_ROWS as f64 / rows.len() as f64);
         let (training, pruning) = if share > 0.0 {
@@ -77,6 +77,12 @@ impl Recipe {
             Some(self.keep),
             seed.with("prune").get(),
         )?;
+        if outcome.search_finished == Some(false) {
+            progress.warn(format_args!(
+                "`{}` reached its work limit; its best selection so far is kept",
+                self.method.name()
+            ));
+        }
         Ok(Trained {
             encoder,
             learner,
@@ -86,13 +92,4 @@ impl Recipe {
             pruning_rows: pruning.as_ref().map(|rows| rows.inputs.nrows()),
         })
     }
-}
-
-pub fn encode(dataset: &Dataset, encoder: &Encoder, rows: &[usize]) -> Result<Rows> {
-    let pick = |groups: &Vec<usize>| rows.iter().map(|&row| groups[row]).collect();
-    Ok(Rows {
-        inputs: encoder.encode(&dataset.inputs, rows)?.matrix,
-        target: dataset.target.select(rows),
-        groups: dataset.groups.as_ref().map(pick),
-    })
 }

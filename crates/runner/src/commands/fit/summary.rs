@@ -85,13 +85,26 @@ pub fn choices(recipe: &Recipe, trained: &Trained, path: &Path, bytes: usize) ->
         Some(count) => format!("{count} other rows"),
         None => "the same rows".to_owned(),
     };
+    let unfinished = trained
+        .pool
+        .convergence()
+        .iter()
+        .filter(|end| !end.converged)
+        .count();
+    let stopped = match trained.learner {
+        Learner::Network(network) if unfinished > 0 => format!(
+            "; {unfinished} ran to the limit of {} iterations",
+            network.max_iterations
+        ),
+        _ => String::new(),
+    };
     let (kept, method) = (trained.selection.size(), recipe.method.name());
     lines([
         ("Learner", format!("{kind}{tuning}")),
         (
             "Bagged",
             format!(
-                "{} members on {} rows",
+                "{} members on {} rows{stopped}",
                 recipe.members, trained.training_rows
             ),
         ),
