@@ -36,6 +36,7 @@ mod scores;
 mod selection;
 mod simd;
 mod tally;
+mod totals;
 mod validation;
 mod votes;
 

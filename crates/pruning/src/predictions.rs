@@ -169,3 +169,8 @@ pub(crate) fn top_class(scores: impl IntoIterator<Item = f64>) -> usize {
     }
     top.0
 }
+
+/// Whether a member's values lie closer together in memory than a row's.
+pub(crate) fn is_member_major(values: ArrayView2<f64>) -> bool {
+    values.strides()[1].abs() <= values.strides()[0].abs()
+}

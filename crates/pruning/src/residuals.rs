@@ -7,6 +7,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use ndarray::ArrayView2;
 
 use crate::error_matrix::sum_over_stripes;
+use crate::predictions::is_member_major;
 use crate::problem::checkpoint;
 use crate::pruner::lowest;
 use crate::rows::{Rows, blocks};
@@ -40,7 +41,7 @@ impl Residuals<'_> {
     pub fn mean_squares(&self) -> Result<Vec<f64>, Error> {
         let means = self.mean_over_rows(self.members(), |rows, sums| {
             let mut buffer = Vec::new();
-            if self.is_member_major() {
+            if is_member_major(self.values) {
                 for (member, sum) in sums.iter_mut().enumerate() {
                     let values = self.member_values(member, rows.clone(), &mut buffer);
                     let target = &self.target[rows.clone()];
@@ -141,11 +142,6 @@ impl Residuals<'_> {
         self.values.nrows()
     }
 
-    /// Whether a member's values lie closer together in memory than a row's.
-    fn is_member_major(&self) -> bool {
-        self.values.strides()[1].abs() <= self.values.strides()[0].abs()
-    }
-
     /// The residuals of some rows, members x rows, in the memory order of the predictions.
     fn block<'b>(&self, rows: Range<usize>, block: &'b mut Vec<f64>) -> MatRef<'b, f64> {
         let mut buffer = Vec::new();
@@ -153,7 +149,7 @@ impl Residuals<'_> {
         vectorised(
             #[inline(always)]
             || {
-                if self.is_member_major() {
+                if is_member_major(self.values) {
                     for member in 0..self.members() {
                         let values = self.member_values(member, rows.clone(), &mut buffer);
                         block.extend(
@@ -171,7 +167,7 @@ impl Residuals<'_> {
                 }
             },
         );
-        if self.is_member_major() {
+        if is_member_major(self.values) {
             MatRef::from_row_major_slice(block, self.members(), rows.len())
         } else {
             MatRef::from_column_major_slice(block, self.members(), rows.len())

@@ -7,8 +7,6 @@ use ndarray::Array2;
 use secateur_pruning::MAX_CLASSES;
 use secateur_table::{Table, listed, quoted};
 
-use super::files::Truth;
-
 /// Columns of probabilities, each named `MEMBER:CLASS`.
 pub struct Grid {
     pub members: Vec<String>,
@@ -86,9 +84,9 @@ pub struct Classes {
 }
 
 impl Classes {
-    /// Finds each class of the target among the `predicted` ones.
-    pub fn matched(predicted: &[String], truth: &Truth, notes: &mut Vec<String>) -> Result<Self> {
-        let cells = &truth.labels;
+    /// Finds each class of the target, the only column of `truth`, among the `predicted` ones.
+    pub fn matched(predicted: &[String], truth: &Table, notes: &mut Vec<String>) -> Result<Self> {
+        let cells = truth.labels(0)?;
         let mut actual: Vec<String> = cells.levels().iter().map(|level| spelling(level)).collect();
         let of_level = actual.clone();
         actual.dedup();
@@ -131,7 +129,7 @@ impl Classes {
     /// Reads one column of labels a member, as members x rows.
     pub fn of_labels(
         table: &Table,
-        truth: &Truth,
+        truth: &Table,
         notes: &mut Vec<String>,
     ) -> Result<(Array2<usize>, Self)> {
         let mut seen = Numbering::default();
@@ -209,7 +207,7 @@ impl Classes {
     }
 
     /// The true classes, each of which must be one of the predicted ones.
-    pub fn among_predicted(self, truth: &Truth) -> Result<Vec<usize>> {
+    pub fn among_predicted(self, truth: &Table) -> Result<Vec<usize>> {
         let Some(row) = self.truth.iter().position(|&class| class >= self.predicted) else {
             return Ok(self.truth);
         };
@@ -217,9 +215,10 @@ impl Classes {
             quoted(&self.names()[self.truth[row]]),
             listed(&self.names()[..self.predicted]),
         );
-        Err(truth.origin.error(
+        bail!(truth.cell_error(
             row,
-            format!("the members give no probability for class {class}, only for {known}"),
+            0,
+            format!("the members give no probability for class {class}, only for {known}")
         ))
     }
 }

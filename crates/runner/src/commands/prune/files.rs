@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use secateur_pruning::Task;
-use secateur_table::{Column, Labels, Options, Place, Table, Values};
+use secateur_table::{Column, Options, Table, Values};
 
 use crate::dataset::task_parser;
 
@@ -37,8 +37,8 @@ impl Args {
             .collect()
     }
 
-    /// A table of the members alone, and the target, both on the rows that have one.
-    pub fn read(&self, notes: &mut Vec<String>) -> Result<(Table, Truth)> {
+    /// A table of the members alone, and one of the target alone, both on the rows that have one.
+    pub fn read(&self, notes: &mut Vec<String>) -> Result<(Table, Table)> {
         // In a file of its own an empty row is a missing target, and skipping it would shift the rest.
         let mut options = Options {
             text: Vec::from_iter(self.target.clone()),
@@ -65,7 +65,7 @@ impl Args {
             .map(|name| table.index(name))
             .collect::<Result<Vec<_>, _>>()?;
 
-        let (truth, rows) = if let Some(path) = &self.truth {
+        let mut truth = if let Some(path) = &self.truth {
             let other = Table::read_with(path, &options)?;
             notes.extend_from_slice(other.notes());
             let counts = format!(
@@ -75,22 +75,30 @@ impl Args {
                 table.rows()
             );
             ensure!(other.rows() == table.rows(), other.error(counts));
-            // A copy of the target among the members would be the best of them.
+            // A copy of the target would be the best member. A number names no copy, only a position.
             left_out.extend(
                 self.target
                     .iter()
                     .filter(|name| name.parse::<usize>().is_err())
                     .filter_map(|name| table.find(name)),
             );
-            Truth::of(&other, self.target_in(&other)?)?
+            other.column_alone(self.target_in(&other)?)
         } else {
             let column = self.target_in(&table)?;
             left_out.push(column);
-            Truth::of(&table, column)?
+            table.column_alone(column)
         };
         table.keep_columns(&Vec::from_iter(
             (0..table.columns().len()).filter(|column| !left_out.contains(column)),
         ));
+        let cells = truth.labels(0)?;
+        let rows: Vec<usize> = (0..truth.rows())
+            .filter(|&row| cells.code(row).is_some())
+            .collect();
+        ensure!(
+            !rows.is_empty(),
+            truth.column_error(0, "no row has a value for the target")
+        );
         if rows.len() < table.rows() {
             notes.push(format!(
                 "left out {} of {} rows, which have no target",
@@ -98,6 +106,7 @@ impl Args {
                 table.rows()
             ));
             table.keep_rows(&rows)?;
+            truth.keep_rows(&rows)?;
         }
         Ok((table, truth))
     }
@@ -108,62 +117,5 @@ impl Args {
             None if table.columns().len() == 1 => Ok(0),
             None => bail!(table.error("it has several columns; name one with --target")),
         }
-    }
-}
-
-/// The target, read both ways since the task is not yet known.
-pub struct Truth {
-    pub labels: Labels,
-    pub is_mostly_numbers: bool,
-    numbers: Result<Vec<f64>, String>,
-    pub origin: Origin,
-}
-
-impl Truth {
-    /// The filled cells of a column, and the rows that they are in.
-    fn of(table: &Table, column: usize) -> Result<(Self, Vec<usize>)> {
-        let cells = table.labels(column)?;
-        let rows: Vec<usize> = (0..table.rows())
-            .filter(|&row| cells.code(row).is_some())
-            .collect();
-        ensure!(
-            !rows.is_empty(),
-            table.column_error(column, "no row has a value for the target")
-        );
-        let numbers = table
-            .numbers(column)
-            .map(|all| rows.iter().map(|&row| all[row]).collect());
-        let truth = Self {
-            labels: cells.select(&rows),
-            is_mostly_numbers: table.is_mostly_numbers(column),
-            numbers: numbers.map_err(|error| error.to_string()),
-            origin: Origin::of(table, rows.iter().copied()),
-        };
-        Ok((truth, rows))
-    }
-
-    pub fn numbers(&self) -> Result<&[f64]> {
-        self.numbers
-            .as_deref()
-            .map_err(|message| anyhow!("{message}"))
-    }
-}
-
-/// Where some rows came from, for messages once their table is gone.
-pub struct Origin {
-    pub path: PathBuf,
-    places: Vec<Place>,
-}
-
-impl Origin {
-    pub fn of(table: &Table, rows: impl Iterator<Item = usize>) -> Self {
-        Self {
-            path: table.path().into(),
-            places: rows.map(|row| table.place(row)).collect(),
-        }
-    }
-
-    pub fn error(&self, row: usize, message: String) -> anyhow::Error {
-        anyhow!("{}, {}: {message}", self.path.display(), self.places[row])
     }
 }

@@ -1,12 +1,14 @@
 //! Turns the table into predictions of one kind: numbers, probabilities or labels.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow, bail, ensure};
 use ndarray::{Array2, Array3, ArrayView1, Axis, stack};
 use secateur_pruning::{Error, MAX_MEMBERS, Predictions, Problem, Target, Task};
-use secateur_table::{Table, Values, listed, quoted};
+use secateur_table::{Place, Table, Values, listed, quoted};
 
 use super::classes::{Classes, Grid};
-use super::files::{Args, Origin, Truth};
+use super::files::Args;
 
 /// Someone's ensemble on the rows that have a target.
 pub struct Ensemble {
@@ -15,7 +17,8 @@ pub struct Ensemble {
     /// All that was passed over or assumed.
     pub notes: Vec<String>,
     cells: Cells,
-    origin: Origin,
+    path: PathBuf,
+    places: Vec<Place>,
 }
 
 /// Members first, then rows; and the target.
@@ -33,14 +36,15 @@ impl Ensemble {
             Some(task) => task,
             None => infer_task(&table, &truth, &mut notes)?,
         };
-        let origin = Origin::of(&table, 0..table.rows());
+        let path = table.path().into();
+        let places = (0..table.rows()).map(|row| table.place(row)).collect();
         let grid = if task == Task::Classification {
             Grid::of(&table)?
         } else {
             None
         };
         if task == Task::Regression {
-            drop_row_numbers(&mut table, truth.numbers()?, &mut notes);
+            drop_row_numbers(&mut table, &truth.numbers(0)?, &mut notes);
         }
         let columns: Vec<usize> = (0..table.columns().len()).collect();
         let names: Vec<String> = match &grid {
@@ -73,7 +77,7 @@ impl Ensemble {
                     "it holds text; if it is not a member, leave it out with --drop"
                 ));
             }
-            Cells::Values(table.into_matrix(&columns)?, truth.numbers()?.to_vec())
+            Cells::Values(table.into_matrix(&columns)?, truth.numbers(0)?.into_owned())
         } else if let Some(grid) = grid {
             let classes = Classes::matched(&grid.classes, &truth, &mut notes)?;
             let shape = (names.len(), grid.classes.len(), table.rows());
@@ -104,7 +108,8 @@ impl Ensemble {
             names,
             notes,
             cells,
-            origin,
+            path,
+            places,
         })
     }
 
@@ -134,23 +139,21 @@ impl Ensemble {
                 expected,
             } => {
                 let name = quoted(&self.names[member]);
-                self.origin.error(
-                    row,
-                    format!("member {name} gives {value:?}, which is not {expected}"),
-                )
+                let (path, place) = (self.path.display(), self.places[row]);
+                anyhow!("{path}, {place}: member {name} gives {value:?}, which is not {expected}")
             }
-            other => anyhow!("{}: {other}", self.origin.path.display()),
+            other => anyhow!("{}: {other}", self.path.display()),
         })
     }
 }
 
-fn infer_task(table: &Table, truth: &Truth, notes: &mut Vec<String>) -> Result<Task> {
-    if !truth.is_mostly_numbers {
+fn infer_task(table: &Table, truth: &Table, notes: &mut Vec<String>) -> Result<Task> {
+    if !truth.is_mostly_numbers(0) {
         return Ok(Task::Classification);
     }
-    let target = truth.numbers()?;
+    let target = truth.numbers(0)?;
     let task_of = |predictions: &[f64]| {
-        Task::of_numbers(ArrayView1::from(predictions).insert_axis(Axis(0)), target)
+        Task::of_numbers(ArrayView1::from(predictions).insert_axis(Axis(0)), &target)
     };
     let is_whole = target.iter().all(|y| y.fract() == 0.0);
     if is_whole && matches!(Grid::of(table), Ok(Some(_))) {

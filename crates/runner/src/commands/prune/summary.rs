@@ -170,8 +170,8 @@ pub fn chart(pruned: &Pruned, task: Task) -> Option<String> {
     };
     let chart = Chart::new("Members to keep", measure(task))
         .title(title)
-        .series(Series::new(pruned.method, points))
         .series(Series::level("all members", pruned.full_error))
+        .series(Series::new(pruned.method, points))
         .marker(pruned.keep as f64);
     Some(chart.to_svg())
 }
