@@ -55,7 +55,10 @@ pub fn percent(share: f64) -> String {
 
 /// A ratio as a change with a sign: 0.86 is `-14.0%`.
 pub fn change(ratio: f64) -> String {
-    format!("{:+.1}%", 100.0 * (ratio - 1.0))
+    match format!("{:+.1}%", 100.0 * (ratio - 1.0)) {
+        text if &text[1..] == "0.0%" => text[1..].to_owned(),
+        text => text,
+    }
 }
 
 /// One power of ten and one number of decimals for numbers that are read side by side.

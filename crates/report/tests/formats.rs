@@ -103,7 +103,7 @@ fn a_terminal_table_keeps_its_digits_aligned() {
     table.push(vec!["b".into(), "10.5".into()]);
     assert_eq!(
         table.to_text(),
-        "Name  Error\n----  ------\n中文    0.3+\nb      10.5\n"
+        "Name  Error\n----  -----\n中文   0.3+\nb     10.5\n"
     );
 }
 
@@ -121,7 +121,7 @@ fn a_large_table_loses_no_cell() {
         );
     }
     let (text, latex) = (table.to_text(), table.to_latex());
-    assert!(text.lines().all(|line| line.len() <= 132));
+    assert!(text.lines().all(|line| line.len() <= 140));
     assert!(latex.matches("\\begin{table}").count() >= 9);
     for cell in ["r0c1.", "r50c20.", "r99c39."] {
         assert_eq!(

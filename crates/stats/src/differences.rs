@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use crate::ties::{ROUNDING, Rounded};
-use crate::{Error, mean};
+use crate::{Error, mean, median};
 
 /// What is subtracted when two scores are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,11 @@ impl Differences {
     /// The mean difference. On the log scale, its exponential is the geometric mean of the ratios.
     pub fn mean(&self) -> f64 {
         mean(self.values())
+    }
+
+    /// The median difference.
+    pub fn median(&self) -> f64 {
+        median(self.values())
     }
 
     /// The number of pairs in which the first score is less than, equal to or greater than the

@@ -38,7 +38,7 @@ impl Series {
         }
     }
 
-    /// A horizontal line across the whole chart.
+    /// A grey horizontal line across the whole chart.
     pub fn level(name: impl Into<String>, y: f64) -> Self {
         Self {
             name: name.into(),
@@ -51,6 +51,10 @@ impl Series {
     pub fn errors(mut self, errors: impl IntoIterator<Item = f64>) -> Self {
         self.errors = errors.into_iter().collect();
         self
+    }
+
+    pub(super) fn is_level(&self) -> bool {
+        matches!(self.shape, Shape::Level(_))
     }
 
     pub(super) fn is_empty(&self) -> bool {

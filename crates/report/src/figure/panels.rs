@@ -10,6 +10,8 @@ const COLOURS: [&str; 7] = [
 /// There is one pattern fewer than colours, so that 42 lines all differ.
 const DASHES: [&str; 6] = ["6 3", "none", "2 2", "8 2 2 2", "11 3", "4 2 1 2 1 2"];
 
+const LEVEL: Stroke = Stroke::solid("#7b848d", 1.2);
+
 const SAMPLE_LENGTH: f64 = 30.0;
 const MARGIN: f64 = 12.0;
 
@@ -26,22 +28,15 @@ pub fn panels(charts: &[Chart], columns: usize) -> String {
         3 => (300.0, 200.0),
         _ => (250.0, 175.0),
     };
-    let mut names: Vec<&str> = Vec::new();
-    for series in charts.iter().flat_map(|chart| &chart.series) {
-        if !names.contains(&series.name.as_str()) {
-            names.push(&series.name);
-        }
-    }
+    let strokes = strokes(charts);
     let stroke_of = |name: &str| {
-        let index = names.iter().take_while(|&&other| other != name).count();
-        Stroke {
-            colour: COLOURS[index % COLOURS.len()],
-            width: 1.7,
-            dashes: DASHES[index % DASHES.len()],
-        }
+        strokes
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map_or(LEVEL, |&(_, stroke)| stroke)
     };
 
-    let mut listed = names.clone();
+    let mut listed: Vec<&str> = strokes.iter().map(|&(name, _)| name).collect();
     let drawn = || {
         charts
             .iter()
@@ -65,6 +60,34 @@ pub fn panels(charts: &[Chart], columns: usize) -> String {
         y += panel_height;
     }
     canvas.finish(width, y)
+}
+
+/// Each name with its style, in the order of first appearance.
+fn strokes(charts: &[Chart]) -> Vec<(&str, Stroke)> {
+    let mut strokes: Vec<(&str, Stroke)> = Vec::new();
+    let (mut lines, mut levels) = (0, 0);
+    for series in charts.iter().flat_map(|chart| &chart.series) {
+        if strokes.iter().any(|(name, _)| *name == series.name) {
+            continue;
+        }
+        let stroke = if series.is_level() {
+            levels += 1;
+            Stroke {
+                dashes: DASHES[levels % DASHES.len()],
+                ..LEVEL
+            }
+        } else {
+            let stroke = Stroke {
+                colour: COLOURS[lines % COLOURS.len()],
+                width: 1.7,
+                dashes: DASHES[lines % DASHES.len()],
+            };
+            lines += 1;
+            stroke
+        };
+        strokes.push((&series.name, stroke));
+    }
+    strokes
 }
 
 fn entry_width(name: &str) -> f64 {

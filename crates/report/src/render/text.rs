@@ -10,7 +10,7 @@ use crate::{Cell, Document, Mark, Table, Text};
 const PROSE_WIDTH: usize = 100;
 const PROSE_COLUMN_WIDTH: usize = 48;
 /// A wider table continues below, with its first column repeated.
-const TABLE_WIDTH: usize = 132;
+const TABLE_WIDTH: usize = 140;
 const GAP: &str = "  ";
 
 impl Document {
@@ -117,7 +117,16 @@ impl Strip {
                 vec![one_line(text) + signs + &" ".repeat(room - signs.width())]
             }
         };
-        let mut cells = vec![lines(&column.title, "")];
+        // A long title may take that room too.
+        let title = one_line(&column.title);
+        let is_long = table
+            .column(index)
+            .all(|cell| cell.text.width() < title.width());
+        let mut cells = vec![if is_long {
+            vec![title]
+        } else {
+            lines(&title, "")
+        }];
         cells.extend(
             table
                 .column(index)

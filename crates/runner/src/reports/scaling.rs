@@ -22,7 +22,7 @@ pub fn add(page: &mut Document, raw: &ScoreTable, scaled: &ScoreTable) -> Result
     };
     let before = joined.duel(RAW_PRUNED, RAW_BAGGING)?;
     let after = joined.duel(SCALED_PRUNED, SCALED_BAGGING)?;
-    let describe = |duel: Duel| duel.describe(duel.p);
+
     page.paragraph(Text::strong(headline(before, after)).then(
         " Each change in test error below is a geometric mean, followed by the number of data sets \
          on which the error is lower and by Wilcoxon's p, which is not adjusted.",
@@ -30,7 +30,7 @@ pub fn add(page: &mut Document, raw: &ScoreTable, scaled: &ScoreTable) -> Result
     let line = |what, first, second| {
         Ok(format!(
             "{what}: {}.",
-            describe(joined.duel(first, second)?)
+            joined.duel(first, second)?.describe()
         ))
     };
     let lines = [

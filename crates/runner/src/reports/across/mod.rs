@@ -105,6 +105,7 @@ impl ScoreTable {
             p: test.p,
             lead,
             difference: differences.mean(),
+            median: differences.median(),
             scale: self.scale,
             kind: self.kind,
         })
@@ -137,6 +138,8 @@ pub struct Duel {
     lead: f64,
     /// The mean of the first's score less the second's, on `scale`.
     pub(super) difference: f64,
+    /// Their median.
+    median: f64,
     scale: Scale,
     kind: ScoreKind,
 }
@@ -148,6 +151,7 @@ impl Duel {
             losses: self.wins,
             lead: -self.lead,
             difference: 0.0 - self.difference,
+            median: 0.0 - self.median,
             ..self
         }
     }
@@ -166,7 +170,16 @@ impl Duel {
         Cell::number(value, self.bare_effect())
     }
 
-    /// The same for a sentence.
+    /// The same on the median data set.
+    pub(super) fn median_cell(&self) -> Cell {
+        Self {
+            difference: self.median,
+            ..*self
+        }
+        .effect_cell()
+    }
+
+    /// The mean effect for a sentence.
     pub(super) fn effect(&self) -> String {
         match (self.scale, self.kind) {
             (Scale::Raw, ScoreKind::ErrorRate) => self.bare_effect() + " points",
@@ -183,13 +196,13 @@ impl Duel {
         }
     }
 
-    /// The effect on an error with the evidence for it, given this duel's p-value or an adjusted one.
-    pub(super) fn describe(&self, p: f64) -> String {
+    /// The effect on an error with the evidence for it.
+    pub(super) fn describe(&self) -> String {
         let (wins, total) = (self.wins, self.wins + self.ties + self.losses);
         format!(
             "{}, lower on {wins} of {total}, p = {}",
             self.effect(),
-            number::p_value(p)
+            number::p_value(self.p)
         )
     }
 }

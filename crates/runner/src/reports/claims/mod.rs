@@ -7,6 +7,7 @@ mod optimality;
 mod regression;
 mod reverse_reduce_error;
 
+use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Document, Table, Tone};
 
 pub use decomposition::of_decomposition;
@@ -141,8 +142,9 @@ impl Finding {
             .collect::<Option<_>>()?;
         let sentences = tests.iter().zip(&found).map(|((first, second), pair)| {
             format!(
-                "{first} against {second}: {}.",
-                pair.duel.describe(pair.p_holm)
+                "{first} against {second}: {} (Holm {}).",
+                pair.duel.describe(),
+                p_value(pair.p_holm)
             )
         });
         let outcomes: Vec<Outcome> = found.iter().map(Pair::outcome).collect();

@@ -30,10 +30,11 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
     };
     let claims = vec![
         Claim::new(
-            "Ensembles pruned to 20% by Ordered Aggregation or SDP are significantly better than \
-             the whole bagging ensemble.",
-            against("bagging", Verdict::of_wins),
+            "Ensembles pruned to 20% by Ordered Aggregation or SDP often have a lower test error \
+             than the whole ensemble.",
+            mostly_better(pairs, &PRUNERS.map(|pruner| (pruner, "bagging"))),
         ),
+        beat("bagging", "the whole bagging ensemble"),
         beat("single", "a single network"),
         beat("adaboost-r2", "AdaBoost.R2"),
         beat("gasen", "GASEN"),
@@ -77,10 +78,10 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
     ];
     let rules = format!(
         "The main comparison. A change in test error is {}, followed by the number of data sets on \
-         which the error is lower. The p-values are Wilcoxon's across the data sets, with Holm's \
-         correction for all {} pairs of methods, and the level is {LEVEL}. “Consistent” means that \
-         no difference was found, which does not prove that there is none. A size counts as \
-         confirmed within {}%.",
+         which the error is lower. The p-values are Wilcoxon's across the data sets. The \
+         verdicts take the strict one, after Holm's correction for all {} pairs of methods, at \
+         {LEVEL}. “Consistent” means that no difference was found, which does not prove that there \
+         is none. We read “often” as on most data sets, and “about” as within {}%.",
         pairs.scores.effect_meaning(),
         pairs.pairs.len(),
         100.0 * SIZE_TOLERANCE
@@ -166,7 +167,7 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         helped += usize::from(outcome == Outcome::Better);
     }
     let verdict = match helped {
-        0 => Verdict::Confirmed,
+        0 => Verdict::Consistent,
         1 => Verdict::Partly,
         _ => Verdict::Contradicted,
     };

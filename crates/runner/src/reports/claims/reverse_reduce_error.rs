@@ -44,8 +44,8 @@ pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
     let rules = format!(
         "Each data set's error is averaged over the learners and pool sizes. A change in it is {}, \
          followed by the number of data sets on which the error is lower. The p-values are \
-         Wilcoxon's across the data sets, with Holm's correction for these {} tests, and the level \
-         is {LEVEL}. The paper leaves its rivals partly open, so Reduce-Error is tested without and \
+         Wilcoxon's across the data sets. The verdicts take them after Holm's correction for \
+         these {} tests, at {LEVEL}. The paper leaves its rivals partly open, so Reduce-Error is tested without and \
          with backfitting, and the whole pool with hard and with soft votes. The method \
          re-sized-soft is rre without the subtraction.",
         errors.effect_meaning(),

@@ -36,7 +36,7 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
         report.page.paragraph(drawn + "; curves.csv has them all.");
         labels.truncate(MOST_LINES);
     }
-    let note = format!("The dotted line is the size that the tables are for. {CUT_OFF}");
+    let note = format!("The vertical line is the size that the tables are for. {CUT_OFF}");
 
     let means = grid.variants().filter(|(_, rows)| rows.len() > 1);
     let means: Vec<Chart> = means

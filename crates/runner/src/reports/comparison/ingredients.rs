@@ -87,7 +87,7 @@ fn finding(lead: &str, steps: &[Step], errors: &ScoreTable) -> Result<Option<Tex
             return Ok(None);
         };
         let duel = errors.duel(after, before)?;
-        phrases.push(format!("{step}: {}", duel.describe(duel.p)));
+        phrases.push(format!("{step}: {}", duel.describe()));
     }
     Ok(Some(
         Text::strong(lead).then(format!(" {} (not adjusted).", phrases.join(". "))),

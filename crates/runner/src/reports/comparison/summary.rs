@@ -34,13 +34,13 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
         format!("{} pairs of a data set and a variant", grid.rows.len())
     };
     let caption = format!(
-        "Each method against {name}. The change in test error is {}. The counts say on how many of \
+        "Each method against {name}. The change in test error is {}, with the median beside it. The counts say on how many of \
          the {problems} the error is lower, and on how many it is significantly better or worse, by {}.",
         errors.effect_meaning(),
         series(tests.iter().map(|&test| full_name(grid, &grid.rows, test)))
     );
     let mut columns = vec![Column::left("Method")];
-    columns.extend(["Members", "Change", "Lower"].map(Column::right));
+    columns.extend(["Members", "Change", "Median", "Lower"].map(Column::right));
     for &test in &tests {
         let title = |side| Column::right(format!("{side} ({})", short_name(test)));
         columns.extend(["Better", "Worse"].map(title));
@@ -52,7 +52,8 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
             decimal_cell(grid.size(method), 1),
         ];
         if method != baseline {
-            cells.push(errors.duel(method, baseline)?.effect_cell());
+            let duel = errors.duel(method, baseline)?;
+            cells.extend([duel.effect_cell(), duel.median_cell()]);
             let mut lower = 0;
             for (_, rows) in grid.variants() {
                 lower += grid.errors(rows).duel(method, baseline)?.wins;
