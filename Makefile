@@ -1,4 +1,4 @@
-# make quick             a small comparison, in about a minute, into out/quick
+# make quick             one repeat of the comparison, in about a minute, into out/quick
 # make reproduce         the papers' studies, into results/paper
 # make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
 # make test              the tests
@@ -21,7 +21,7 @@ build:
 test:
 	cargo test --locked
 
-quick: build
+quick: build sensory
 	$(SECATEUR) run configs/quick.toml
 
 # Without Sensory the studies go on, and their reports say so.

@@ -50,7 +50,7 @@ impl Progress {
 
     /// Says what is being worked on.
     pub fn describe(&self, message: &str) {
-        self.bar.set_message(message.to_owned());
+        self.bar.set_message(format!("({message})"));
     }
 
     /// Records that `amount` more of the work is done.
