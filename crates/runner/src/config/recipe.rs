@@ -54,7 +54,7 @@ pub enum Selector {
 /// The methods that prune nothing, with their options.
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-enum Unpruned {
+enum Baseline {
     Single {},
     Bagging { voting: Option<Voting> },
     Unpruned { voting: Option<Voting> },
@@ -62,7 +62,7 @@ enum Unpruned {
     Ncl(NclParams),
 }
 
-impl Unpruned {
+impl Baseline {
     const OPTIONS: [(&str, &[&str]); 5] = [
         ("single", &[]),
         ("bagging", &["voting"]),
@@ -109,8 +109,8 @@ impl Recipe {
         if let Some(key) = options.keys().find(|key| !known.contains(&key.as_str())) {
             return Err(unknown("option", key, &known).context(format!("method `{name}`")));
         }
-        let (builder, selector) = if Unpruned::OPTIONS.iter().any(|(own, _)| *own == name) {
-            let (builder, voting) = Unpruned::read(name, options)?;
+        let (builder, selector) = if Baseline::OPTIONS.iter().any(|(own, _)| *own == name) {
+            let (builder, voting) = Baseline::read(name, options)?;
             (builder, Selector::InOrder(voting))
         } else {
             (
@@ -220,7 +220,7 @@ impl Recipe {
 
 /// The options that the method of this name has.
 fn option_names(name: &str) -> Result<Vec<String>> {
-    let unpruned = Unpruned::OPTIONS
+    let unpruned = Baseline::OPTIONS
         .map(|(name, keys)| (name, keys.iter().map(|&key| key.to_owned()).collect()));
     let pruners = METHODS.iter().map(|info| {
         (
