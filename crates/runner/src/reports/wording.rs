@@ -42,6 +42,14 @@ pub fn change_cell(value: f64, reference: f64) -> Cell {
     }
 }
 
+/// A difference of two error rates, in percentage points.
+pub fn points(difference: f64) -> String {
+    match format!("{:+.2}", 100.0 * difference) {
+        text if &text[1..] == "0.00" => text[1..].to_owned(),
+        text => text,
+    }
+}
+
 pub fn figure(name: impl Into<String>, caption: impl Into<String>, svg: String) -> Figure {
     let (name, caption) = (name.into(), caption.into());
     Figure { name, caption, svg }

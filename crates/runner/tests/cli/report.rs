@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, repo_file};
 
 const PAPER: &str = "paper = \"hernandez-lobato-2011\"";
 const METHODS: &str = r#"methods = ["bagging", "ordered", "sdp"]"#;
@@ -162,6 +162,34 @@ fn the_index_says_how_much_of_the_gain_survives_standardising() {
     let index = sandbox.read("all/index.html");
     assert!(index.contains("25% of the gain from pruning survives"));
     assert!(index.contains("href=\"scaled/report.html\""));
+}
+
+#[test]
+fn the_ingredients_of_reverse_reduce_error_are_measured_apart() {
+    let sandbox = Sandbox::new();
+    let mut config =
+        "paper = 'dai-2015'\n[validation]\nfolds = 2\nrepeats = 1\n[learner]\nkind = 'tree'\n\
+        [ensemble]\nmembers = 5\n[compare]\nmethods = ['bagging', 'reduce-error', 'rre',\n\
+        { name = 'rre', label = 're-sized-soft', subtract = false }]\n"
+            .to_owned();
+    for name in EIGHT {
+        let path = repo_file("datasets/glass.csv");
+        config += &format!(
+            "[[datasets]]\nname = '{name}'\npath = '{path}'\ntarget = 'Type'\ntask = 'classification'\n"
+        );
+    }
+    sandbox.write("study.toml", config);
+    sandbox.ok(&["run", "study.toml", "-o", "all/s"]);
+    rescore(&sandbox, "s", |_, method, _| match method {
+        "rre" => 0.25,
+        "re-sized-soft" => 0.2,
+        _ => 0.3,
+    });
+    sandbox.ok(&["report", "all/s"]);
+    let page = sandbox.read("all/s/report.md");
+    assert!(line_with(&page, "| Subtraction |").ends_with("+5.00 | 0 of 8 | 0.0078 |"));
+    assert!(line_with(&page, "| All three |").ends_with("-5.00 | 8 of 8 | 0.0078 |"));
+    assert!(line_with(&page, "Subtracting the worst").contains("Contradicted"));
 }
 
 #[test]

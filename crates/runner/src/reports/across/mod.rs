@@ -13,6 +13,7 @@ pub use pairs::{Pair, Pairs};
 pub use ranks::Ranks;
 
 use super::LEVEL;
+use super::wording::points;
 
 /// A score for each method on each data set.
 #[derive(Clone, Debug)]
@@ -191,7 +192,7 @@ impl Duel {
         let sign = if self.difference > 0.0 { "+" } else { "" };
         match (self.scale, self.kind) {
             (Scale::Log, _) => number::change(self.difference.exp()),
-            (Scale::Raw, ScoreKind::ErrorRate) => format!("{:+.2}", 100.0 * self.difference),
+            (Scale::Raw, ScoreKind::ErrorRate) => points(self.difference),
             (Scale::Raw, _) => format!("{sign}{}", number::significant(self.difference, 3)),
         }
     }

@@ -26,6 +26,11 @@ const MOST_COLUMNS: usize = 12;
 
 pub fn add(report: &mut Report, grid: &Grid) {
     report.page.heading("Test error");
+    if grid.rows.iter().any(|row| row.problem.pruning_share > 0.0) {
+        report.page.paragraph("Where rows are held out for selection, the pruners choose from a pool that was trained \
+             without them. The method unpruned is all of that pool, and bagging is trained on the whole \
+             training part, as it would be by someone who does not prune.");
+    }
     let tests = grid.tests();
     if tests.len() > 1 {
         report.page.paragraph(
@@ -146,7 +151,7 @@ fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
         return String::new();
     }
     let mut text = format!(" Marks are by {}, at {LEVEL}.", full_name(grid, rows, test));
-    let is_short = |row: &Row| Wilcoxon::lowest_p(grid.folds(row)) >= LEVEL;
+    let is_short = |row: &Row| Wilcoxon::lowest_p(row.folds()) >= LEVEL;
     if test == PairedTest::Wilcoxon && rows.iter().any(is_short) {
         text += " There are too few folds for it to find any difference.";
     }

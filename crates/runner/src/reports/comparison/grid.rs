@@ -36,6 +36,8 @@ pub struct Entry {
     pub size: f64,
     pub train_error: f64,
     pub test_error: f64,
+    /// The size and the test error in each fold.
+    pub folds: Vec<(usize, f64)>,
     /// One for each baseline.
     pub versus: Vec<Versus>,
 }
@@ -119,12 +121,6 @@ impl<'a> Grid<'a> {
         !self.baselines.is_empty()
     }
 
-    /// The number of folds of a row, over all repeats.
-    pub fn folds(&self, row: &Row) -> usize {
-        let config = &self.manifest.config;
-        config.datasets[row.problem.dataset].repeats * config.validation.folds
-    }
-
     /// Each variant with its rows.
     pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[Row<'a>])> {
         let groups = self
@@ -200,6 +196,11 @@ impl<'a> Grid<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// The number of folds, over all repeats.
+    pub fn folds(&self) -> usize {
+        self.entries[0].folds.len()
+    }
+
     fn new(
         manifest: &'a Manifest,
         problem: &'a Problem,
@@ -223,6 +224,10 @@ impl<'a> Row<'a> {
                 size: mean(scores.iter().map(|score| score.size as f64)),
                 train_error: mean(scores.iter().map(|score| score.train_error)),
                 test_error: mean(own.iter().copied()),
+                folds: scores
+                    .iter()
+                    .map(|score| (score.size, score.test_error))
+                    .collect(),
                 versus: versus.collect::<Result<_>>()?,
             })
         };

@@ -1,12 +1,16 @@
 //! The three ways in which Reverse Reduce-Error differs from Reduce-Error, each by itself.
 
+use std::ops::RangeInclusive;
+
 use anyhow::Result;
+use secateur_report::number::percent;
 use secateur_report::{Cell, Column, Table, Text};
+use secateur_stats::mean;
 
 use super::grid::Grid;
 use crate::reports::Report;
 use crate::reports::across::ScoreTable;
-use crate::reports::wording::p_cell;
+use crate::reports::wording::{p_cell, percent_cell, points};
 
 /// A change, with the labels of the methods before and after it.
 type Step = (&'static str, &'static str, &'static str);
@@ -68,6 +72,7 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         &[STEPS[1], STEPS[2]].concat(),
         errors,
     )?);
+    add_subtraction_by_size(report, grid);
     let practice = (
         "The change from bagging on the whole training part, which holds no rows out, to rre",
         "bagging",
@@ -77,6 +82,69 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         .findings
         .extend(finding("Against not pruning at all.", &[practice], errors)?);
     Ok(())
+}
+
+/// Subtracting one member from a single one leaves little but noise, so the mean effect of the
+/// subtraction says little unless those folds are shown apart.
+fn add_subtraction_by_size(report: &mut Report, grid: &Grid) {
+    let (_, from, to) = STEPS[2][0];
+    let (Some(before), Some(after)) = (grid.find(from), grid.find(to)) else {
+        return;
+    };
+    let folds = grid.rows.iter().flat_map(|row| {
+        row.entries[before]
+            .folds
+            .iter()
+            .zip(&row.entries[after].folds)
+    });
+    let changes: Vec<(usize, f64)> = folds
+        .map(|(&(size, before), &(_, after))| (size, after - before))
+        .collect();
+    let share_and_change = |sizes: RangeInclusive<usize>| {
+        let within = || {
+            changes
+                .iter()
+                .filter(|(size, _)| sizes.contains(size))
+                .map(|&(_, change)| change)
+        };
+        let share = within().count() as f64 / changes.len() as f64;
+        (share > 0.0).then(|| (share, mean(within())))
+    };
+
+    let caption = "The mean change in test error from the subtraction, in percentage points, by the \
+                   number of members that it is subtracted from.";
+    let columns = vec![
+        Column::left("Members"),
+        Column::right("Folds"),
+        Column::right("Change"),
+    ];
+    let mut table = Table::new("subtraction", caption, columns);
+    for (name, sizes) in [
+        ("1", 1..=1),
+        ("2", 2..=2),
+        ("3 to 9", 3..=9),
+        ("10 or more", 10..=usize::MAX),
+    ] {
+        if let Some((share, change)) = share_and_change(sizes) {
+            table.push(vec![
+                name.into(),
+                percent_cell(share),
+                Cell::number(change, points(change)),
+            ]);
+        }
+    }
+    if let (Some((share, alone)), Some((_, others))) =
+        (share_and_change(1..=1), share_and_change(2..=usize::MAX))
+    {
+        let finding = Text::strong("The subtraction by size.").then(format!(
+            " In {} of the folds the size rule keeps a single member, and the subtraction changes \
+             the error by {} points. In the others it changes it by {} points. Of several equally \
+             good sizes the rule takes the smallest, which is our choice and may not be the paper's.",
+            percent(share), points(alone), points(others)));
+        report.page.paragraph(finding.clone());
+        report.findings.push(finding);
+    }
+    report.page.table(table);
 }
 
 /// The steps as sentences, if the study has their methods.

@@ -3,7 +3,7 @@
 use secateur_report::Document;
 
 use super::errors::matrix;
-use super::grid::Grid;
+use super::grid::{Grid, Row};
 use crate::reports::wording::{caption_for, counterpart, decimal_cell, labels, name_for, series};
 use crate::study::Search;
 
@@ -58,6 +58,6 @@ fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> 
     Some(format!(
         "{label} stopped early in {} of {} folds, on {place}. The first reason in searches.csv is: {reason}.",
         stopped.len(),
-        grid.rows.iter().map(|row| grid.folds(row)).sum::<usize>()
+        grid.rows.iter().map(Row::folds).sum::<usize>()
     ))
 }
