@@ -24,9 +24,7 @@ fn compare() -> Result<(f64, f64, usize)> {
     let (train, held_out, test) = (draw(300, 1), draw(300, 2), draw(1000, 3));
     let forest = Bagged::fit(&DecisionTree::params(), &train, 100, 1)?;
 
-    let labels = forest
-        .predictions(&held_out.records)
-        .mapv(|label| label as u32);
+    let labels = forest.predictions(&held_out.records);
     let truth = held_out.targets.to_vec();
     let problem = Problem::new(
         Predictions::Labels {
@@ -43,7 +41,7 @@ fn compare() -> Result<(f64, f64, usize)> {
 
     let truth = test.targets.to_vec();
     let error = |trees: &Bagged<DecisionTree<f64, usize>>| -> Result<f64> {
-        let labels = trees.predictions(&test.records).mapv(|label| label as u32);
+        let labels = trees.predictions(&test.records);
         let vote = Selection::uniform(0..trees.members.len(), Rule::HardVote);
         let answers = vote.predict(Predictions::Labels {
             labels: labels.view(),
