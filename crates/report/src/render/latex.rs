@@ -11,12 +11,12 @@ use crate::{Cell, Document, Figure, Table, Text};
 const LINES_ON_A_PAGE: usize = 48;
 /// About how many characters fit on a line of a column of sentences.
 const PROSE_CHARACTERS: usize = 36;
-/// The type sizes, each with the characters of it that fit in a line of 16 cm.
+/// The type sizes, each with the characters of it that fit in a line of 16.5 cm.
 const SIZES: [(&str, usize); 4] = [
-    (r"\small", 92),
-    (r"\footnotesize", 102),
-    (r"\scriptsize", 114),
-    (r"\tiny", 132),
+    (r"\small", 100),
+    (r"\footnotesize", 110),
+    (r"\scriptsize", 126),
+    (r"\tiny", 142),
 ];
 
 impl Document {

@@ -46,7 +46,7 @@ pub fn of(studies: &[Study]) -> Result<Document> {
         page.heading("Beyond the paper: standardised targets");
         page.paragraph(
             "The 2011 paper standardises the inputs and, as far as we can tell, not the target. A \
-             network with weight decay then fits a large target badly, and pruning can gain by \
+             network with weight decay can then fit a large target badly, and pruning may gain by \
              dropping the worst fits. This study repeats the comparison with standardised targets.",
         );
         if let (Some(raw), Some(scaled)) = (original, &study.1.errors) {

@@ -155,7 +155,7 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         .baselines
         .iter()
         .position(|&baseline| baseline == bagging)?;
-    let (mut sentences, mut helped) = (Vec::new(), 0);
+    let (mut sentences, mut outcomes) = (Vec::new(), Vec::new());
     for pruner in PRUNERS {
         let entry = &row.entries[grid.find(pruner)?];
         let (p, outcome) = entry.versus[position].by(grid.manifest.config.compare.test);
@@ -164,12 +164,13 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
             "{pruner} against bagging: {change}, p = {} over the folds.",
             p_value(p)
         ));
-        helped += usize::from(outcome == Outcome::Better);
+        outcomes.push(outcome);
     }
-    let verdict = match helped {
-        0 => Verdict::Consistent,
-        1 => Verdict::Partly,
-        _ => Verdict::Contradicted,
+    let verdict = match outcomes[..] {
+        [Outcome::Worse, Outcome::Worse] => Verdict::Confirmed,
+        [Outcome::Better, Outcome::Better] => Verdict::Contradicted,
+        [Outcome::Better, _] | [_, Outcome::Better] => Verdict::Partly,
+        _ => Verdict::Consistent,
     };
     Some(Finding {
         measurement: sentences.join("\n"),
