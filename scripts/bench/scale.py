@@ -68,7 +68,10 @@ def measure(label: str, rows: int, columns: int, *arguments: str | Path) -> None
     if status != 0:
         sys.exit(f"{label} failed")
     peak, matrix = usage.ru_maxrss * 1024 / 1e6, rows * columns * 8 / 1e6
-    print(f"| {label} | {rows:,} x {columns:,} | {seconds:.2f} | {peak:.0f} | {matrix:.0f} |", flush=True)
+    print(
+        f"| {label} | {rows:,} x {columns:,} | {seconds:.2f} | {peak:.0f} | {matrix:.0f} |",
+        flush=True,
+    )
 
 
 def fit(data: Path, model: Path) -> None:

@@ -3,6 +3,7 @@
 //!
 //! A table remembers its file and the line of each row, so every [`Error`] says where to look.
 
+mod bound;
 mod column;
 mod encoder;
 mod error;
@@ -13,8 +14,9 @@ mod table;
 mod text;
 mod write;
 
+pub use bound::{Bound, Unseen};
 pub use column::{Column, Labels, Values};
-pub use encoder::{Bound, Coding, Encoded, Encoder, Input, Unseen};
+pub use encoder::{Coding, Encoded, Encoder, Input};
 pub use error::{Error, Place, listed, quoted};
 pub use read::Options;
 pub use table::Table;

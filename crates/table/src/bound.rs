@@ -1,0 +1,185 @@
+//! Applies a fitted encoder to a table, which need not be the one it learned from.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+
+use ndarray::Array2;
+
+use crate::number::Notation;
+use crate::table::Names;
+use crate::{Coding, Encoder, Error, Input, Labels, Table, listed, quoted};
+
+/// Levels of one column that training did not see. Displays as a warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unseen {
+    /// The column's name.
+    pub column: String,
+    /// The new levels.
+    pub levels: Vec<String>,
+    /// How many rows hold one.
+    pub rows: usize,
+}
+
+impl fmt::Display for Unseen {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "column {} holds levels that training did not see ({}) in {} of its rows; \
+             they count as its commonest level",
+            quoted(&self.column),
+            listed(&self.levels),
+            self.rows
+        )
+    }
+}
+
+impl Encoder {
+    /// Finds and checks the columns once, so that a large table can be encoded in blocks.
+    pub fn bind<'a>(&'a self, table: &'a Table) -> Result<Bound<'a>, Error> {
+        let cells = (self.inputs.iter().zip(self.find_columns(table)?))
+            .map(|(input, column)| match &input.coding {
+                &Coding::Number { fill } => Ok(Cells::Numbers(table.numbers(column)?, fill)),
+                Coding::Levels { levels, fill } => {
+                    let labels = table.labels(column)?;
+                    let known = match_levels(labels.levels(), levels, table.notation);
+                    Ok(Cells::Labels {
+                        labels,
+                        known,
+                        fill: *fill,
+                    })
+                }
+            })
+            .collect::<Result<_, Error>>()?;
+        Ok(Bound {
+            encoder: self,
+            cells,
+        })
+    }
+
+    fn find_columns(&self, table: &Table) -> Result<Vec<usize>, Error> {
+        let columns = Names::new(table.columns().iter().map(|column| &column.name));
+        let inputs = Names::new(self.inputs.iter().map(|input| &input.name));
+        let (mut found, mut absent) = (Vec::new(), Vec::new());
+        for (index, Input { name, .. }) in self.inputs.iter().enumerate() {
+            // Where two inputs differ only by case, one must not stand in for the other.
+            let is_ours =
+                |&column: &usize| inputs.find(&table.columns()[column].name) == Some(index);
+            match columns.find(name).filter(is_ours) {
+                Some(column) => found.push(column),
+                None => absent.push(name),
+            }
+        }
+        if absent.is_empty() {
+            return Ok(found);
+        }
+        Err(table.error(format!(
+            "the model needs columns that are missing: {}",
+            listed(absent)
+        )))
+    }
+}
+
+/// The index in `known` of each of `levels`. Spreadsheets and pandas respell `01` as `1` or `1.0`
+/// and `true` as `TRUE`, so such a level also matches the only known one of the same value.
+fn match_levels(levels: &[String], known: &[String], notation: Notation) -> Vec<Option<usize>> {
+    let value = |level: &str, notation: Notation| {
+        let truth = level
+            .to_ascii_lowercase()
+            .parse::<bool>()
+            .ok()
+            .map(f64::from);
+        // Longer codes may differ beyond the digits that a float holds.
+        let number = notation.parse(level).filter(|x| x.abs() < 1e15);
+        truth.or(number).map(f64::to_bits)
+    };
+    let by_spelling: HashMap<_, _> = known.iter().zip(0..).collect();
+    let mut by_value = HashMap::new();
+    for (index, level) in known.iter().enumerate() {
+        if let Some(value) = value(level, Notation::PLAIN) {
+            by_value
+                .entry(value)
+                .and_modify(|only| *only = None)
+                .or_insert(Some(index));
+        }
+    }
+    let respelled = |level| *by_value.get(&value(level, notation)?)?;
+    levels
+        .iter()
+        .map(|l| by_spelling.get(l).copied().or_else(|| respelled(l)))
+        .collect()
+}
+
+/// An [`Encoder`] with its columns found in one table.
+#[derive(Debug)]
+pub struct Bound<'a> {
+    encoder: &'a Encoder,
+    cells: Vec<Cells<'a>>,
+}
+
+#[derive(Debug)]
+enum Cells<'a> {
+    Numbers(Cow<'a, [f64]>, f64),
+    Labels {
+        labels: Cow<'a, Labels>,
+        known: Vec<Option<usize>>,
+        fill: usize,
+    },
+}
+
+impl Bound<'_> {
+    /// The matrix of `rows` by inputs.
+    pub fn matrix(&self, rows: &[usize]) -> Array2<f64> {
+        let mut matrix = Array2::zeros((rows.len(), self.encoder.width()));
+        for (mut encoded, &row) in matrix.outer_iter_mut().zip(rows) {
+            let mut start = 0;
+            for (cells, input) in self.cells.iter().zip(&self.encoder.inputs) {
+                match cells {
+                    Cells::Numbers(numbers, fill) => {
+                        encoded[start] = if numbers[row].is_nan() {
+                            *fill
+                        } else {
+                            numbers[row]
+                        };
+                    }
+                    Cells::Labels {
+                        labels,
+                        known,
+                        fill,
+                    } => {
+                        let level = labels
+                            .code(row)
+                            .and_then(|code| known[code])
+                            .unwrap_or(*fill);
+                        if level > 0 {
+                            encoded[start + level - 1] = 1.0;
+                        }
+                    }
+                }
+                start += input.coding.width();
+            }
+        }
+        matrix
+    }
+
+    /// One warning for each column in which `rows` hold levels that training did not see.
+    pub fn unseen(&self, rows: &[usize]) -> Vec<Unseen> {
+        let warning = |(cells, input): (&Cells, &Input)| {
+            let Cells::Labels { labels, known, .. } = cells else {
+                return None;
+            };
+            let is_new = |&row: &usize| labels.code(row).is_some_and(|code| known[code].is_none());
+            let new: Vec<_> = rows.iter().copied().filter(is_new).collect();
+            (!new.is_empty()).then(|| Unseen {
+                column: input.name.clone(),
+                levels: labels.select(&new).levels().to_vec(),
+                rows: new.len(),
+            })
+        };
+        self.cells
+            .iter()
+            .zip(&self.encoder.inputs)
+            .filter_map(warning)
+            .collect()
+    }
+}
