@@ -29,7 +29,7 @@ pub fn of_decomposition(study: &Decomposition) -> Claims {
         "The decomposition. Each measurement goes from the whole bagging ensemble to the members \
          that ordered / sdp keep. A term is clearly lower if the difference exceeds {CLEAR} standard \
          errors, with the two taken as independent, which is cautious. A claim is confirmed if that \
-         holds in every case, and partly if in half of them."
+         holds in every case, and partly if in at least half."
     );
     let claims = claims.map(|(statement, term)| Claim::new(statement, is_lower(study, term)));
     Claims {
@@ -40,13 +40,15 @@ pub fn of_decomposition(study: &Decomposition) -> Claims {
 }
 
 fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
-    let (mut phrases, mut clear, mut cases) = (Vec::new(), 0, 0);
+    let (mut phrases, mut clear, mut higher, mut cases) = (Vec::new(), 0, 0, 0);
     for problem in &study.manifest.problems {
         let (whole, whole_error) = term.of(study.whole(problem)?);
         let mut values = Vec::new();
         for label in ["ordered", "sdp"] {
             let (value, error) = term.of(study.kept(problem, label)?);
-            clear += usize::from(whole? - value? > CLEAR * whole_error?.hypot(error?));
+            let margin = CLEAR * whole_error?.hypot(error?);
+            clear += usize::from(whole? - value? > margin);
+            higher += usize::from(value? - whole? > margin);
             cases += 1;
             values.push(significant(value?, 3));
         }
@@ -59,7 +61,7 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
     }
     Some(Finding {
         measurement: format!(
-            "Clearly lower in {clear} of {cases} cases.\n{}",
+            "Clearly lower in {clear} of {cases} cases, and clearly higher in {higher}.\n{}",
             phrases.join("\n")
         ),
         verdict: Verdict::of_every(clear, cases),

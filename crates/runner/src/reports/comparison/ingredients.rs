@@ -57,6 +57,8 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
             table.push(cells);
         }
     }
+    // Its finding comes first, next to the verdicts that it qualifies.
+    let by_size = subtraction_by_size(report, grid);
     if !table.is_empty() {
         report.page.heading("The three ingredients");
         report.page.paragraph(
@@ -67,12 +69,15 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         );
         report.page.table(table);
     }
+    if let Some(table) = by_size {
+        report.page.table(table);
+    }
     report.findings.extend(finding(
         "One ingredient at a time.",
         &[STEPS[1], STEPS[2]].concat(),
         errors,
     )?);
-    add_subtraction_by_size(report, grid);
+
     let practice = (
         "The change from bagging on the whole training part, which holds no rows out, to rre",
         "bagging",
@@ -85,12 +90,11 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
 }
 
 /// Subtracting one member from a single one leaves little but noise, so the mean effect of the
-/// subtraction says little unless those folds are shown apart.
-fn add_subtraction_by_size(report: &mut Report, grid: &Grid) {
+/// subtraction says little unless those folds are shown apart. Adds that finding, and
+/// returns the table behind it.
+fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
     let (_, from, to) = STEPS[2][0];
-    let (Some(before), Some(after)) = (grid.find(from), grid.find(to)) else {
-        return;
-    };
+    let (before, after) = (grid.find(from)?, grid.find(to)?);
     let folds = grid.rows.iter().flat_map(|row| {
         row.entries[before]
             .folds
@@ -144,7 +148,7 @@ fn add_subtraction_by_size(report: &mut Report, grid: &Grid) {
         report.page.paragraph(finding.clone());
         report.findings.push(finding);
     }
-    report.page.table(table);
+    Some(table)
 }
 
 /// The steps as sentences, if the study has their methods.
