@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::MatRef;
 use rayon::prelude::*;
 
+use crate::gram::add_products;
 use crate::problem::checkpoint;
 use crate::rows::blocks;
 use crate::simd::add_scaled;
@@ -44,23 +44,10 @@ impl ErrorMatrix {
         block: impl for<'b> Fn(Range<usize>, &'b mut Vec<f64>) -> MatRef<'b, f64> + Sync,
     ) -> Result<Self, Error> {
         let mut entries = sum_over_stripes(members, rows, members * members, |rows, sums| {
-            let mut sums = MatMut::from_column_major_slice_mut(sums, members, members);
             let mut buffer = Vec::new();
             for rows in blocks(rows, 256_usize.div_ceil(outputs)) {
                 checkpoint(watch)?;
-                let block = block(rows, &mut buffer);
-                let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-                matmul(
-                    &mut sums,
-                    lower,
-                    Accum::Add,
-                    block,
-                    full,
-                    block.transpose(),
-                    full,
-                    1.0,
-                    Par::Seq,
-                );
+                add_products(sums, block(rows, &mut buffer));
             }
             Ok(())
         })?;

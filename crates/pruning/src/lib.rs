@@ -24,6 +24,7 @@ mod error;
 mod error_matrix;
 mod estimate;
 mod folds;
+mod gram;
 mod memorised;
 mod method;
 mod predictions;

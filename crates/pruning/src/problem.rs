@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use crate::residuals::Residuals;
 use crate::rows::Rows;
 use crate::scores::Scores;
-use crate::{Error, ErrorMatrix, Predictions, Target, Task, Votes};
+use crate::{Error, ErrorMatrix, Predictions, Rule, Selection, Target, Task, Votes};
 
 /// The largest pool accepted. Its error matrix takes 800 MB.
 pub const MAX_MEMBERS: usize = 10_000;
@@ -189,6 +189,15 @@ impl<'a> Problem<'a> {
             None => self.residuals()?.error_matrix()?,
         };
         Ok(self.error_matrix.get_or_init(|| matrix))
+    }
+
+    /// The error of all members, equally weighted: from the error matrix if that is at hand.
+    pub(crate) fn full_error(&self, rule: Rule) -> Result<f64, Error> {
+        let all = Selection::uniform(0..self.members(), rule);
+        match self.error_matrix.get() {
+            Some(matrix) => Ok(matrix.mse(&all.members).max(0.0)),
+            None => all.error(self),
+        }
     }
 
     /// The members' answers in a classification problem.

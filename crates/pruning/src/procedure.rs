@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::pruner::lowest;
 use crate::validation::Validation;
-use crate::{Error, Estimate, Memorised, Method, Outcome, Problem, Selection};
+use crate::{Error, Estimate, Memorised, Method, Outcome, Problem};
 
 const DEFAULT_FOLDS: usize = 10;
 /// The choice of size is cross-validated inside each fold, so the work grows with their square.
@@ -151,15 +151,15 @@ impl Procedure {
         let start = Instant::now();
         let outcome = self.method.prune(problem, Some(keep), self.seed)?;
         let time = start.elapsed();
-        let full = Selection::uniform(0..problem.members(), outcome.selection.rule);
-        let errors = problem.errors([&outcome.selection, &full])?;
+        let error = outcome.selection.error(problem)?;
+        let full_error = problem.full_error(outcome.selection.rule)?;
         Ok(Pruned {
             method: self.method.name(),
             outcome,
             keep,
             time,
-            error: errors[0],
-            full_error: errors[1],
+            error,
+            full_error,
             estimate,
             memorised,
             curve,

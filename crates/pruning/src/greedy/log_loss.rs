@@ -2,7 +2,7 @@
 
 use super::Path;
 use crate::simd::vectorised;
-use crate::{Error, Problem};
+use crate::{Error, Predictions, Problem, Votes};
 
 /// A smaller probability counts as this, so that one row cannot make the loss infinite.
 const FLOOR: f64 = 1e-15;
@@ -12,13 +12,8 @@ const SMALL_PRODUCT: f64 = 1e-60;
 const ROWS_BETWEEN_CHECKS: usize = 16;
 
 pub(super) fn path(problem: &Problem, steps: usize) -> Result<Path, Error> {
-    let (votes, scores) = (problem.votes()?, problem.scores()?);
-    let mut buffer = vec![0.0; votes.members()];
-    // Rows x members: the probability given to the true class.
-    let mut true_scores = Vec::with_capacity(votes.rows() * votes.members());
-    for (row, &truth) in votes.truth().iter().enumerate() {
-        true_scores.extend_from_slice(scores.of_class(row, usize::from(truth), &mut buffer));
-    }
+    let votes = problem.votes()?;
+    let true_scores = true_scores(problem, votes);
     let mut sums = vec![0.0; votes.rows()];
     let mut path = Path::default();
     for step in 1..=steps {
@@ -33,6 +28,21 @@ pub(super) fn path(problem: &Problem, steps: usize) -> Result<Path, Error> {
         }
     }
     Ok(path)
+}
+
+/// Rows x members: the probability given to the true class.
+fn true_scores(problem: &Problem, votes: &Votes) -> Vec<f64> {
+    let mut scores = Vec::with_capacity(votes.rows() * votes.members());
+    for (row, &truth) in votes.truth().iter().enumerate() {
+        let members = 0..votes.members();
+        if let Predictions::Probabilities(probabilities) = problem.predictions() {
+            let (row, truth) = (problem.row_positions().position(row), usize::from(truth));
+            scores.extend(members.map(|member| probabilities[[member, row, truth]]));
+        } else {
+            scores.extend(members.map(|member| f64::from(votes.labels(member)[row] == truth)));
+        }
+    }
+    scores
 }
 
 /// Multiplies the rows' probabilities and takes few logarithms, since those cost far more.
