@@ -2,6 +2,7 @@
 # make reproduce         the papers' studies, into results/paper
 # make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
 # make test              the tests
+# make test-python       the Python package, built and tested in .venv; lint-python lints it
 #
 # With REPEATS=1 the studies are about a tenth the size, and go into out/paper.
 # STUDIES="comparison rre" runs only some of them.
@@ -43,3 +44,23 @@ reproduce-slurm: build sensory
 	$(foreach study,$(STUDIES),reports=$$reports:$(call submit,$(study)) &&) \
 	mkdir -p out && sbatch --dependency afterany$$reports --output out/index.log \
 		scripts/slurm/report.sbatch $(SECATEUR) $(RESULTS)
+
+.PHONY: install-python test-python lint-python
+
+.venv/tools:
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet 'maturin>=1.9.4,<2' mypy pandas pytest ruff scikit-learn
+	touch $@
+
+install-python: .venv/tools
+	rm -rf out/wheels
+	.venv/bin/maturin build --release --interpreter .venv/bin/python --out out/wheels
+	.venv/bin/pip install --quiet --force-reinstall --no-deps out/wheels/*.whl
+
+test-python: install-python
+	.venv/bin/pytest --quiet
+
+lint-python: .venv/tools
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
