@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use ndarray::Array2;
+use ndarray::{Array2, aview1};
 
 use crate::number::{self, Notation};
 use crate::text::composed;
@@ -139,14 +139,20 @@ impl Table {
 
     /// Distinct columns of complete numbers as a matrix with **a row for each column**.
     ///
-    /// Each column is freed once it is copied, so no second copy of the table is ever held.
+    /// Each column is freed as soon as it is copied.
     pub fn into_matrix(mut self, columns: &[usize]) -> Result<Array2<f64>, Error> {
-        let mut cells = Vec::with_capacity(columns.len() * self.rows());
         for &column in columns {
-            cells.extend_from_slice(&self.complete_numbers(column)?);
+            self.complete_numbers(column)?;
+        }
+        let mut matrix = Array2::zeros((columns.len(), self.rows()));
+        // Last to first, since an allocator gives memory back from the end of its heap.
+        for (index, &column) in columns.iter().enumerate().rev() {
+            matrix
+                .row_mut(index)
+                .assign(&aview1(&self.numbers(column)?));
             self.columns[column].values = Values::Numbers(Vec::new());
         }
-        Array2::from_shape_vec((columns.len(), self.rows()), cells).map_err(|e| self.error(e))
+        Ok(matrix)
     }
 
     /// As [`numbers`](Self::numbers), but a missing cell is an error.
