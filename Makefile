@@ -1,26 +1,36 @@
 # make quick             one repeat of the comparison, in about a minute, into out/quick
 # make reproduce         the papers' studies, into results/paper
 # make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
-# make test              the tests
+# make test              the tests; test-python, those of the Python package
+# make lint              rustfmt and clippy; lint-python, ruff and mypy
+# make bench             timings beside R and Python; see docs/speed.md
 # make test-python       the Python package, built and tested in .venv; lint-python lints it
 #
 # With REPEATS=1 the studies are about a tenth the size, and go into out/paper.
 # STUDIES="comparison rre" runs only some of them.
 
 STUDIES = comparison optimality decomposition standardised rre
-SECATEUR = $(or $(CARGO_TARGET_DIR),target)/release/secateur
+BENCHES = learners optimal lasso python fit
+TARGET = $(or $(CARGO_TARGET_DIR),target)
+SECATEUR = $(TARGET)/release/secateur
 RESULTS = $(if $(REPEATS),out,results)/paper
 
 # The ten repeats of a cross-validation stand against a thousand realisations of the decomposition.
 repeats = $(if $(REPEATS),--repeats $(REPEATS)$(if $(filter decomposition,$1),00))
 
-.PHONY: build quick reproduce reproduce-slurm sensory test
+.PHONY: bench build lint quick reproduce reproduce-slurm sensory test
 
 build:
 	cargo build --release --locked --package secateur
 
 test:
 	cargo test --locked
+
+lint:
+	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) -- -D warnings
 
 quick: build sensory
 	$(SECATEUR) run configs/quick.toml
@@ -64,3 +74,11 @@ lint-python: .venv/tools
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+
+.venv/peers: .venv/tools
+	.venv/bin/pip install --quiet autogluon.core pyarrow
+	touch $@
+
+bench: .venv/peers install-python
+	cargo build --release --locked --package secateur --package secateur-bench
+	$(foreach bench,$(BENCHES),$(TARGET)/release/$(bench) &&) true

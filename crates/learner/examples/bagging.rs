@@ -2,7 +2,7 @@
 
 use ndarray::{Axis, aview1};
 use secateur_learner::{
-    Error, Generator, Samples, Target, Tuning, bag, default_grid, single, tune,
+    Error, Generator, NetworkParams, Samples, Target, Tuning, bag, single, tune,
 };
 
 fn main() -> Result<(), Error> {
@@ -10,7 +10,8 @@ fn main() -> Result<(), Error> {
     let (test_inputs, test_targets) = Generator::Friedman1.draw(2000, 1.0, 2);
     let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
 
-    let learner = tune(&default_grid(), &samples, &Tuning::default(), 1)?.learner;
+    let candidates = NetworkParams::default().grid(&[], &[]);
+    let learner = tune(&candidates, &samples, &Tuning::default(), 1)?.learner;
     println!("{learner:?}");
     for pool in [
         single(&learner, &samples, 1)?,

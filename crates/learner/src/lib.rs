@@ -43,4 +43,4 @@ pub use seed::Seed;
 pub use simd::instruction_set;
 pub use synthetic::Generator;
 pub use tree::TreeParams;
-pub use tune::{Tuned, Tuning, default_grid, tune};
+pub use tune::{Tuned, Tuning, tune};

@@ -10,20 +10,19 @@ use crate::{Error, Learner, NetworkParams, Samples, Seed, Target, Watch};
 /// Once this many rows have been tested on, more folds hardly change the choice.
 const ENOUGH_TEST_ROWS: usize = 10_000;
 
-/// The networks to try when nothing is known about the data.
-pub fn default_grid() -> Vec<Learner> {
-    let network = |hidden, decay| {
-        Learner::Network(NetworkParams {
-            hidden,
-            decay,
-            ..Default::default()
-        })
-    };
-    let decays = [0.001, 0.01, 0.1, 1.0, 10.0];
-    [3, 7, 15]
-        .into_iter()
-        .flat_map(|hidden| decays.map(|decay| network(hidden, decay)))
-        .collect()
+impl NetworkParams {
+    /// The numbers of hidden units to try when nothing is known about the data.
+    pub const USUAL_HIDDEN: [usize; 3] = [3, 7, 15];
+    /// The decays to try when nothing is known about the data.
+    pub const USUAL_DECAY: [f64; 5] = [0.001, 0.01, 0.1, 1.0, 10.0];
+
+    /// These settings with each combination of the values. An empty list means the usual ones.
+    pub fn grid(self, hidden: &[usize], decay: &[f64]) -> Vec<Learner> {
+        let hidden = if hidden.is_empty() { &Self::USUAL_HIDDEN } else { hidden };
+        let decay = if decay.is_empty() { &Self::USUAL_DECAY } else { decay };
+        let with = |hidden, decay| Learner::Network(NetworkParams { hidden, decay, ..self });
+        hidden.iter().flat_map(|&hidden| decay.iter().map(move |&decay| with(hidden, decay))).collect()
+    }
 }
 
 /// How [`tune`] cross-validates.

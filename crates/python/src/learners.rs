@@ -4,7 +4,7 @@ use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2};
 use pyo3::prelude::*;
 use secateur_learner::resample::{self, Layout};
 use secateur_learner::{
-    Learner, NetworkParams, Pool, Samples, Seed, Target, Tuning, bag_watched, default_grid, tune,
+    Learner, NetworkParams, Pool, Samples, Seed, Target, Tuning, bag_watched, tune,
 };
 
 use crate::pruning::Truth;
@@ -24,34 +24,8 @@ pub struct Recipe {
 
 impl Recipe {
     fn candidates(&self) -> Vec<Learner> {
-        let mut candidates = Vec::new();
-        for learner in default_grid() {
-            let Learner::Network(usual) = learner else {
-                continue;
-            };
-            for &hidden in given_or(&self.hidden, &usual.hidden) {
-                for &decay in given_or(&self.decay, &usual.decay) {
-                    let candidate = Learner::Network(NetworkParams {
-                        hidden,
-                        decay,
-                        max_iterations: self.max_iterations,
-                        ..usual
-                    });
-                    if !candidates.contains(&candidate) {
-                        candidates.push(candidate);
-                    }
-                }
-            }
-        }
-        candidates
-    }
-}
-
-fn given_or<'a, T>(given: &'a [T], usual: &'a T) -> &'a [T] {
-    if given.is_empty() {
-        std::slice::from_ref(usual)
-    } else {
-        given
+        let network = NetworkParams { max_iterations: self.max_iterations, ..Default::default() };
+        network.grid(&self.hidden, &self.decay)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The learner and the ensemble: their defaults and their checks.
 
 use anyhow::{Result, ensure};
-use secateur_learner::{Learner, NetworkParams, TreeParams, default_grid};
+use secateur_learner::{Learner, NetworkParams, TreeParams};
 use secateur_pruning::MAX_MEMBERS;
 
 use super::file::{EnsembleTable, LearnerKind, LearnerTable, OneOrMany, refuse_set};
@@ -66,7 +66,6 @@ impl Variant {
 impl LearnerGrid {
     /// Every combination of the values.
     pub fn candidates(&self) -> Vec<Learner> {
-        let mut candidates = Vec::new();
         match *self {
             Self::Mlp {
                 ref hidden,
@@ -74,22 +73,14 @@ impl LearnerGrid {
                 max_iterations,
                 scale_target,
             } => {
-                for &hidden in hidden {
-                    candidates.extend(decay.iter().map(|&decay| {
-                        Learner::Network(NetworkParams {
-                            hidden,
-                            decay,
-                            max_iterations,
-                            scale_target,
-                        })
-                    }));
-                }
+                NetworkParams { max_iterations, scale_target, ..Default::default() }.grid(hidden, decay)
             }
             Self::Tree {
                 ref max_depth,
                 ref min_leaf,
                 ref feature_share,
             } => {
+                let mut candidates = Vec::new();
                 let limits = max_depth.iter().copied().map(Some);
                 for max_depth in limits.chain(max_depth.is_empty().then_some(None)) {
                     for &min_leaf in min_leaf {
@@ -102,9 +93,9 @@ impl LearnerGrid {
                         }));
                     }
                 }
+                candidates
             }
         }
-        candidates
     }
 }
 
@@ -115,26 +106,12 @@ fn networks(table: LearnerTable) -> Result<LearnerGrid> {
         ("feature_share", table.feature_share.is_some()),
     ];
     refuse_set(&tree_keys, "kind = \"mlp\"")?;
-    let usual: Vec<_> = default_grid()
-        .into_iter()
-        .filter_map(|learner| match learner {
-            Learner::Network(params) => Some(params),
-            Learner::Tree(_) => None,
-        })
-        .collect();
+    let usual = NetworkParams::default();
     Ok(LearnerGrid::Mlp {
-        hidden: values(
-            "hidden",
-            table.hidden,
-            usual.iter().map(|params| params.hidden),
-        )?,
-        decay: values(
-            "decay",
-            table.decay,
-            usual.iter().map(|params| params.decay),
-        )?,
-        max_iterations: table.max_iterations.unwrap_or(usual[0].max_iterations),
-        scale_target: table.scale_target.unwrap_or(usual[0].scale_target),
+        hidden: values("hidden", table.hidden, NetworkParams::USUAL_HIDDEN)?,
+        decay: values("decay", table.decay, NetworkParams::USUAL_DECAY)?,
+        max_iterations: table.max_iterations.unwrap_or(usual.max_iterations),
+        scale_target: table.scale_target.unwrap_or(usual.scale_target),
     })
 }
 

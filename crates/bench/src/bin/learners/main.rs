@@ -15,13 +15,8 @@ use crate::job::{Data, Job};
 const BESIDE: &str =
     "Data | Peer | Peer, ms a member | Ours, ms a member | Ratio | Peer's test error | Ours";
 
-fn network(hidden: usize, decay: f64, scale_target: bool) -> Learner {
-    Learner::Network(NetworkParams {
-        hidden,
-        decay,
-        scale_target,
-        ..Default::default()
-    })
+fn network(hidden: usize, decay: f64) -> Learner {
+    Learner::Network(NetworkParams { hidden, decay, ..Default::default() })
 }
 
 /// Prints a row for one peer, over cross-validation folds. Its turns alternate with ours.
@@ -71,7 +66,7 @@ fn boston() -> Result<()> {
     beside(
         "boston",
         &Data::read("boston", "medv", &[])?,
-        network(5, 0.1, true),
+        network(5, 0.1),
         10,
         50,
         "nnet.R",
@@ -85,9 +80,8 @@ fn grid() -> Result<()> {
         "Data | nnet, ms a fit | Ours, ms a fit | Ratio | Median objective over nnet's",
     );
     let decays = (0..10).map(|step| (-6.0 + 8.0 * f64::from(step) / 9.0).exp());
-    let learners: Vec<Learner> = decays
-        .flat_map(|decay| [3, 5, 7].map(|hidden| network(hidden, decay, false)))
-        .collect();
+    let raw = NetworkParams { scale_target: false, ..Default::default() };
+    let learners = raw.grid(&[3, 5, 7], &Vec::from_iter(decays));
     let (mut speeds, mut objectives) = (Vec::new(), Vec::new());
     for (name, target, levels) in [
         ("longley", "Employed", &[][..]),
@@ -139,7 +133,7 @@ fn softmax() -> Result<()> {
     for name in ["vehicle", "segment", "page-blocks"] {
         let data = Data::read(name, "Class", &["Class"])?;
         for script in ["nnet.R", "learners.py"] {
-            beside(name, &data, network(7, 0.1, true), 3, 5, script)?;
+            beside(name, &data, network(7, 0.1), 3, 5, script)?;
         }
     }
     Ok(())

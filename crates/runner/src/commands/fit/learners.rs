@@ -1,7 +1,7 @@
 //! The learners among which `fit` chooses.
 
 use anyhow::{Result, ensure};
-use secateur_learner::{Learner, NetworkParams, TreeParams, default_grid};
+use secateur_learner::{Learner, NetworkParams, TreeParams};
 
 /// Rows times iterations for one network. On large data more iterations buy little.
 const ROW_ITERATIONS: usize = 30_000_000;
@@ -57,27 +57,10 @@ impl Args {
             self.min_leaf.is_empty(),
             "--min-leaf needs `--learner tree`"
         );
-        let mut networks = Vec::new();
-        for learner in default_grid() {
-            let Learner::Network(usual) = learner else {
-                continue;
-            };
-            let affordable = (ROW_ITERATIONS / rows).max(FEWEST_ITERATIONS);
-            let max_iterations = self
-                .max_iterations
-                .unwrap_or(affordable.min(usual.max_iterations));
-            for hidden in given_or(&self.hidden, usual.hidden) {
-                networks.extend(given_or(&self.decay, usual.decay).into_iter().map(|decay| {
-                    Learner::Network(NetworkParams {
-                        hidden,
-                        decay,
-                        max_iterations,
-                        ..usual
-                    })
-                }));
-            }
-        }
-        Ok(networks)
+        let usual = NetworkParams::default();
+        let affordable = (ROW_ITERATIONS / rows).clamp(FEWEST_ITERATIONS, usual.max_iterations);
+        let max_iterations = self.max_iterations.unwrap_or(affordable);
+        Ok(NetworkParams { max_iterations, ..usual }.grid(&self.hidden, &self.decay))
     }
 
     fn trees(&self) -> Result<Vec<Learner>> {
@@ -87,17 +70,7 @@ impl Args {
         );
         let usual = TreeParams::default();
         let tree = |min_leaf| Learner::Tree(TreeParams { min_leaf, ..usual });
-        Ok(given_or(&self.min_leaf, usual.min_leaf)
-            .into_iter()
-            .map(tree)
-            .collect())
-    }
-}
-
-fn given_or<T: Copy>(given: &[T], usual: T) -> Vec<T> {
-    if given.is_empty() {
-        vec![usual]
-    } else {
-        given.to_vec()
+        let min_leaf = if self.min_leaf.is_empty() { &[usual.min_leaf] } else { &self.min_leaf[..] };
+        Ok(min_leaf.iter().copied().map(tree).collect())
     }
 }
