@@ -17,8 +17,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let inputs = Array2::from_shape_fn((3, model.encoder().width()), |(row, _)| row as f64 - 1.0);
     let _ = model.predict(inputs.view());
     let saved = model.to_bytes().unwrap();
-    assert_eq!(
-        Model::from_bytes(&saved).unwrap().to_bytes().unwrap(),
-        saved
-    );
+    assert_eq!(Model::from_bytes(&saved).unwrap().to_bytes().unwrap(), saved);
 });

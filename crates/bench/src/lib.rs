@@ -7,10 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 /// Keeps our own work to the calling thread.
 pub fn use_one_core() -> Result<()> {
-    Ok(rayon::ThreadPoolBuilder::new()
-        .num_threads(1)
-        .use_current_thread()
-        .build_global()?)
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?)
 }
 
 /// The result of `work`, and the seconds it took.
@@ -23,15 +20,10 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 /// The command that runs one of the peers' scripts in `scripts/bench`, on one core.
 pub fn peer(script: &str) -> Command {
     let python = || std::env::var("PYTHON").unwrap_or(".venv/bin/python".into());
-    let mut command = Command::new(if script.ends_with(".R") {
-        "Rscript".into()
-    } else {
-        python()
-    });
+    let mut command =
+        Command::new(if script.ends_with(".R") { "Rscript".into() } else { python() });
     command.arg(format!("scripts/bench/{script}"));
-    command
-        .env("OMP_NUM_THREADS", "1")
-        .env("OPENBLAS_NUM_THREADS", "1");
+    command.env("OMP_NUM_THREADS", "1").env("OPENBLAS_NUM_THREADS", "1");
     command
 }
 
@@ -40,19 +32,13 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     let output = command.stderr(Stdio::inherit()).output();
     let output = output
         .with_context(|| format!("cannot run {command:?}; docs/speed.md lists what to install"))?;
-    ensure!(
-        output.status.success(),
-        "{command:?} failed; docs/speed.md lists what to install"
-    );
+    ensure!(output.status.success(), "{command:?} failed; docs/speed.md lists what to install");
     Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Prints a title and the head of a Markdown table, whose columns are separated by ` | `.
 pub fn print_head(title: &str, columns: &str) {
-    println!(
-        "\n{title}\n\n| {columns} |\n|{}",
-        "---|".repeat(columns.split(" | ").count())
-    );
+    println!("\n{title}\n\n| {columns} |\n|{}", "---|".repeat(columns.split(" | ").count()));
 }
 
 /// The middle value, or the mean of the two in the middle.

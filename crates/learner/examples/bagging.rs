@@ -13,10 +13,7 @@ fn main() -> Result<(), Error> {
     let candidates = NetworkParams::default().grid(&[], &[]);
     let learner = tune(&candidates, &samples, &Tuning::default(), 1)?.learner;
     println!("{learner:?}");
-    for pool in [
-        single(&learner, &samples, 1)?,
-        bag(&learner, &samples, 50, 1)?,
-    ] {
+    for pool in [single(&learner, &samples, 1)?, bag(&learner, &samples, 50, 1)?] {
         let mean = pool.predict(test_inputs.view())?.sum_axis(Axis(0)) / pool.len() as f64;
         let residuals = &mean.column(0) - &aview1(&test_targets);
         let error = residuals.dot(&residuals) / residuals.len() as f64;

@@ -33,14 +33,12 @@ impl<M: Send> Bagged<M> {
     {
         if data.records.nrows() != data.targets.len() {
             return Err(
-                linfa::Error::MismatchedShapes(data.records.nrows(), data.targets.len()).into(),
+                linfa::Error::MismatchedShapes(data.records.nrows(), data.targets.len()).into()
             );
         }
         let member = |member| {
             let rows = rows_of(&bootstrap(data.targets.len(), seed, member));
-            let weights = data
-                .weights()
-                .map_or(Vec::new(), |weights| pick(weights, &rows));
+            let weights = data.weights().map_or(Vec::new(), |weights| pick(weights, &rows));
             let sample = Dataset::new(
                 data.records.select(Axis(0), &rows),
                 data.targets.select(Axis(0), &rows),
@@ -76,8 +74,6 @@ impl<M> Bagged<M> {
     where
         M: Clone,
     {
-        Bagged {
-            members: pick(&self.members, positions),
-        }
+        Bagged { members: pick(&self.members, positions) }
     }
 }

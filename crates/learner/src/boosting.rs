@@ -62,10 +62,7 @@ pub fn adaboost_r2(
     seed: u64,
 ) -> Result<Boosted, Error> {
     let Target::Values(targets) = samples.target else {
-        return Err(Error::Unsupported {
-            method: "AdaBoost.R2",
-            needs: "a numeric target",
-        });
+        return Err(Error::Unsupported { method: "AdaBoost.R2", needs: "a numeric target" });
     };
     check_members(members)?;
     let trainer = Trainer::new(samples);
@@ -75,11 +72,8 @@ pub fn adaboost_r2(
         let counts = draw(&chances, seed.with("sample"));
         let member = trainer.train(learner, 1, &|_| (Some(counts.clone()), seed), None)?;
         let predictions = member.predict(samples.inputs)?;
-        let errors: Vec<f64> = predictions
-            .iter()
-            .zip(targets)
-            .map(|(f, y)| (f - y).abs())
-            .collect();
+        let errors: Vec<f64> =
+            predictions.iter().zip(targets).map(|(f, y)| (f - y).abs()).collect();
         Ok((member, reweigh(&mut chances, &errors, loss)))
     };
 
@@ -93,11 +87,7 @@ pub fn adaboost_r2(
             weights.push(verdict.unwrap_or(1.0));
         }
     }
-    Ok(Boosted {
-        pool,
-        weights,
-        stop: verdict.err().unwrap_or(BoostStop::Complete),
-    })
+    Ok(Boosted { pool, weights, stop: verdict.err().unwrap_or(BoostStop::Complete) })
 }
 
 fn draw(chances: &[f64], seed: Seed) -> Vec<u32> {
@@ -117,11 +107,8 @@ fn reweigh(chances: &mut [f64], errors: &[f64], loss: BoostLoss) -> Result<f64, 
         (BoostLoss::Square, share) => share * share,
         (BoostLoss::Exponential, share) => -(-share).exp_m1(),
     };
-    let mean: f64 = chances
-        .iter()
-        .zip(errors)
-        .map(|(chance, &error)| chance * loss_of(error))
-        .sum();
+    let mean: f64 =
+        chances.iter().zip(errors).map(|(chance, &error)| chance * loss_of(error)).sum();
     if mean < f64::MIN_POSITIVE {
         return Err(BoostStop::PerfectFit);
     }
@@ -153,12 +140,7 @@ mod tests {
         let fixtures: Vec<Fixture> =
             serde_json::from_str(include_str!("../tests/fixtures/adaboost.json")).unwrap();
         assert_eq!(fixtures.len(), 3);
-        for Fixture {
-            loss,
-            errors,
-            weights,
-        } in fixtures
-        {
+        for Fixture { loss, errors, weights } in fixtures {
             let rows = errors[0].len();
             let mut chances = vec![1.0 / rows as f64; rows];
             for (errors, expected) in errors.iter().zip(weights) {

@@ -108,9 +108,5 @@ pub(crate) fn require(
     value: f64,
     range: &'static str,
 ) -> Result<(), Error> {
-    if valid {
-        Ok(())
-    } else {
-        Err(Error::Setting { name, value, range })
-    }
+    if valid { Ok(()) } else { Err(Error::Setting { name, value, range }) }
 }

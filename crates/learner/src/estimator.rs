@@ -28,20 +28,13 @@ pub struct Estimator {
 impl Estimator {
     /// One member on all the rows, with seed 0.
     pub fn new(learner: Learner) -> Self {
-        Estimator {
-            learner,
-            members: None,
-            seed: 0,
-        }
+        Estimator { learner, members: None, seed: 0 }
     }
 
     /// The mean of this many bagged members instead.
     #[must_use]
     pub fn bagged(self, members: usize) -> Self {
-        Estimator {
-            members: Some(members),
-            ..self
-        }
+        Estimator { members: Some(members), ..self }
     }
 
     /// Another seed.
@@ -72,20 +65,16 @@ impl Response for f64 {
 impl Response for usize {
     fn target(labels: &[usize]) -> Target<'_> {
         let highest = labels.iter().copied().fold(1, usize::max);
-        Target::Classes {
-            labels,
-            count: highest.saturating_add(1),
-        }
+        Target::Classes { labels, count: highest.saturating_add(1) }
     }
 
     fn from_outputs(outputs: ArrayView1<f64>) -> usize {
-        (1..outputs.len()).fold(0, |best, class| {
-            if outputs[class] > outputs[best] {
-                class
-            } else {
-                best
-            }
-        })
+        (1..outputs.len()).fold(
+            0,
+            |best, class| {
+                if outputs[class] > outputs[best] { class } else { best }
+            },
+        )
     }
 }
 
@@ -136,18 +125,13 @@ where
             None => single(&self.learner, &samples, self.seed)?,
             Some(members) => bag(&self.learner, &samples, members, self.seed)?,
         };
-        Ok(Fitted {
-            pool,
-            response: std::marker::PhantomData,
-        })
+        Ok(Fitted { pool, response: std::marker::PhantomData })
     }
 }
 
 impl<R: Data<Elem = f64>, T: Response> PredictInplace<ArrayBase<R, Ix2>, Array1<T>> for Fitted<T> {
     fn predict_inplace(&self, inputs: &ArrayBase<R, Ix2>, targets: &mut Array1<T>) {
-        let outputs = self
-            .outputs(inputs)
-            .unwrap_or_else(|error| panic!("{error}"));
+        let outputs = self.outputs(inputs).unwrap_or_else(|error| panic!("{error}"));
         *targets = outputs.map_axis(Axis(1), T::from_outputs);
     }
 

@@ -36,21 +36,12 @@ impl Learner {
 pub type Watch<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
 
 pub(crate) fn notify(watch: Option<Watch>) -> Result<(), Error> {
-    if watch.is_some_and(|watch| watch().is_break()) {
-        Err(Error::Cancelled)
-    } else {
-        Ok(())
-    }
+    if watch.is_some_and(|watch| watch().is_break()) { Err(Error::Cancelled) } else { Ok(()) }
 }
 
 /// One member, trained on every row once.
 pub fn single(learner: &Learner, samples: &Samples, seed: u64) -> Result<Pool, Error> {
-    Trainer::new(samples).train(
-        learner,
-        1,
-        &|_| (None, Seed::new(seed).with("single")),
-        None,
-    )
+    Trainer::new(samples).train(learner, 1, &|_| (None, Seed::new(seed).with("single")), None)
 }
 
 /// Bagging (Breiman 1996): `members` members, each trained on a [`bootstrap`] sample of its own.
@@ -58,9 +49,7 @@ pub fn single(learner: &Learner, samples: &Samples, seed: u64) -> Result<Pool, E
 /// The members are trained in parallel and do not depend on the number of threads. A smaller bag
 /// is the start of a larger one with the same seed.
 pub fn bag(learner: &Learner, samples: &Samples, members: usize, seed: u64) -> Result<Pool, Error> {
-    bag_watched(learner, samples, members, seed, &|| {
-        ControlFlow::Continue(())
-    })
+    bag_watched(learner, samples, members, seed, &|| ControlFlow::Continue(()))
 }
 
 /// [`bag`], with a call after each member for progress or cancelling.
@@ -73,21 +62,13 @@ pub fn bag_watched(
 ) -> Result<Pool, Error> {
     let rows = samples.rows();
     let draw = |member| {
-        (
-            Some(bootstrap(rows, seed, member)),
-            Seed::new(seed).with("member").index(member),
-        )
+        (Some(bootstrap(rows, seed, member)), Seed::new(seed).with("member").index(member))
     };
     Trainer::new(samples).train(learner, members, &draw, Some(watch))
 }
 
 pub(crate) fn check_members(members: usize) -> Result<(), Error> {
-    require(
-        (1..=1_000_000).contains(&members),
-        "members",
-        members as f64,
-        "from 1 to 1000000",
-    )
+    require((1..=1_000_000).contains(&members), "members", members as f64, "from 1 to 1000000")
 }
 
 /// For a member's position: how often it sees each row (`None` is once), and its seed.
@@ -102,10 +83,7 @@ pub(crate) struct Trainer<'a, 's> {
 
 impl<'a, 's> Trainer<'a, 's> {
     pub fn new(samples: &'a Samples<'s>) -> Self {
-        Trainer {
-            samples,
-            designs: Default::default(),
-        }
+        Trainer { samples, designs: Default::default() }
     }
 
     pub fn train(
@@ -151,9 +129,5 @@ fn each_member<M: Send>(
         let member = fit(counts.as_deref(), seed)?;
         notify(watch).map(|()| member)
     };
-    (0..count)
-        .into_par_iter()
-        .with_max_len(1)
-        .map(member)
-        .collect()
+    (0..count).into_par_iter().with_max_len(1).map(member).collect()
 }

@@ -56,11 +56,9 @@ impl Pool {
     /// How each member's training ended. Empty unless they are networks fresh from it.
     pub fn convergence(&self) -> Vec<Convergence> {
         match &self.members {
-            Members::Networks(networks) => networks
-                .members
-                .iter()
-                .filter_map(|member| member.convergence)
-                .collect(),
+            Members::Networks(networks) => {
+                networks.members.iter().filter_map(|member| member.convergence).collect()
+            }
             Members::Trees(_) => Vec::new(),
         }
     }
@@ -71,15 +69,11 @@ impl Pool {
         check_finite(inputs)?;
         let mut out = Array3::zeros((self.len(), inputs.nrows(), self.classes().unwrap_or(1)));
         let parts = inputs.axis_chunks_iter(Axis(0), ROWS_A_TASK);
-        let tasks: Vec<_> = parts
-            .zip(out.axis_chunks_iter_mut(Axis(1), ROWS_A_TASK))
-            .collect();
-        tasks
-            .into_par_iter()
-            .for_each(|(inputs, out)| match &self.members {
-                Members::Networks(networks) => networks.predict(inputs, out),
-                Members::Trees(trees) => trees.predict(inputs, out),
-            });
+        let tasks: Vec<_> = parts.zip(out.axis_chunks_iter_mut(Axis(1), ROWS_A_TASK)).collect();
+        tasks.into_par_iter().for_each(|(inputs, out)| match &self.members {
+            Members::Networks(networks) => networks.predict(inputs, out),
+            Members::Trees(trees) => trees.predict(inputs, out),
+        });
         Ok(out)
     }
 
@@ -96,10 +90,9 @@ impl Pool {
                 scaling: all.scaling.clone(),
                 ..*all
             }),
-            Members::Trees(all) => Members::Trees(Trees {
-                members: pick(&all.members, positions),
-                ..*all
-            }),
+            Members::Trees(all) => {
+                Members::Trees(Trees { members: pick(&all.members, positions), ..*all })
+            }
         };
         Pool { members }
     }
@@ -117,10 +110,6 @@ impl Pool {
 
     pub(crate) fn check_width(&self, inputs: ArrayView2<f64>) -> Result<(), Error> {
         let (expected, found) = (self.inputs(), inputs.ncols());
-        if expected == found {
-            Ok(())
-        } else {
-            Err(Error::InputCount { expected, found })
-        }
+        if expected == found { Ok(()) } else { Err(Error::InputCount { expected, found }) }
     }
 }

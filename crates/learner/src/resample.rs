@@ -66,16 +66,8 @@ impl Layout<'_> {
     fn units_for(&self, parts: usize, seed: u64) -> Result<Vec<Vec<usize>>, Error> {
         let units = self.shuffled_units(seed);
         if units.len() < parts {
-            let unit = if matches!(self, Layout::Grouped(_)) {
-                "groups"
-            } else {
-                "rows"
-            };
-            return Err(Error::TooFewToSplit {
-                parts,
-                unit,
-                found: units.len(),
-            });
+            let unit = if matches!(self, Layout::Grouped(_)) { "groups" } else { "rows" };
+            return Err(Error::TooFewToSplit { parts, unit, found: units.len() });
         }
         Ok(units)
     }
@@ -97,19 +89,12 @@ pub fn k_fold(layout: Layout, folds: usize, seed: u64) -> Result<Vec<Split>, Err
         sizes[smallest] += unit.len();
         unit.into_iter().for_each(|row| fold_of[row] = smallest);
     }
-    Ok((0..folds)
-        .map(|fold| Split::testing(layout.rows(), |row| fold_of[row] == fold))
-        .collect())
+    Ok((0..folds).map(|fold| Split::testing(layout.rows(), |row| fold_of[row] == fold)).collect())
 }
 
 /// One split that tests on about `share` of the rows, and leaves neither side empty.
 pub fn hold_out(layout: Layout, share: f64, seed: u64) -> Result<Split, Error> {
-    require(
-        share > 0.0 && share < 1.0,
-        "the held-out share",
-        share,
-        "between 0 and 1",
-    )?;
+    require(share > 0.0 && share < 1.0, "the held-out share", share, "between 0 and 1")?;
     let units = layout.units_for(2, seed)?;
     // Taking a unit whenever the test side falls behind its share spreads it over the classes.
     let (mut seen, mut taken) = (0, 0);

@@ -50,10 +50,7 @@ impl<'a> Samples<'a> {
             Target::Values(values) => {
                 let usable = |value: &f64| value.abs() <= 1e150;
                 if let Some(row) = values.iter().position(|value| !usable(value)) {
-                    return Err(Error::TargetOutOfRange {
-                        row,
-                        value: values[row],
-                    });
+                    return Err(Error::TargetOutOfRange { row, value: values[row] });
                 }
                 values.len()
             }
@@ -65,30 +62,19 @@ impl<'a> Samples<'a> {
                     "from 2 to 100000",
                 )?;
                 if let Some(row) = labels.iter().position(|&label| label >= count) {
-                    return Err(Error::UnknownClass {
-                        row,
-                        label: labels[row],
-                        count,
-                    });
+                    return Err(Error::UnknownClass { row, label: labels[row], count });
                 }
                 labels.len()
             }
         };
         if rows != inputs.nrows() {
-            return Err(Error::RowCount {
-                inputs: inputs.nrows(),
-                other: "target",
-                rows,
-            });
+            return Err(Error::RowCount { inputs: inputs.nrows(), other: "target", rows });
         }
         if rows == 0 {
             return Err(Error::NoRows);
         }
         check_finite(inputs)?;
-        Ok(Samples {
-            inputs: inputs.reborrow(),
-            target,
-        })
+        Ok(Samples { inputs: inputs.reborrow(), target })
     }
 
     /// The number of cases.
@@ -107,24 +93,15 @@ impl<'a> Samples<'a> {
             }
             Target::Classes { labels, count } => {
                 picked_labels = pick(labels, rows);
-                Target::Classes {
-                    labels: &picked_labels,
-                    count,
-                }
+                Target::Classes { labels: &picked_labels, count }
             }
         };
-        work(&Samples {
-            inputs: inputs.view(),
-            target,
-        })
+        work(&Samples { inputs: inputs.view(), target })
     }
 }
 
 pub(crate) fn pick<T: Clone>(values: &[T], positions: &[usize]) -> Vec<T> {
-    positions
-        .iter()
-        .map(|&position| values[position].clone())
-        .collect()
+    positions.iter().map(|&position| values[position].clone()).collect()
 }
 
 pub(crate) fn check_finite(inputs: ArrayView2<f64>) -> Result<(), Error> {
@@ -132,7 +109,6 @@ pub(crate) fn check_finite(inputs: ArrayView2<f64>) -> Result<(), Error> {
         return Ok(());
     }
     let first = inputs.indexed_iter().find(|(_, value)| !value.is_finite());
-    first.map_or(Ok(()), |((row, column), &value)| {
-        Err(Error::InputNotFinite { row, column, value })
-    })
+    first
+        .map_or(Ok(()), |((row, column), &value)| Err(Error::InputNotFinite { row, column, value }))
 }

@@ -24,9 +24,7 @@ impl Seed {
     #[must_use]
     pub fn with(self, label: &str) -> Self {
         let marked = self.mix(!(label.len() as u64));
-        label
-            .bytes()
-            .fold(marked, |seed, byte| seed.mix(byte.into()))
+        label.bytes().fold(marked, |seed, byte| seed.mix(byte.into()))
     }
 
     /// The seed of the part at `position`.

@@ -46,11 +46,7 @@ impl Pool {
             NETWORKS => Members::Networks(reader.networks(inputs, classes, count)?),
             TREES => {
                 let members = reader.many(count, |reader| reader.tree(inputs, classes))?;
-                Members::Trees(Trees {
-                    inputs,
-                    classes,
-                    members,
-                })
+                Members::Trees(Trees { inputs, classes, members })
             }
             _ => return Err(Error::Damaged("the kind of member is unknown")),
         };
@@ -72,12 +68,7 @@ impl Writer {
 
     fn networks(&mut self, networks: &Networks) {
         self.word(networks.shape.hidden as u32);
-        for scale in networks
-            .scaling
-            .inputs
-            .iter()
-            .chain([&networks.scaling.target])
-        {
+        for scale in networks.scaling.inputs.iter().chain([&networks.scaling.target]) {
             self.number(scale.mean);
             self.number(scale.deviation);
         }
@@ -90,9 +81,7 @@ impl Writer {
         self.word(tree.nodes.len() as u32);
         for node in &tree.nodes {
             match *node {
-                Node::Split {
-                    input, threshold, ..
-                } => {
+                Node::Split { input, threshold, .. } => {
                     self.word(input);
                     self.number(threshold);
                 }
@@ -107,10 +96,7 @@ struct Reader<'a>(&'a [u8]);
 
 impl Reader<'_> {
     fn take<const N: usize>(&mut self) -> Result<[u8; N], Error> {
-        let (taken, rest) = self
-            .0
-            .split_first_chunk()
-            .ok_or(Error::Damaged("they end early"))?;
+        let (taken, rest) = self.0.split_first_chunk().ok_or(Error::Damaged("they end early"))?;
         self.0 = rest;
         Ok(*taken)
     }
@@ -138,10 +124,7 @@ impl Reader<'_> {
     }
 
     fn scale(&mut self) -> Result<Scale, Error> {
-        Ok(Scale {
-            mean: self.number()?,
-            deviation: self.number()?,
-        })
+        Ok(Scale { mean: self.number()?, deviation: self.number()? })
     }
 
     fn networks(
@@ -150,34 +133,17 @@ impl Reader<'_> {
         classes: Option<usize>,
         count: usize,
     ) -> Result<Networks, Error> {
-        let shape = Shape {
-            inputs,
-            hidden: self.count()?,
-            classes,
-        };
-        ensure(
-            (1..=10_000).contains(&shape.hidden),
-            "the number of hidden units is out of range",
-        )?;
-        let scaling = Scaling {
-            inputs: self.many(inputs, Self::scale)?,
-            target: self.scale()?,
-        };
+        let shape = Shape { inputs, hidden: self.count()?, classes };
+        ensure((1..=10_000).contains(&shape.hidden), "the number of hidden units is out of range")?;
+        let scaling = Scaling { inputs: self.many(inputs, Self::scale)?, target: self.scale()? };
         let weight = |reader: &mut Self| {
             let weight = f32::from_bits(reader.word()?);
             ensure(weight.is_finite(), "a weight is not finite").map(|()| weight)
         };
         let members = self.many(count, |reader| {
-            Ok(Network {
-                weights: reader.many(shape.weights(), weight)?,
-                convergence: None,
-            })
+            Ok(Network { weights: reader.many(shape.weights(), weight)?, convergence: None })
         })?;
-        Ok(Networks {
-            shape,
-            scaling,
-            members,
-        })
+        Ok(Networks { shape, scaling, members })
     }
 
     /// The nodes are breadth first, so their order alone says where each split's children are.
@@ -194,11 +160,7 @@ impl Reader<'_> {
                 input => {
                     ensure((input as usize) < inputs, "a split is on an unknown input")?;
                     splits += 1;
-                    Ok(Node::Split {
-                        input,
-                        threshold: reader.number()?,
-                        low: 2 * splits - 1,
-                    })
+                    Ok(Node::Split { input, threshold: reader.number()?, low: 2 * splits - 1 })
                 }
             }
         })?;
@@ -209,9 +171,5 @@ impl Reader<'_> {
 }
 
 fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
-    if sound {
-        Ok(())
-    } else {
-        Err(Error::Damaged(fault))
-    }
+    if sound { Ok(()) } else { Err(Error::Damaged(fault)) }
 }

@@ -21,7 +21,10 @@ impl NetworkParams {
         let hidden = if hidden.is_empty() { &Self::USUAL_HIDDEN } else { hidden };
         let decay = if decay.is_empty() { &Self::USUAL_DECAY } else { decay };
         let with = |hidden, decay| Learner::Network(NetworkParams { hidden, decay, ..self });
-        hidden.iter().flat_map(|&hidden| decay.iter().map(move |&decay| with(hidden, decay))).collect()
+        hidden
+            .iter()
+            .flat_map(|&hidden| decay.iter().map(move |&decay| with(hidden, decay)))
+            .collect()
     }
 }
 
@@ -38,22 +41,14 @@ pub struct Tuning<'a> {
 
 impl Default for Tuning<'_> {
     fn default() -> Self {
-        Tuning {
-            folds: 10,
-            groups: None,
-            watch: None,
-        }
+        Tuning { folds: 10, groups: None, watch: None }
     }
 }
 
 impl Tuning<'_> {
     /// The most fits that [`tune`] makes, for a progress bar.
     pub fn fits(&self, candidates: usize, rows: usize) -> usize {
-        if candidates < 2 {
-            0
-        } else {
-            candidates * folds_needed(self.folds.min(rows), rows)
-        }
+        if candidates < 2 { 0 } else { candidates * folds_needed(self.folds.min(rows), rows) }
     }
 }
 
@@ -79,24 +74,11 @@ pub fn tune(
     tuning: &Tuning,
     seed: u64,
 ) -> Result<Tuned, Error> {
-    require(
-        !candidates.is_empty(),
-        "the number of candidates",
-        0.0,
-        "at least 1",
-    )?;
-    require(
-        tuning.folds >= 2,
-        "folds",
-        tuning.folds as f64,
-        "at least 2",
-    )?;
+    require(!candidates.is_empty(), "the number of candidates", 0.0, "at least 1")?;
+    require(tuning.folds >= 2, "folds", tuning.folds as f64, "at least 2")?;
     candidates.iter().try_for_each(Learner::check)?;
     if let &[learner] = candidates {
-        return Ok(Tuned {
-            learner,
-            error: None,
-        });
+        return Ok(Tuned { learner, error: None });
     }
     let (rows, seed) = (samples.rows(), Seed::new(seed).with("tuning"));
     let layout = match (tuning.groups, samples.target) {
@@ -114,29 +96,19 @@ pub fn tune(
     let folds = tuning.folds.min(layout.shuffled_units(0).len()).max(2);
 
     let (mut totals, mut tested) = (vec![0.0; candidates.len()], 0);
-    for (fold, split) in k_fold(layout, folds, seed.get())?
-        .iter()
-        .take(folds_needed(folds, rows))
-        .enumerate()
+    for (fold, split) in
+        k_fold(layout, folds, seed.get())?.iter().take(folds_needed(folds, rows)).enumerate()
     {
         let errors = samples.with_rows(&split.train, |train| {
             samples.with_rows(&split.test, |test| {
                 squared_errors(candidates, train, test, seed.index(fold), tuning.watch)
             })
         })?;
-        totals
-            .iter_mut()
-            .zip(errors)
-            .for_each(|(total, error)| *total += error);
+        totals.iter_mut().zip(errors).for_each(|(total, error)| *total += error);
         tested += split.test.len();
     }
-    let best = (0..candidates.len())
-        .min_by(|&a, &b| totals[a].total_cmp(&totals[b]))
-        .unwrap_or(0);
-    Ok(Tuned {
-        learner: candidates[best],
-        error: Some(totals[best] / tested as f64),
-    })
+    let best = (0..candidates.len()).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
+    Ok(Tuned { learner: candidates[best], error: Some(totals[best] / tested as f64) })
 }
 
 fn squared_errors(

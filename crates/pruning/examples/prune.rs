@@ -14,16 +14,10 @@ fn main() -> Result<(), Error> {
         let bias = if member % 3 == 0 { 0.5 } else { 0.0 };
         target[row] + bias + rng.gen_range(-0.5..0.5)
     });
-    let problem = Problem::new(
-        Predictions::Values(predictions.view()),
-        Target::Values(&target),
-    )?;
+    let problem = Problem::new(Predictions::Values(predictions.view()), Target::Values(&target))?;
 
     for name in ["ordered", "greedy", "lasso"] {
-        let procedure = Procedure {
-            keep: Keep::Auto,
-            ..Procedure::new(name.parse()?)
-        };
+        let procedure = Procedure { keep: Keep::Auto, ..Procedure::new(name.parse()?) };
         let pruned = procedure.run(&problem, &|_| ())?;
         if let Some(estimate) = pruned.estimate {
             let size = pruned.outcome.selection.size();

@@ -117,13 +117,7 @@ impl<'a> Subset<'a> {
         let rows: Vec<usize> = (0..votes.rows()).filter(|&row| disputed[row]).collect();
         let counts = vec![0; rows.len() * votes.classes()];
         let history = vec![(vec![0; rows.len()], usize::MAX)];
-        Self {
-            votes,
-            rows,
-            members: Vec::new(),
-            counts,
-            history,
-        }
+        Self { votes, rows, members: Vec::new(), counts, history }
     }
 
     fn leaders(&self) -> &[u16] {
@@ -153,13 +147,9 @@ impl<'a> Subset<'a> {
     }
 
     fn pop(&mut self) {
-        let labels = self
-            .votes
-            .labels(self.members.pop().expect("each undo follows an addition"));
-        for (&row, counts) in self
-            .rows
-            .iter()
-            .zip(self.counts.chunks_exact_mut(self.votes.classes()))
+        let labels = self.votes.labels(self.members.pop().expect("each undo follows an addition"));
+        for (&row, counts) in
+            self.rows.iter().zip(self.counts.chunks_exact_mut(self.votes.classes()))
         {
             counts[usize::from(labels[row])] -= 1;
         }

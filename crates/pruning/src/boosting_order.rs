@@ -60,10 +60,8 @@ fn weighted_error(votes: &Votes, member: usize, weights: &[f64]) -> f64 {
 fn reweight(votes: &Votes, member: usize, weights: &mut [f64]) {
     let error = weighted_error(votes, member, weights);
     if error > 0.0 && error <= CHANCE {
-        for ((weight, label), truth) in weights
-            .iter_mut()
-            .zip(votes.labels(member))
-            .zip(votes.truth())
+        for ((weight, label), truth) in
+            weights.iter_mut().zip(votes.labels(member)).zip(votes.truth())
         {
             *weight /= 2.0 * if label == truth { 1.0 - error } else { error };
         }

@@ -36,14 +36,12 @@ impl Combined {
                 check_target(target, labels.len(), None)?;
                 Ok(mistakes(labels, truth))
             }
-            (_, Target::Values(_)) => Err(Error::TargetTask {
-                predictions: Task::Classification,
-                target: target.task(),
-            }),
-            (_, Target::Classes(_)) => Err(Error::TargetTask {
-                predictions: Task::Regression,
-                target: target.task(),
-            }),
+            (_, Target::Values(_)) => {
+                Err(Error::TargetTask { predictions: Task::Classification, target: target.task() })
+            }
+            (_, Target::Classes(_)) => {
+                Err(Error::TargetTask { predictions: Task::Regression, target: target.task() })
+            }
         }
     }
 
@@ -75,10 +73,7 @@ impl Selection {
             None => Combined::Values(values),
             Some(classes) => {
                 let probabilities = Array2::from_shape_vec((labels.len(), classes), values);
-                Combined::Classes {
-                    labels,
-                    probabilities: probabilities.expect("a share a class"),
-                }
+                Combined::Classes { labels, probabilities: probabilities.expect("a share a class") }
             }
         })
     }
@@ -113,9 +108,7 @@ impl Problem<'_> {
 
     /// A selection's loss on each row.
     pub(crate) fn losses(&self, selection: &Selection) -> Result<Vec<f64>, Error> {
-        Ok(self
-            .fold_losses([selection], Vec::extend_from_slice)?
-            .remove(0))
+        Ok(self.fold_losses([selection], Vec::extend_from_slice)?.remove(0))
     }
 
     /// For each selection, gathers its losses, a block of rows at a time.
@@ -139,10 +132,8 @@ impl Problem<'_> {
         let mut gathered = vec![T::default(); stages.len()];
         for rows in blocks(0..self.rows(), BLOCK) {
             self.checkpoint()?;
-            let mut totals = Totals::new(
-                self.predictions(),
-                self.row_positions().positions(rows.clone()),
-            )?;
+            let mut totals =
+                Totals::new(self.predictions(), self.row_positions().positions(rows.clone()))?;
             for ((selection, weights, already_added), gathered) in stages.iter().zip(&mut gathered)
             {
                 totals.add(selection, weights, *already_added)?;
@@ -162,17 +153,9 @@ impl Problem<'_> {
 }
 
 fn squared_errors(values: &[f64], truth: &[f64]) -> Vec<f64> {
-    values
-        .iter()
-        .zip(truth)
-        .map(|(f, y)| (f - y) * (f - y))
-        .collect()
+    values.iter().zip(truth).map(|(f, y)| (f - y) * (f - y)).collect()
 }
 
 fn mistakes(labels: &[usize], truth: &[usize]) -> Vec<f64> {
-    labels
-        .iter()
-        .zip(truth)
-        .map(|(h, y)| f64::from(h != y))
-        .collect()
+    labels.iter().zip(truth).map(|(h, y)| f64::from(h != y)).collect()
 }

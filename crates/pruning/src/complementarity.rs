@@ -32,12 +32,8 @@ impl Pruner for Complementarity {
                 tally.push(member);
                 wrong.extend(agreement(tally.leaders(), votes.truth()).map(|right| !right));
             }
-            let cost = |member| {
-                (
-                    Reverse(count_common(votes.right(member), &wrong)),
-                    votes.errors(member),
-                )
-            };
+            let cost =
+                |member| (Reverse(count_common(votes.right(member), &wrong)), votes.errors(member));
             (0..votes.members()).map(cost).collect()
         })?;
         Ok(prefixes(&order, sizes, self.voting.into()))

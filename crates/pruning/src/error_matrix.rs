@@ -92,9 +92,7 @@ impl ErrorMatrix {
 
     /// The diagonal: each member's own mean squared error.
     pub fn diagonal(&self) -> Vec<f64> {
-        (0..self.members)
-            .map(|member| self.get(member, member))
-            .collect()
+        (0..self.members).map(|member| self.get(member, member)).collect()
     }
 
     /// The mean squared error of the plain average of `subset`.
@@ -123,12 +121,8 @@ pub(crate) fn sum_over_stripes(
     if count == 1 {
         return sum_stripe(0..rows);
     }
-    let mut sums: Vec<_> = stripes
-        .into_par_iter()
-        .map(sum_stripe)
-        .collect::<Result<_, _>>()?;
+    let mut sums: Vec<_> = stripes.into_par_iter().map(sum_stripe).collect::<Result<_, _>>()?;
     let mut total = sums.remove(0);
-    sums.iter()
-        .for_each(|sums| add_scaled(&mut total, 1.0, sums));
+    sums.iter().for_each(|sums| add_scaled(&mut total, 1.0, sums));
     Ok(total)
 }

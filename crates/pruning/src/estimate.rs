@@ -40,11 +40,7 @@ impl Estimate {
         let rows = full.len() as f64;
         let [error, full_error] = [pruned, full].map(|losses| losses.iter().sum::<f64>() / rows);
         let change = error - full_error;
-        let spread = pruned
-            .iter()
-            .zip(full)
-            .map(|(p, f)| p - f - change)
-            .fold(0.0, f64::hypot);
+        let spread = pruned.iter().zip(full).map(|(p, f)| p - f - change).fold(0.0, f64::hypot);
         let standard_error = spread / (rows * (rows - 1.0)).sqrt();
         // The same members in another order differ by rounding, however steadily.
         let noise = (CLEAR * standard_error).max(1e-12 * full_error);
@@ -53,13 +49,7 @@ impl Estimate {
             change if change > noise => Effect::Higher,
             _ => Effect::Unclear,
         };
-        Self {
-            folds,
-            error,
-            full_error,
-            standard_error,
-            effect,
-        }
+        Self { folds, error, full_error, standard_error, effect }
     }
 }
 

@@ -41,9 +41,6 @@ impl Pruner for Exact {
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         check_pool(problem)?;
         let budget = Budget::new(self.max_nodes, problem.members());
-        sizes
-            .iter()
-            .map(|&size| Search::new(problem, size, budget)?.run())
-            .collect()
+        sizes.iter().map(|&size| Search::new(problem, size, budget)?.run()).collect()
     }
 }

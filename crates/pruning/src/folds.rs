@@ -18,10 +18,7 @@ pub(crate) struct Folds<'a, 'p> {
 impl<'a, 'p> Folds<'a, 'p> {
     pub fn new(whole: &'a Problem<'p>, count: usize, seed: u64) -> Result<Self, Error> {
         let rows = deal(whole.rows(), count, seed);
-        let parts = rows
-            .iter()
-            .map(|rows| whole.subset(rows))
-            .collect::<Result<_, _>>()?;
+        let parts = rows.iter().map(|rows| whole.subset(rows)).collect::<Result<_, _>>()?;
         Ok(Self { whole, rows, parts })
     }
 
@@ -40,16 +37,12 @@ impl<'a, 'p> Folds<'a, 'p> {
 
         // Means over folds follow from the folds' own, which are computed once.
         let member_error = |member| {
-            kept()
-                .map(|fold| share(fold) * self.parts[fold].member_errors()[member])
-                .sum()
+            kept().map(|fold| share(fold) * self.parts[fold].member_errors()[member]).sum()
         };
         let member_errors = (0..self.whole.members()).map(member_error).collect();
         let error_matrix = || {
             let weighted = kept().map(|fold| Ok((share(fold), self.parts[fold].error_matrix()?)));
-            Ok(ErrorMatrix::weighted_sum(
-                &weighted.collect::<Result<Vec<_>, Error>>()?,
-            ))
+            Ok(ErrorMatrix::weighted_sum(&weighted.collect::<Result<Vec<_>, Error>>()?))
         };
         let matrices_fit =
             self.parts.len() * self.whole.members().pow(2) <= FEW_CELLS.max(self.cells() / 2);
@@ -59,10 +52,7 @@ impl<'a, 'p> Folds<'a, 'p> {
             matrices_fit.then_some(&error_matrix),
         )?;
         let outcomes = method.prune_sizes(&problem, sizes, seed)?;
-        Ok(outcomes
-            .into_iter()
-            .map(|outcome| outcome.selection)
-            .collect())
+        Ok(outcomes.into_iter().map(|outcome| outcome.selection).collect())
     }
 
     /// Maps `jobs` in order: in parallel unless each could take much memory.

@@ -26,10 +26,7 @@ pub struct Gasen {
 
 impl Default for Gasen {
     fn default() -> Self {
-        Self {
-            population: 80,
-            generations: 100,
-        }
+        Self { population: 80, generations: 100 }
     }
 }
 
@@ -59,11 +56,7 @@ impl Pruner for Gasen {
 impl Gasen {
     fn evolve(&self, problem: &Problem, seed: u64) -> Result<Individual, Error> {
         let matrix = problem.error_matrix()?;
-        let mut breeder = Breeder {
-            matrix,
-            rng: ChaCha8Rng::seed_from_u64(seed),
-            progress: 0.0,
-        };
+        let mut breeder = Breeder { matrix, rng: ChaCha8Rng::seed_from_u64(seed), progress: 0.0 };
         let mut population: Vec<Individual> =
             (0..self.population).map(|_| breeder.founder()).collect();
         let odds = std::iter::successors(Some(1.0), |odds| Some(odds * (1.0 - RANK_DECAY)));
@@ -80,12 +73,7 @@ impl Gasen {
             next[worst] = population.swap_remove(0);
             population = next;
         }
-        let best = lowest(
-            population
-                .iter()
-                .map(|individual| individual.error)
-                .enumerate(),
-        );
+        let best = lowest(population.iter().map(|individual| individual.error).enumerate());
         Ok(population.swap_remove(best))
     }
 }
@@ -113,11 +101,8 @@ enum Mutation {
     Uniform,
 }
 
-const CROSSOVERS: [(Crossover, usize); 3] = [
-    (Crossover::Arithmetic, 2),
-    (Crossover::Heuristic, 2),
-    (Crossover::Simple, 2),
-];
+const CROSSOVERS: [(Crossover, usize); 3] =
+    [(Crossover::Arithmetic, 2), (Crossover::Heuristic, 2), (Crossover::Simple, 2)];
 const MUTATIONS: [(Mutation, usize); 4] = [
     (Mutation::Boundary, 4),
     (Mutation::MultiNonUniform, 6),
@@ -149,11 +134,8 @@ impl Breeder<'_> {
             },
         );
         let total: f64 = genes.iter().sum();
-        let error = if total > 0.0 {
-            dot(&product, &genes) / (total * total)
-        } else {
-            f64::INFINITY
-        };
+        let error =
+            if total > 0.0 { dot(&product, &genes) / (total * total) } else { f64::INFINITY };
         Individual { genes, error }
     }
 
@@ -186,11 +168,7 @@ impl Breeder<'_> {
         b: &Individual,
     ) -> Option<[Vec<f64>; 2]> {
         let towards = |from: &Individual, to: &Individual, share: f64| -> Vec<f64> {
-            from.genes
-                .iter()
-                .zip(&to.genes)
-                .map(|(from, to)| from + share * (to - from))
-                .collect()
+            from.genes.iter().zip(&to.genes).map(|(from, to)| from + share * (to - from)).collect()
         };
         match crossover {
             Crossover::Arithmetic => {
@@ -258,26 +236,13 @@ mod tests {
     fn nears_the_known_optimum() {
         let sizes = [1.0, 2.0, 3.0, 1.5, 4.0];
         let residuals = Array2::from_diag(&ndarray::arr1(&sizes));
-        let problem = Problem::new(
-            Predictions::Values(residuals.view()),
-            Target::Values(&[0.0; 5]),
-        )
-        .unwrap();
-        let optimum = 1.0
-            / problem
-                .member_errors()
-                .iter()
-                .map(|error| 1.0 / error)
-                .sum::<f64>();
+        let problem =
+            Problem::new(Predictions::Values(residuals.view()), Target::Values(&[0.0; 5])).unwrap();
+        let optimum = 1.0 / problem.member_errors().iter().map(|error| 1.0 / error).sum::<f64>();
         for seed in 0..5 {
             let error = Gasen::default().evolve(&problem, seed).unwrap().error;
-            assert!(
-                (1.0 - 1e-12..1.001).contains(&(error / optimum)),
-                "{error} against {optimum}"
-            );
-            let kept = &Gasen::default().prune(&problem, &[3], seed).unwrap()[0]
-                .selection
-                .members;
+            assert!((1.0 - 1e-12..1.001).contains(&(error / optimum)), "{error} against {optimum}");
+            let kept = &Gasen::default().prune(&problem, &[3], seed).unwrap()[0].selection.members;
             assert_eq!(kept, &[0, 3, 1]);
         }
     }

@@ -18,26 +18,12 @@ pub(crate) fn add_products(sums: &mut [f64], block: MatRef<f64>) {
     match block.try_as_col_major() {
         Some(block) if SMALL.contains(&members) => {
             let rows = Vec::from_iter((0..block.ncols()).map(|row| block.col(row).as_slice()));
-            Arch::new().dispatch(Tiles {
-                rows: &rows,
-                members,
-                sums,
-            });
+            Arch::new().dispatch(Tiles { rows: &rows, members, sums });
         }
         _ => {
             let sums = MatMut::from_column_major_slice_mut(sums, members, members);
             let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            matmul(
-                sums,
-                lower,
-                Accum::Add,
-                block,
-                full,
-                block.transpose(),
-                full,
-                1.0,
-                Par::Seq,
-            );
+            matmul(sums, lower, Accum::Add, block, full, block.transpose(), full, 1.0, Par::Seq);
         }
     }
 }

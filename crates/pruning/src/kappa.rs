@@ -22,19 +22,14 @@ impl Pruner for Kappa {
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let votes = problem.votes()?;
-        let counts: Vec<Vec<u64>> = (0..votes.members())
-            .map(|member| class_counts(votes, member))
-            .collect();
+        let counts: Vec<Vec<u64>> =
+            (0..votes.members()).map(|member| class_counts(votes, member)).collect();
         // A member enters with the first pair that it is in, so the pairs need no sorting.
         let mut first_pairs = vec![(f64::INFINITY, 0, 0); votes.members()];
         for i in 0..votes.members() {
             problem.checkpoint()?;
             for j in i + 1..votes.members() {
-                let pair = (
-                    kappa(votes.labels(i), votes.labels(j), &counts[i], &counts[j]),
-                    i,
-                    j,
-                );
+                let pair = (kappa(votes.labels(i), votes.labels(j), &counts[i], &counts[j]), i, j);
                 for member in [i, j] {
                     if pair < first_pairs[member] {
                         first_pairs[member] = pair;
@@ -44,9 +39,7 @@ impl Pruner for Kappa {
         }
         let mut order = votes.by_accuracy();
         order.sort_by(|&a, &b| {
-            first_pairs[a]
-                .partial_cmp(&first_pairs[b])
-                .expect("kappa is a number")
+            first_pairs[a].partial_cmp(&first_pairs[b]).expect("kappa is a number")
         });
         Ok(prefixes(&order, sizes, self.voting.into()))
     }
@@ -54,10 +47,7 @@ impl Pruner for Kappa {
 
 fn class_counts(votes: &Votes, member: usize) -> Vec<u64> {
     let mut counts = vec![0; votes.classes()];
-    votes
-        .labels(member)
-        .iter()
-        .for_each(|&label| counts[usize::from(label)] += 1);
+    votes.labels(member).iter().for_each(|&label| counts[usize::from(label)] += 1);
     counts
 }
 
@@ -71,9 +61,7 @@ fn kappa(a: &[u16], b: &[u16], a_counts: &[u64], b_counts: &[u64]) -> f64 {
             let mut agreed = 0;
             for (a, b) in a.chunks(1 << 15).zip(b.chunks(1 << 15)) {
                 agreed += u64::from(
-                    a.iter()
-                        .zip(b)
-                        .fold(0_u16, |sum, (a, b)| sum.wrapping_add(u16::from(a == b))),
+                    a.iter().zip(b).fold(0_u16, |sum, (a, b)| sum.wrapping_add(u16::from(a == b))),
                 );
             }
             agreed

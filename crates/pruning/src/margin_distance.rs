@@ -18,10 +18,7 @@ pub struct MarginDistance {
 
 /// The margin that [`MarginDistance`] aims for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(
-    rename_all = "kebab-case",
-    expecting = "expected a number or \"moving\""
-)]
+#[serde(rename_all = "kebab-case", expecting = "expected a number or \"moving\"")]
 pub enum Margin {
     /// `2 sqrt(2u) / members` at step `u`.
     Moving,
@@ -43,10 +40,9 @@ impl Pruner for MarginDistance {
 
     fn check(&self) -> Result<(), Error> {
         match self.target {
-            Margin::Fixed(margin) if !(margin > 0.0 && margin <= 1.0) => Err(Error::bad_option(
-                "target",
-                format!("{margin} is not above 0 and at most 1"),
-            )),
+            Margin::Fixed(margin) if !(margin > 0.0 && margin <= 1.0) => {
+                Err(Error::bad_option("target", format!("{margin} is not above 0 and at most 1")))
+            }
             _ => Ok(()),
         }
     }

@@ -32,11 +32,7 @@ impl fmt::Display for Memorised {
         match self {
             Self::Perfect => f.write_str("every member is right on every row"),
             Self::ExactHits(share) => {
-                write!(
-                    f,
-                    "{:.0}% of their predictions equal the target exactly",
-                    100.0 * share
-                )
+                write!(f, "{:.0}% of their predictions equal the target exactly", 100.0 * share)
             }
             Self::NoHardRows(rows) => write!(
                 f,
@@ -80,31 +76,18 @@ fn in_values(problem: &Problem, target: &[f64]) -> Option<Memorised> {
     let distinct = sorted.chunk_by(|a, b| a == b).count();
     let is_unique = |y: f64| sorted.get(sorted.partition_point(|&other| other < y) + 1) != Some(&y);
     let range = sorted[sorted.len() - 1] - sorted[0];
-    if distinct >= 10
-        && problem
-            .member_errors()
-            .iter()
-            .all(|error| error.sqrt() <= 1e-13 * range)
-    {
+    if distinct >= 10 && problem.member_errors().iter().all(|error| error.sqrt() <= 1e-13 * range) {
         return Some(Memorised::Perfect);
     }
 
-    let members: Vec<usize> = (0..problem.members())
-        .step_by(problem.members().div_ceil(SAMPLE.1))
-        .collect();
+    let members: Vec<usize> =
+        (0..problem.members()).step_by(problem.members().div_ceil(SAMPLE.1)).collect();
     let (mut misses, mut unique_misses, mut unique_gaps) = (Vec::new(), Vec::new(), Vec::new());
-    for (row, &y) in target
-        .iter()
-        .enumerate()
-        .step_by(target.len().div_ceil(SAMPLE.0))
-    {
+    for (row, &y) in target.iter().enumerate().step_by(target.len().div_ceil(SAMPLE.0)) {
         let column = values.column(problem.row_positions().position(row));
         let tolerance = ROUNDING * y.abs().min(range);
-        let gaps: Vec<f64> = members
-            .iter()
-            .map(|&m| (column[m] - y).abs())
-            .filter(|&gap| gap > tolerance)
-            .collect();
+        let gaps: Vec<f64> =
+            members.iter().map(|&m| (column[m] - y).abs()).filter(|&gap| gap > tolerance).collect();
         misses.push(gaps.len());
         if is_unique(y) {
             unique_misses.push(gaps.len());
@@ -128,16 +111,9 @@ fn exact_hits(misses: &[usize], members: usize, distinct: usize) -> Option<Memor
 /// Whether the misses are far larger than the finest step in the numbers. If they are not, the hits
 /// are merely accurate predictions that were rounded.
 fn stand_apart(gaps: &mut [f64], tolerance: f64) -> bool {
-    let finest = gaps
-        .iter()
-        .copied()
-        .fold(f64::INFINITY, f64::min)
-        .max(tolerance);
+    let finest = gaps.iter().copied().fold(f64::INFINITY, f64::min).max(tolerance);
     !gaps.is_empty()
-        && *gaps
-            .select_nth_unstable_by(gaps.len() / 2, f64::total_cmp)
-            .1
-            > 20.0 * finest
+        && *gaps.select_nth_unstable_by(gaps.len() / 2, f64::total_cmp).1 > 20.0 * finest
 }
 
 /// Where rows differ in difficulty, unseen ones include some that most members miss. A memorised row

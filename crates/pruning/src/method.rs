@@ -137,10 +137,7 @@ impl Method {
 
     /// The same method with some options changed.
     pub fn with_options(&self, changes: Map<String, Value>) -> Result<Self, Error> {
-        Self::new(
-            self.name(),
-            self.options().into_iter().chain(changes).collect(),
-        )
+        Self::new(self.name(), self.options().into_iter().chain(changes).collect())
     }
 
     /// Every option and its value.
@@ -176,29 +173,13 @@ impl Method {
     /// The `keep` that [`Self::prune`] uses when given none: a fifth of the pool, or no cap for a
     /// method that sets its own size.
     pub fn default_keep(&self, members: usize) -> usize {
-        if self.sets_own_size() {
-            members
-        } else {
-            members.div_ceil(5)
-        }
+        if self.sets_own_size() { members } else { members.div_ceil(5) }
     }
 
     /// Checks `keep` against a pool of `members`.
     pub fn check_keep(&self, keep: usize, members: usize) -> Result<(), Error> {
-        let most = if self.pruner().sizing() == Sizing::Steps {
-            MAX_STEPS
-        } else {
-            members
-        };
-        if (1..=most).contains(&keep) {
-            Ok(())
-        } else {
-            Err(Error::Keep {
-                keep,
-                members,
-                most,
-            })
-        }
+        let most = if self.pruner().sizing() == Sizing::Steps { MAX_STEPS } else { members };
+        if (1..=most).contains(&keep) { Ok(()) } else { Err(Error::Keep { keep, members, most }) }
     }
 
     /// Selects `keep` members.
@@ -223,15 +204,10 @@ impl Method {
         seed: u64,
     ) -> Result<Vec<Outcome>, Error> {
         if !self.supports(problem.task()) {
-            return Err(Error::WrongTask {
-                what: self.name(),
-                task: problem.task(),
-            });
+            return Err(Error::WrongTask { what: self.name(), task: problem.task() });
         }
         self.pruner().check()?;
-        sizes
-            .iter()
-            .try_for_each(|&keep| self.check_keep(keep, problem.members()))?;
+        sizes.iter().try_for_each(|&keep| self.check_keep(keep, problem.members()))?;
         if sizes.is_empty() {
             return Ok(Vec::new());
         }
@@ -256,18 +232,14 @@ impl<'de> Deserialize<'de> for Method {
         };
         match name {
             Some(Value::String(name)) => Self::new(&name, options).map_err(de::Error::custom),
-            _ => Err(de::Error::custom(
-                "expected a method's name, or a table with a `name`",
-            )),
+            _ => Err(de::Error::custom("expected a method's name, or a table with a `name`")),
         }
     }
 }
 
 /// Suggests the nearest of the `known` names, or lists them if none is near.
 fn hint(given: &str, kind: &str, known: &[&str]) -> String {
-    let distances = known
-        .iter()
-        .map(|name| (strsim::damerau_levenshtein(given, name), name));
+    let distances = known.iter().map(|name| (strsim::damerau_levenshtein(given, name), name));
     match distances.min() {
         None => format!("it has no {kind}"),
         Some((distance, name)) if 3 * distance <= name.len() => format!("did you mean `{name}`?"),

@@ -16,11 +16,7 @@ impl Pruner for Ordered {
     }
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
-        Ok(prefixes(
-            &order(problem.error_matrix()?, largest(sizes)),
-            sizes,
-            Rule::Sum,
-        ))
+        Ok(prefixes(&order(problem.error_matrix()?, largest(sizes)), sizes, Rule::Sum))
     }
 }
 
@@ -30,10 +26,7 @@ pub fn order(matrix: &ErrorMatrix, count: usize) -> Vec<usize> {
     let mut costs = matrix.diagonal();
     let pick = |_| {
         let pick = lowest(costs.iter().enumerate());
-        costs
-            .iter_mut()
-            .zip(matrix.row(pick))
-            .for_each(|(cost, entry)| *cost += 2.0 * entry);
+        costs.iter_mut().zip(matrix.row(pick)).for_each(|(cost, entry)| *cost += 2.0 * entry);
         costs[pick] = f64::INFINITY;
         pick
     };

@@ -33,13 +33,7 @@ impl Pruner for Orientation {
         }
         order.sort_by_key(|&member| Reverse(alignments[member]));
         if self.size == Size::Own {
-            order.truncate(
-                alignments
-                    .iter()
-                    .filter(|&&alignment| alignment > 0)
-                    .count()
-                    .max(1),
-            );
+            order.truncate(alignments.iter().filter(|&&alignment| alignment > 0).count().max(1));
         }
         Ok(prefixes(&order, sizes, self.voting.into()))
     }

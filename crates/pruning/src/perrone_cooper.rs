@@ -37,9 +37,8 @@ impl Pruner for PerroneCooper {
             add_scaled(&mut costs, 2.0, matrix.row(member));
             let size = order.len() as f64;
             let break_even = (2.0 * size + 1.0) * total / (size * size);
-            next = unused
-                .iter()
-                .position(|&member| costs[member] < break_even * (1.0 - LEAST_GAIN));
+            next =
+                unused.iter().position(|&member| costs[member] < break_even * (1.0 - LEAST_GAIN));
         }
         Ok(prefixes(&order, sizes, Rule::Sum))
     }

@@ -117,10 +117,9 @@ impl<'a> Predictions<'a> {
             Self::Probabilities(probabilities) => {
                 Predictions::Probabilities(probabilities.reborrow())
             }
-            Self::Labels { labels, classes } => Predictions::Labels {
-                labels: labels.reborrow(),
-                classes,
-            },
+            Self::Labels { labels, classes } => {
+                Predictions::Labels { labels: labels.reborrow(), classes }
+            }
         }
     }
 

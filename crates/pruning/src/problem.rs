@@ -59,11 +59,7 @@ impl<'a> Problem<'a> {
         for (what, count, limit) in [
             ("members", members, MAX_MEMBERS),
             ("classes", classes, MAX_CLASSES),
-            (
-                "rows times classes",
-                rows.saturating_mul(classes),
-                MAX_TOTALS,
-            ),
+            ("rows times classes", rows.saturating_mul(classes), MAX_TOTALS),
         ] {
             if count > limit {
                 return Err(Error::TooMany { what, count, limit });
@@ -92,11 +88,7 @@ impl<'a> Problem<'a> {
     ) -> Result<Problem<'b>, Error> {
         let subset = self.unmeasured_subset(rows);
         match self.task() {
-            Task::Regression => Ok(Problem {
-                member_errors,
-                matrix_source,
-                ..subset
-            }),
+            Task::Regression => Ok(Problem { member_errors, matrix_source, ..subset }),
             // Counts are at hand, and tie exactly.
             Task::Classification => subset.measured(),
         }
@@ -105,10 +97,9 @@ impl<'a> Problem<'a> {
     fn unmeasured_subset(&self, rows: &[usize]) -> Problem<'_> {
         let truth = match &self.truth {
             Truth::Values(values) => Truth::Values(rows.iter().map(|&row| values[row]).collect()),
-            Truth::Classes(labels, votes) => Truth::Classes(
-                rows.iter().map(|&row| labels[row]).collect(),
-                votes.subset(rows),
-            ),
+            Truth::Classes(labels, votes) => {
+                Truth::Classes(rows.iter().map(|&row| labels[row]).collect(), votes.subset(rows))
+            }
         };
         let rows = Rows::Listed(rows.iter().map(|&row| self.rows.position(row)).collect());
         Problem::assemble(self.predictions.reborrow(), rows, truth, self.watch)
@@ -144,10 +135,7 @@ impl<'a> Problem<'a> {
 
     /// Lets `watch` cancel the methods that run on this problem.
     pub fn watched(self, watch: Watch<'a>) -> Self {
-        Self {
-            watch: Some(watch),
-            ..self
-        }
+        Self { watch: Some(watch), ..self }
     }
 
     /// The number of members.
@@ -204,19 +192,14 @@ impl<'a> Problem<'a> {
     pub fn votes(&self) -> Result<&Votes, Error> {
         match &self.truth {
             Truth::Classes(_, votes) => Ok(votes),
-            Truth::Values(_) => Err(Error::WrongTask {
-                what: "voting",
-                task: self.task(),
-            }),
+            Truth::Values(_) => Err(Error::WrongTask { what: "voting", task: self.task() }),
         }
     }
 
     /// The members' probabilities in a classification problem, laid out for soft votes.
     pub(crate) fn scores(&self) -> Result<&Scores, Error> {
         let votes = self.votes()?;
-        Ok(self
-            .scores
-            .get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
+        Ok(self.scores.get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
     }
 
     /// Fails if the watch asks to stop. A pruner calls this every few milliseconds of work.
@@ -245,10 +228,7 @@ impl<'a> Problem<'a> {
                 target,
                 watch: self.watch,
             }),
-            _ => Err(Error::WrongTask {
-                what: "the error matrix",
-                task: self.task(),
-            }),
+            _ => Err(Error::WrongTask { what: "the error matrix", task: self.task() }),
         }
     }
 }
@@ -266,10 +246,7 @@ pub(crate) fn check_target(
     classes: Option<usize>,
 ) -> Result<(), Error> {
     if target.rows() != rows {
-        return Err(Error::RowCounts {
-            predictions: rows,
-            target: target.rows(),
-        });
+        return Err(Error::RowCounts { predictions: rows, target: target.rows() });
     }
     let fault = match target {
         Target::Values(values) => values
@@ -280,11 +257,5 @@ pub(crate) fn check_target(
             .and_then(|classes| labels.iter().position(|&y| y >= classes))
             .map(|row| (row, labels[row] as f64, "one of the classes")),
     };
-    fault.map_or(Ok(()), |(row, value, expected)| {
-        Err(Error::BadTarget {
-            row,
-            value,
-            expected,
-        })
-    })
+    fault.map_or(Ok(()), |(row, value, expected)| Err(Error::BadTarget { row, value, expected }))
 }

@@ -70,13 +70,7 @@ pub struct Pruned {
 impl Pruned {
     /// Everything as one JSON object, without the keys that do not apply.
     pub fn to_json(&self) -> Value {
-        let Outcome {
-            selection,
-            lower_bound,
-            proved_optimal,
-            search_finished,
-            ..
-        } = &self.outcome;
+        let Outcome { selection, lower_bound, proved_optimal, search_finished, .. } = &self.outcome;
         let mut json = json!({
             "method": self.method,
             "members": selection.members,
@@ -94,9 +88,7 @@ impl Pruned {
             "memorised": self.memorised.map(|sign| sign.to_string()),
             "curve": self.curve,
         });
-        json.as_object_mut()
-            .expect("it is an object")
-            .retain(|_, value| !value.is_null());
+        json.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
         json
     }
 }
@@ -113,14 +105,7 @@ pub struct Curve {
 impl Procedure {
     /// The method at its default size, with a 10-fold estimate.
     pub fn new(method: Method) -> Self {
-        Self {
-            method,
-            keep: Keep::Default,
-            folds: None,
-            curve: false,
-            held_out: false,
-            seed: 1,
-        }
+        Self { method, keep: Keep::Default, folds: None, curve: false, held_out: false, seed: 1 }
     }
 
     /// Prunes. `progress` is called after each selection in a fold, with how many there will be.
@@ -136,11 +121,7 @@ impl Procedure {
         self.method.check_keep(keep, problem.members())?;
         let (mut estimate, mut memorised, mut curve) = (None, None, None);
         if let Some(folds) = self.fold_count(problem.rows())? {
-            memorised = if self.held_out {
-                None
-            } else {
-                Memorised::find(problem)
-            };
+            memorised = if self.held_out { None } else { Memorised::find(problem) };
             let estimates = self.folds != Some(0) && memorised.is_none();
             let validation = Validation::new(self, problem, folds, keep, estimates, progress)?;
             (curve, estimate) = validation.run()?;
@@ -182,11 +163,6 @@ impl Procedure {
         if (least..=MAX_FOLDS.min(rows)).contains(&folds) {
             return Ok(Some(folds));
         }
-        Err(Error::Folds {
-            folds,
-            rows,
-            least,
-            most: MAX_FOLDS,
-        })
+        Err(Error::Folds { folds, rows, least, most: MAX_FOLDS })
     }
 }

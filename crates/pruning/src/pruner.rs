@@ -19,12 +19,7 @@ pub struct Outcome {
 
 impl From<Selection> for Outcome {
     fn from(selection: Selection) -> Self {
-        Self {
-            selection,
-            lower_bound: None,
-            proved_optimal: None,
-            search_finished: None,
-        }
+        Self { selection, lower_bound: None, proved_optimal: None, search_finished: None }
     }
 }
 
@@ -100,12 +95,7 @@ pub(crate) fn order_by<S: PartialOrd>(
     while order.len() < count {
         problem.checkpoint()?;
         let costs = costs(order.last().copied());
-        let pick = lowest(
-            costs
-                .into_iter()
-                .enumerate()
-                .filter(|&(member, _)| !used[member]),
-        );
+        let pick = lowest(costs.into_iter().enumerate().filter(|&(member, _)| !used[member]));
         used[pick] = true;
         order.push(pick);
     }
@@ -122,8 +112,6 @@ pub(crate) fn best_length<S: PartialOrd>(errors: &[S]) -> usize {
 /// # Panics
 /// If there is no candidate.
 pub(crate) fn lowest<S: PartialOrd>(scored: impl IntoIterator<Item = (usize, S)>) -> usize {
-    let best = scored
-        .into_iter()
-        .reduce(|best, next| if next.1 < best.1 { next } else { best });
+    let best = scored.into_iter().reduce(|best, next| if next.1 < best.1 { next } else { best });
     best.expect("there is a candidate").0
 }

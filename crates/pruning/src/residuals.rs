@@ -70,37 +70,24 @@ impl Residuals<'_> {
             return Ok(means);
         };
         let size = |residual: f64| {
-            if residual.is_finite() {
-                -residual.abs()
-            } else {
-                f64::NEG_INFINITY
-            }
+            if residual.is_finite() { -residual.abs() } else { f64::NEG_INFINITY }
         };
-        let row = self.rows.position(lowest(
-            self.of_members(&[member]).into_iter().map(size).enumerate(),
-        ));
+        let row = self
+            .rows
+            .position(lowest(self.of_members(&[member]).into_iter().map(size).enumerate()));
         let value = self.values[[member, row]];
         let expected = if value.is_finite() {
             "near enough to the target to square"
         } else {
             "a finite number"
         };
-        Err(Error::BadPrediction {
-            member,
-            row,
-            value,
-            expected,
-        })
+        Err(Error::BadPrediction { member, row, value, expected })
     }
 
     pub fn error_matrix(&self) -> Result<ErrorMatrix, Error> {
-        ErrorMatrix::from_blocks(
-            self.members(),
-            self.rows.len(),
-            1,
-            self.watch,
-            |rows, buffer| self.block(rows, buffer),
-        )
+        ErrorMatrix::from_blocks(self.members(), self.rows.len(), 1, self.watch, |rows, buffer| {
+            self.block(rows, buffer)
+        })
     }
 
     /// The mean product of each of `vectors` (one after another, a value a row) with each member's
@@ -133,8 +120,7 @@ impl Residuals<'_> {
         add: impl Fn(Range<usize>, &mut [f64]) -> Result<(), Error> + Sync,
     ) -> Result<Vec<f64>, Error> {
         let mut sums = sum_over_stripes(self.members(), self.rows.len(), len, add)?;
-        sums.iter_mut()
-            .for_each(|sum| *sum /= self.rows.len() as f64);
+        sums.iter_mut().for_each(|sum| *sum /= self.rows.len() as f64);
         Ok(sums)
     }
 
@@ -153,10 +139,7 @@ impl Residuals<'_> {
                     for member in 0..self.members() {
                         let values = self.member_values(member, rows.clone(), &mut buffer);
                         block.extend(
-                            values
-                                .iter()
-                                .zip(&self.target[rows.clone()])
-                                .map(|(f, y)| f - y),
+                            values.iter().zip(&self.target[rows.clone()]).map(|(f, y)| f - y),
                         );
                     }
                 } else {

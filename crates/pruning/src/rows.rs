@@ -38,9 +38,7 @@ impl Rows {
 /// Cuts `range` into blocks of at most `size`.
 pub(crate) fn blocks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let end = range.end;
-    range
-        .step_by(size)
-        .map(move |start| start..end.min(start + size))
+    range.step_by(size).map(move |start| start..end.min(start + size))
 }
 
 /// Deals `rows` rows at random into `folds` folds, each in increasing order.

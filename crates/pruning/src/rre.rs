@@ -28,12 +28,7 @@ pub struct Rre {
 
 impl Default for Rre {
     fn default() -> Self {
-        Self {
-            size: Size::Own,
-            voting: Voting::Soft,
-            subtract: true,
-            ordering: Voting::Hard,
-        }
+        Self { size: Size::Own, voting: Voting::Soft, subtract: true, ordering: Voting::Hard }
     }
 }
 

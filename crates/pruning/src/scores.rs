@@ -38,11 +38,7 @@ impl Scores {
             let of_row = |row| (0..members).map(move |member| votes.labels(member)[row]);
             Cells::Labels((0..rows.len()).flat_map(of_row).collect())
         };
-        Self {
-            members,
-            classes,
-            cells,
-        }
+        Self { members, classes, cells }
     }
 
     /// Every member's probability for one row and class. `buffer` holds them if they are not stored.
@@ -53,9 +49,8 @@ impl Scores {
                 &cells[(row * self.classes + class) * self.members..][..self.members]
             }
             Cells::Labels(cells) => {
-                for (score, &label) in buffer
-                    .iter_mut()
-                    .zip(&cells[row * self.members..][..self.members])
+                for (score, &label) in
+                    buffer.iter_mut().zip(&cells[row * self.members..][..self.members])
                 {
                     *score = f64::from(label == class as u16);
                 }

@@ -48,10 +48,7 @@ pub struct Sdp {
 
 impl Default for Sdp {
     fn default() -> Self {
-        Self {
-            draws: 10,
-            voting: Voting::default(),
-        }
+        Self { draws: 10, voting: Voting::default() }
     }
 }
 
@@ -75,17 +72,11 @@ impl Pruner for Sdp {
             return Ok(solutions.into_iter().map(outcome).collect());
         }
         if self.voting != Voting::default() {
-            return Err(Error::WrongTask {
-                what: "the option `voting`",
-                task: problem.task(),
-            });
+            return Err(Error::WrongTask { what: "the option `voting`", task: problem.task() });
         }
         let matrix = problem.error_matrix()?;
         let solutions = self.solve(problem, matrix, sizes, seed)?;
-        Ok(solutions
-            .into_iter()
-            .map(|(members, bound)| bounded(matrix, members, bound))
-            .collect())
+        Ok(solutions.into_iter().map(|(members, bound)| bounded(matrix, members, bound)).collect())
     }
 }
 
@@ -108,13 +99,8 @@ impl Sdp {
             }
             let spread = spread(matrix, size);
             let previous = std::mem::replace(&mut quadratic.size, size);
-            let start = warm
-                .take()
-                .filter(|_| size.abs_diff(previous) <= size.min(previous));
-            relaxation.begin(
-                &quadratic,
-                &start.unwrap_or_else(|| Start::cold(&quadratic, spread)),
-            );
+            let start = warm.take().filter(|_| size.abs_diff(previous) <= size.min(previous));
+            relaxation.begin(&quadratic, &start.unwrap_or_else(|| Start::cold(&quadratic, spread)));
             while !has_converged(&relaxation, spread) {
                 // The next size starts from half way: the solution itself is too near the boundary.
                 if relaxation.gap() > 0.02 * spread * size as f64 {
@@ -156,11 +142,9 @@ fn shared_errors(votes: &Votes) -> ErrorMatrix {
 pub(crate) fn check_pool(problem: &Problem) -> Result<(), Error> {
     match problem.members() {
         ..=MAX_MEMBERS => Ok(()),
-        count => Err(Error::TooMany {
-            what: "members for `sdp` or `exact`",
-            count,
-            limit: MAX_MEMBERS,
-        }),
+        count => {
+            Err(Error::TooMany { what: "members for `sdp` or `exact`", count, limit: MAX_MEMBERS })
+        }
     }
 }
 
@@ -186,10 +170,7 @@ mod tests {
     fn zhangs_matrix_of_a_small_pool() {
         // The first member errs on rows 0 and 1, the second on rows 1 to 3, the third never.
         let labels = array![[1, 1, 0, 0], [0, 1, 1, 1], [0, 0, 0, 0]];
-        let predictions = Predictions::Labels {
-            labels: labels.view(),
-            classes: 2,
-        };
+        let predictions = Predictions::Labels { labels: labels.view(), classes: 2 };
         let problem = Problem::new(predictions, Target::Classes(&[0; 4])).unwrap();
         let shared = (1.0 / 2.0 + 1.0 / 3.0) / 2.0;
         let expected = [0.5, shared, 0.0, shared, 0.75, 0.0, 0.0, 0.0, 0.0];

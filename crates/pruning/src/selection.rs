@@ -68,12 +68,7 @@ impl Selection {
     pub fn uniform(members: impl IntoIterator<Item = usize>, rule: Rule) -> Self {
         let members: Vec<usize> = members.into_iter().collect();
         let weights = vec![1.0 / members.len() as f64; members.len()];
-        Self {
-            members,
-            weights,
-            intercept: 0.0,
-            rule,
-        }
+        Self { members, weights, intercept: 0.0, rule }
     }
 
     /// The number of members.
@@ -83,10 +78,7 @@ impl Selection {
 
     /// The same selection for a pool that holds only its members, in the order picked.
     pub fn renumbered(&self) -> Self {
-        Self {
-            members: (0..self.size()).collect(),
-            ..self.clone()
-        }
+        Self { members: (0..self.size()).collect(), ..self.clone() }
     }
 
     /// Checks that the selection can combine a pool of `members` for `task`.
@@ -94,19 +86,10 @@ impl Selection {
         let reason = if self.rule.task() != task {
             format!("its rule is for {}, not {task}", self.rule.task())
         } else if self.weights.len() != self.size() {
-            format!(
-                "it has {} members but {} weights",
-                self.size(),
-                self.weights.len()
-            )
+            format!("it has {} members but {} weights", self.size(), self.weights.len())
         } else if let Some(member) = self.members.iter().find(|&&member| member >= members) {
             format!("it names member {member} of a pool of {members}")
-        } else if !self
-            .weights
-            .iter()
-            .chain([&self.intercept])
-            .all(|x| x.is_finite())
-        {
+        } else if !self.weights.iter().chain([&self.intercept]).all(|x| x.is_finite()) {
             "a weight or the intercept is not finite".into()
         } else if self.rule != Rule::Sum && !self.weights.iter().any(|&weight| weight > 0.0) {
             "its rule needs a positive weight".into()

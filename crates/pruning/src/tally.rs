@@ -22,12 +22,7 @@ pub(crate) struct Tally<'a> {
 #[derive(Clone)]
 enum Totals<'a> {
     Hard(Vec<Standing>),
-    Soft {
-        sums: Vec<f64>,
-        predictions: Predictions<'a>,
-        rows: &'a Rows,
-        scores: &'a Scores,
-    },
+    Soft { sums: Vec<f64>, predictions: Predictions<'a>, rows: &'a Rows, scores: &'a Scores },
 }
 
 /// Where a class stands in a hard vote: more votes win, then having got them earlier.
@@ -39,10 +34,7 @@ struct Standing {
 
 impl Standing {
     fn with_vote(self, seat: usize) -> Self {
-        Self {
-            votes: self.votes + 1,
-            last_seat: self.last_seat.min(Reverse(seat as u16)),
-        }
+        Self { votes: self.votes + 1, last_seat: self.last_seat.min(Reverse(seat as u16)) }
     }
 }
 
@@ -59,12 +51,7 @@ impl<'a> Tally<'a> {
                 scores: problem.scores()?,
             },
         };
-        Ok(Self {
-            votes,
-            totals,
-            leaders: vec![0; votes.rows()],
-            voters: 0,
-        })
+        Ok(Self { votes, totals, leaders: vec![0; votes.rows()], voters: 0 })
     }
 
     /// The winning class of each row.
@@ -74,11 +61,7 @@ impl<'a> Tally<'a> {
 
     /// The number of rows that the vote gets wrong.
     pub fn errors(&self) -> usize {
-        self.leaders
-            .iter()
-            .zip(self.votes.truth())
-            .filter(|(h, y)| h != y)
-            .count()
+        self.leaders.iter().zip(self.votes.truth()).filter(|(h, y)| h != y).count()
     }
 
     /// Adds a voter after the others.
@@ -101,12 +84,7 @@ impl<'a> Tally<'a> {
                     }
                 }
             }
-            Totals::Soft {
-                sums,
-                predictions,
-                rows: positions,
-                ..
-            } => {
+            Totals::Soft { sums, predictions, rows: positions, .. } => {
                 for (row, (sums, (&label, leader))) in
                     sums.chunks_exact_mut(classes).zip(rows).enumerate()
                 {
@@ -144,16 +122,10 @@ impl<'a> Tally<'a> {
         // One vote can turn only the close rows. For those, note which labels leave the row wrong.
         let (mut lost, mut close_rows, mut is_wrong) = (0, Vec::new(), Vec::new());
         for (row, standings) in standings.chunks_exact(classes).enumerate() {
-            let (truth, leader) = (
-                usize::from(self.votes.truth()[row]),
-                usize::from(self.leaders[row]),
-            );
+            let (truth, leader) =
+                (usize::from(self.votes.truth()[row]), usize::from(self.leaders[row]));
             let winner = |label: usize| {
-                if standings[label].with_vote(seat) > standings[leader] {
-                    label
-                } else {
-                    leader
-                }
+                if standings[label].with_vote(seat) > standings[leader] { label } else { leader }
             };
             if leader != truth && winner(truth) != truth {
                 lost += 1;
@@ -165,9 +137,7 @@ impl<'a> Tally<'a> {
         let errors = |member| {
             let labels = self.votes.labels(member);
             let verdicts = close_rows.iter().zip(is_wrong.chunks_exact(classes));
-            lost + verdicts
-                .filter(|&(&row, is_wrong)| is_wrong[usize::from(labels[row])])
-                .count()
+            lost + verdicts.filter(|&(&row, is_wrong)| is_wrong[usize::from(labels[row])]).count()
         };
         (0..self.votes.members()).map(errors).collect()
     }
@@ -193,10 +163,7 @@ impl<'a> Tally<'a> {
             let true_scores = scores.of_class(row, truth, &mut true_buffer);
             for rival in rivals {
                 let (rival_sum, wins_ties) = (sums[rival], rival < truth);
-                let pairs = scores
-                    .of_class(row, rival, &mut rival_buffer)
-                    .iter()
-                    .zip(true_scores);
+                let pairs = scores.of_class(row, rival, &mut rival_buffer).iter().zip(true_scores);
                 for (is_wrong, (rival_score, true_score)) in is_wrong.iter_mut().zip(pairs) {
                     let (theirs, ours) = (rival_sum + rival_score, true_sum + true_score);
                     *is_wrong |= usize::from((theirs > ours) | (wins_ties & (theirs == ours)));

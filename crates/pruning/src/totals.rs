@@ -14,18 +14,9 @@ pub(crate) struct Weights {
 
 impl Weights {
     pub fn of(selection: &Selection) -> Self {
-        let unit = selection
-            .weights
-            .iter()
-            .fold(f64::MIN_POSITIVE, |unit, weight| weight.abs().max(unit));
-        Self {
-            unit,
-            relative: selection
-                .weights
-                .iter()
-                .map(|weight| weight / unit)
-                .collect(),
-        }
+        let unit =
+            selection.weights.iter().fold(f64::MIN_POSITIVE, |unit, weight| weight.abs().max(unit));
+        Self { unit, relative: selection.weights.iter().map(|weight| weight / unit).collect() }
     }
 }
 
@@ -42,9 +33,7 @@ impl<'a> Totals<'a> {
     pub fn new(pool: Predictions<'a>, rows: Vec<usize>) -> Result<Self, Error> {
         let outputs = pool.classes().unwrap_or(1);
         if outputs == 0 {
-            return Err(Error::BadSelection {
-                reason: "there is no class to vote for".into(),
-            });
+            return Err(Error::BadSelection { reason: "there is no class to vote for".into() });
         }
         Ok(Self {
             pool,
@@ -71,9 +60,7 @@ impl<'a> Totals<'a> {
         {
             // The same sums in the same order, but reading along the rows.
             let added = || {
-                selection.members[already_added..]
-                    .iter()
-                    .zip(&weights.relative[already_added..])
+                selection.members[already_added..].iter().zip(&weights.relative[already_added..])
             };
             for (sum, &row) in self.sums.iter_mut().zip(&self.rows) {
                 let values = values.column(row);
@@ -82,17 +69,11 @@ impl<'a> Totals<'a> {
             return Ok(());
         }
         let outputs = self.outputs;
-        for (&member, &weight) in selection
-            .members
-            .iter()
-            .zip(&weights.relative)
-            .skip(already_added)
+        for (&member, &weight) in
+            selection.members.iter().zip(&weights.relative).skip(already_added)
         {
-            let rows = self
-                .rows
-                .iter()
-                .zip(self.sums.chunks_exact_mut(outputs))
-                .zip(&mut self.leaders);
+            let rows =
+                self.rows.iter().zip(self.sums.chunks_exact_mut(outputs)).zip(&mut self.leaders);
             match self.pool {
                 Predictions::Values(values) => {
                     let values = values.row(member);
@@ -131,16 +112,9 @@ impl<'a> Totals<'a> {
             Predictions::Values(values) if selection.rule == Rule::WeightedMedian => {
                 let median =
                     |&row| weighted_median(values, row, &selection.members, &weights.relative);
-                self.rows
-                    .iter()
-                    .map(|row| selection.intercept + median(row))
-                    .collect()
+                self.rows.iter().map(|row| selection.intercept + median(row)).collect()
             }
-            _ => self
-                .sums
-                .iter()
-                .map(|sum| selection.intercept + weights.unit * sum)
-                .collect(),
+            _ => self.sums.iter().map(|sum| selection.intercept + weights.unit * sum).collect(),
         }
     }
 
@@ -148,19 +122,13 @@ impl<'a> Totals<'a> {
         if rule == Rule::HardVote {
             return self.leaders.clone();
         }
-        self.sums
-            .chunks(self.outputs)
-            .map(|sums| top_class(sums.iter().copied()))
-            .collect()
+        self.sums.chunks(self.outputs).map(|sums| top_class(sums.iter().copied())).collect()
     }
 
     /// Each class's share of the positive totals. If subtraction left none, the winner takes all.
     pub fn probabilities(mut self, winners: &[usize]) -> Vec<f64> {
         for (shares, &winner) in self.sums.chunks_mut(self.outputs).zip(winners) {
-            shares
-                .iter_mut()
-                .filter(|share| **share < 0.0)
-                .for_each(|share| *share = 0.0);
+            shares.iter_mut().filter(|share| **share < 0.0).for_each(|share| *share = 0.0);
             let total: f64 = shares.iter().sum();
             if total == 0.0 {
                 shares[winner] = 1.0;
@@ -175,22 +143,15 @@ impl<'a> Totals<'a> {
 /// Counts one vote. The leader changes only when it is overtaken.
 fn vote(sums: &mut [f64], leader: &mut usize, class: usize, weight: f64) {
     sums[class] += weight;
-    let challenger = if weight < 0.0 {
-        top_class(sums.iter().copied())
-    } else {
-        class
-    };
+    let challenger = if weight < 0.0 { top_class(sums.iter().copied()) } else { class };
     if sums[challenger] > sums[*leader] {
         *leader = challenger;
     }
 }
 
 fn weighted_median(values: ArrayView2<f64>, row: usize, members: &[usize], weights: &[f64]) -> f64 {
-    let mut sorted: Vec<(f64, f64)> = members
-        .iter()
-        .zip(weights)
-        .map(|(&m, &w)| (values[[m, row]], w))
-        .collect();
+    let mut sorted: Vec<(f64, f64)> =
+        members.iter().zip(weights).map(|(&m, &w)| (values[[m, row]], w)).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let half = sorted.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
     let mut running = 0.0;
@@ -198,7 +159,5 @@ fn weighted_median(values: ArrayView2<f64>, row: usize, members: &[usize], weigh
         running += weight;
         running >= half
     });
-    reached
-        .expect("the whole weight is at least half of itself")
-        .0
+    reached.expect("the whole weight is at least half of itself").0
 }

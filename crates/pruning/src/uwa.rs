@@ -31,32 +31,21 @@ impl Pruner for Uwa {
             if let Some(member) = last_pick {
                 tally.push(member);
                 voters += 1;
-                votes
-                    .wrong_rows(member)
-                    .for_each(|row| wrong_voters[row] += 1);
+                votes.wrong_rows(member).for_each(|row| wrong_voters[row] += 1);
                 for (row, weight) in weights.iter_mut().enumerate() {
                     let vote_is_right = tally.leaders()[row] == votes.truth()[row];
-                    *weight = if vote_is_right {
-                        wrong_voters[row]
-                    } else {
-                        voters - wrong_voters[row]
-                    };
+                    *weight =
+                        if vote_is_right { wrong_voters[row] } else { voters - wrong_voters[row] };
                 }
             }
-            let weight_lost = |member| {
-                votes
-                    .wrong_rows(member)
-                    .map(|row| weights[row])
-                    .sum::<u64>()
-            };
+            let weight_lost =
+                |member| votes.wrong_rows(member).map(|row| weights[row]).sum::<u64>();
             (0..votes.members()).map(weight_lost).collect()
         })?;
         let mut sizes = sizes.to_vec();
         if self.size == Size::Own {
             let errors = prefix_errors(problem, self.voting, &order)?;
-            sizes
-                .iter_mut()
-                .for_each(|size| *size = best_length(&errors[..*size]));
+            sizes.iter_mut().for_each(|size| *size = best_length(&errors[..*size]));
         }
         Ok(prefixes(&order, &sizes, self.voting.into()))
     }

@@ -31,14 +31,7 @@ impl<'a, 'p> Validation<'a, 'p> {
             sizes.dedup();
         }
         let folds = Folds::new(problem, folds, procedure.seed)?;
-        Ok(Self {
-            procedure,
-            folds,
-            sizes,
-            keep,
-            estimates,
-            progress,
-        })
+        Ok(Self { procedure, folds, sizes, keep, estimates, progress })
     }
 
     /// The curve and the estimate, each if it is wanted.
@@ -52,31 +45,19 @@ impl<'a, 'p> Validation<'a, 'p> {
             let (selections, part) = (self.select(&[fold])?, &self.folds.parts[fold]);
             let pruned = &selections[picks[fold]];
             let full = Selection::uniform(0..part.members(), pruned.rule);
-            Ok((
-                part.summed_losses(&selections)?,
-                part.losses(pruned)?,
-                part.losses(&full)?,
-            ))
+            Ok((part.summed_losses(&selections)?, part.losses(pruned)?, part.losses(&full)?))
         })?;
         let (mut sums, mut pruned, mut full) =
             (vec![0.0; self.sizes.len()], Vec::new(), Vec::new());
         for (by_size, pruned_losses, full_losses) in tested {
-            sums.iter_mut()
-                .zip(by_size)
-                .for_each(|(sum, loss)| *sum += loss);
+            sums.iter_mut().zip(by_size).for_each(|(sum, loss)| *sum += loss);
             pruned.extend(pruned_losses);
             full.extend(full_losses);
         }
         let errors = sums.iter().map(|sum| sum / full.len() as f64).collect();
-        let curve = self.procedure.needs_curve().then(|| Curve {
-            sizes: self.sizes.clone(),
-            errors,
-        });
-        Ok((
-            curve,
-            self.estimates
-                .then(|| Estimate::new(&pruned, &full, folds.len())),
-        ))
+        let curve =
+            self.procedure.needs_curve().then(|| Curve { sizes: self.sizes.clone(), errors });
+        Ok((curve, self.estimates.then(|| Estimate::new(&pruned, &full, folds.len()))))
     }
 
     /// The pairs of folds to hold out so that each fold's size is chosen without it. One selection
@@ -84,19 +65,14 @@ impl<'a, 'p> Validation<'a, 'p> {
     fn pairs(&self) -> Vec<[usize; 2]> {
         let nested = self.estimates && self.procedure.keep == Keep::Auto;
         let folds = if nested { self.folds.parts.len() } else { 0 };
-        (0..folds)
-            .flat_map(|a| (0..a).map(move |b| [a, b]))
-            .collect()
+        (0..folds).flat_map(|a| (0..a).map(move |b| [a, b])).collect()
     }
 
     /// For each fold, the place in `sizes` of the `keep` to test on it.
     fn picks(&self) -> Result<Vec<usize>, Error> {
         let (folds, pairs) = (self.folds.parts.len(), self.pairs());
         if pairs.is_empty() {
-            return Ok(vec![
-                self.sizes.partition_point(|&size| size < self.keep);
-                folds
-            ]);
+            return Ok(vec![self.sizes.partition_point(|&size| size < self.keep); folds]);
         }
         let scored = self.folds.map(&pairs, |&[a, b]| {
             let selections = self.select(&[a, b])?;
@@ -107,15 +83,9 @@ impl<'a, 'p> Validation<'a, 'p> {
         })?;
         let mut sums = vec![vec![0.0; self.sizes.len()]; folds];
         for (fold, losses) in scored.into_iter().flatten() {
-            sums[fold]
-                .iter_mut()
-                .zip(losses)
-                .for_each(|(sum, loss)| *sum += loss);
+            sums[fold].iter_mut().zip(losses).for_each(|(sum, loss)| *sum += loss);
         }
-        Ok(sums
-            .iter()
-            .map(|sums| lowest(sums.iter().enumerate()))
-            .collect())
+        Ok(sums.iter().map(|sums| lowest(sums.iter().enumerate())).collect())
     }
 
     fn select(&self, held_out: &[usize]) -> Result<Vec<Selection>, Error> {

@@ -31,11 +31,7 @@ impl Votes {
             }
         }
         let truth = truth.iter().map(|&y| y as u16).collect();
-        Ok(Self::from_labels(
-            predictions.classes().unwrap_or(0),
-            truth,
-            labels,
-        ))
+        Ok(Self::from_labels(predictions.classes().unwrap_or(0), truth, labels))
     }
 
     pub(crate) fn subset(&self, rows: &[usize]) -> Self {
@@ -43,28 +39,16 @@ impl Votes {
         for all in self.labels.chunks(self.rows()) {
             labels.extend(rows.iter().map(|&row| all[row]));
         }
-        Self::from_labels(
-            self.classes,
-            rows.iter().map(|&row| self.truth[row]).collect(),
-            labels,
-        )
+        Self::from_labels(self.classes, rows.iter().map(|&row| self.truth[row]).collect(), labels)
     }
 
     fn from_labels(classes: usize, truth: Vec<u16>, labels: Vec<u16>) -> Self {
-        let right: Vec<u64> = labels
-            .chunks(truth.len())
-            .flat_map(|labels| agreement(labels, &truth))
-            .collect();
+        let right: Vec<u64> =
+            labels.chunks(truth.len()).flat_map(|labels| agreement(labels, &truth)).collect();
         let errors = (right.chunks(truth.len().div_ceil(64)))
             .map(|right| truth.len() - count_common(right, right))
             .collect();
-        Self {
-            classes,
-            truth,
-            labels,
-            right,
-            errors,
-        }
+        Self { classes, truth, labels, right, errors }
     }
 
     /// The number of members.
@@ -110,18 +94,14 @@ impl Votes {
 
     /// The rows that `member` gets wrong, in order.
     pub(crate) fn wrong_rows(&self, member: usize) -> impl Iterator<Item = usize> {
-        let rows = self
-            .right(member)
-            .iter()
-            .enumerate()
-            .flat_map(|(index, word)| {
-                let mut wrong = !word;
-                (0..wrong.count_ones()).map(move |_| {
-                    let bit = wrong.trailing_zeros() as usize;
-                    wrong &= wrong - 1;
-                    index * 64 + bit
-                })
-            });
+        let rows = self.right(member).iter().enumerate().flat_map(|(index, word)| {
+            let mut wrong = !word;
+            (0..wrong.count_ones()).map(move |_| {
+                let bit = wrong.trailing_zeros() as usize;
+                wrong &= wrong - 1;
+                index * 64 + bit
+            })
+        });
         rows.take(self.errors(member))
     }
 
@@ -153,21 +133,13 @@ fn read_labels(
             ) {
                 let at = block.iter().position(is_bad).expect("one is bad");
                 let (row, expected) = (start + at / classes, "a probability, from 0 to 1");
-                return Err(Error::BadPrediction {
-                    member,
-                    row,
-                    value: block[at],
-                    expected,
-                });
+                return Err(Error::BadPrediction { member, row, value: block[at], expected });
             }
             for (label, scores) in labels.iter_mut().zip(block.chunks_exact(classes)) {
                 *label = top_class(scores.iter().copied()) as u16;
             }
         }
-        Predictions::Labels {
-            labels: given,
-            classes,
-        } => {
+        Predictions::Labels { labels: given, classes } => {
             for (label, row) in labels.iter_mut().zip(rows) {
                 let given = given[[member, row]];
                 if given >= classes {
@@ -183,24 +155,16 @@ fn read_labels(
 
 /// The bitset of the rows where `labels` equals `truth`.
 pub(crate) fn agreement(labels: &[u16], truth: &[u16]) -> impl Iterator<Item = u64> {
-    labels
-        .chunks(64)
-        .zip(truth.chunks(64))
-        .map(|(labels, truth)| {
-            (labels.iter().zip(truth).enumerate())
-                .fold(0, |word, (bit, (h, y))| word | u64::from(h == y) << bit)
-        })
+    labels.chunks(64).zip(truth.chunks(64)).map(|(labels, truth)| {
+        (labels.iter().zip(truth).enumerate())
+            .fold(0, |word, (bit, (h, y))| word | u64::from(h == y) << bit)
+    })
 }
 
 /// The number of bits set in both.
 pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
     vectorised(
         #[inline(always)]
-        || {
-            a.iter()
-                .zip(b)
-                .map(|(a, b)| (a & b).count_ones() as usize)
-                .sum()
-        },
+        || a.iter().zip(b).map(|(a, b)| (a & b).count_ones() as usize).sum(),
     )
 }

@@ -40,34 +40,17 @@ pub fn bag_networks(
 ) -> PyResult<(Vec<u8>, usize, f64)> {
     let target = match truth.view()? {
         secateur_pruning::Target::Values(values) => Target::Values(values),
-        secateur_pruning::Target::Classes(labels) => Target::Classes {
-            labels,
-            count: classes,
-        },
+        secateur_pruning::Target::Classes(labels) => Target::Classes { labels, count: classes },
     };
     let (inputs, seed) = (inputs.as_array(), Seed::new(recipe.seed));
     worker::run(py, recipe.threads, |watch| {
         let samples = Samples::new(inputs, target).map_err(refusal)?;
-        let tuning = Tuning {
-            watch: Some(watch),
-            ..Tuning::default()
-        };
-        let learner = tune(
-            &recipe.candidates(),
-            &samples,
-            &tuning,
-            seed.with("tune").get(),
-        )
-        .map_err(refusal)?
-        .learner;
-        let pool = bag_watched(
-            &learner,
-            &samples,
-            recipe.members,
-            seed.with("bag").get(),
-            watch,
-        )
-        .map_err(refusal)?;
+        let tuning = Tuning { watch: Some(watch), ..Tuning::default() };
+        let learner = tune(&recipe.candidates(), &samples, &tuning, seed.with("tune").get())
+            .map_err(refusal)?
+            .learner;
+        let pool = bag_watched(&learner, &samples, recipe.members, seed.with("bag").get(), watch)
+            .map_err(refusal)?;
         let Learner::Network(chosen) = learner else {
             unreachable!("every candidate is a network")
         };
@@ -101,8 +84,5 @@ pub fn predict_pool<'py>(
 /// The pool of these members alone.
 #[pyfunction]
 pub fn subset_pool(pool: &[u8], members: Vec<usize>) -> PyResult<Vec<u8>> {
-    Ok(Pool::from_bytes(pool)
-        .map_err(refusal)?
-        .subset(&members)
-        .to_bytes())
+    Ok(Pool::from_bytes(pool).map_err(refusal)?.subset(&members).to_bytes())
 }

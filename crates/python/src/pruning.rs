@@ -27,10 +27,9 @@ impl Cells<'_> {
             Self::Probabilities(probabilities) => {
                 Predictions::Probabilities(probabilities.as_array())
             }
-            Self::Labels((labels, classes)) => Predictions::Labels {
-                labels: labels.as_array(),
-                classes: *classes,
-            },
+            Self::Labels((labels, classes)) => {
+                Predictions::Labels { labels: labels.as_array(), classes: *classes }
+            }
         }
     }
 }
@@ -73,11 +72,7 @@ impl Settings {
             None => Method::default_for(task).with_options(options),
         };
         Ok(Procedure {
-            keep: if self.auto {
-                Keep::Auto
-            } else {
-                self.keep.map_or(Keep::Default, Keep::Count)
-            },
+            keep: if self.auto { Keep::Auto } else { self.keep.map_or(Keep::Default, Keep::Count) },
             folds: Some(self.folds),
             held_out: self.held_out,
             seed: self.seed,
@@ -114,29 +109,15 @@ pub fn prune(
     let (predictions, target) = (cells.view(), truth.view()?);
     let procedure = settings.procedure(target.task())?;
     let explain = |error| match (error, &names) {
-        (
-            Error::BadPrediction {
-                member,
-                row,
-                value,
-                expected,
-            },
-            Some(names),
-        ) => refusal(format!(
+        (Error::BadPrediction { member, row, value, expected }, Some(names)) => refusal(format!(
             "member {:?} predicts {value} in row {row}: it must be {expected}",
             names[member]
         )),
         (error, _) => refusal(error),
     };
     worker::run(py, settings.threads, |watch| {
-        let problem = Problem::new(predictions.reborrow(), target)
-            .map_err(explain)?
-            .watched(watch);
-        Ok(procedure
-            .run(&problem, &|_| ())
-            .map_err(refusal)?
-            .to_json()
-            .to_string())
+        let problem = Problem::new(predictions.reborrow(), target).map_err(explain)?.watched(watch);
+        Ok(procedure.run(&problem, &|_| ()).map_err(refusal)?.to_json().to_string())
     })
 }
 
@@ -162,16 +143,10 @@ pub enum Combination<'py> {
 pub fn combine<'py>(py: Python<'py>, selection: &str, cells: Cells) -> PyResult<Combination<'py>> {
     let selection: Selection = serde_json::from_str(selection).map_err(refusal)?;
     let predictions = cells.view();
-    Ok(
-        match py
-            .detach(|| selection.predict(predictions))
-            .map_err(refusal)?
-        {
-            Combined::Values(values) => Combination::Values(values.into_pyarray(py)),
-            Combined::Classes {
-                labels,
-                probabilities,
-            } => Combination::Classes((labels.into_pyarray(py), probabilities.into_pyarray(py))),
-        },
-    )
+    Ok(match py.detach(|| selection.predict(predictions)).map_err(refusal)? {
+        Combined::Values(values) => Combination::Values(values.into_pyarray(py)),
+        Combined::Classes { labels, probabilities } => {
+            Combination::Classes((labels.into_pyarray(py), probabilities.into_pyarray(py)))
+        }
+    })
 }

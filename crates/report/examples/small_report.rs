@@ -13,22 +13,15 @@ fn main() -> io::Result<()> {
 
     let columns = vec![Column::left("Method"), Column::right("Test error")];
     let mut table = Table::new("errors", "Mean test error.", columns);
-    for (method, error, mark) in [
-        ("bagging", 0.2541, None),
-        ("ordered", 0.2149, Some(Mark::Bold)),
-    ] {
-        table.push(vec![
-            method.into(),
-            Cell::number(error, significant(error, 3)).marked(mark),
-        ]);
+    for (method, error, mark) in [("bagging", 0.2541, None), ("ordered", 0.2149, Some(Mark::Bold))]
+    {
+        table.push(vec![method.into(), Cell::number(error, significant(error, 3)).marked(mark)]);
     }
     table.explain(Mark::Bold, "better than bagging");
     document.table(table);
 
     let curve = |slope: f64| {
-        (1..=100)
-            .map(f64::from)
-            .map(move |size| (size, 0.25 + 0.2 / size + slope * (size - 100.0)))
+        (1..=100).map(f64::from).map(move |size| (size, 0.25 + 0.2 / size + slope * (size - 100.0)))
     };
     let chart = Chart::new("Members kept", "Test error")
         .series(Series::new("bagging", curve(0.0)))

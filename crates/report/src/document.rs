@@ -92,11 +92,7 @@ impl Document {
 
     /// An empty document.
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            blocks: Vec::new(),
-            names: Vec::new(),
-        }
+        Self { title: title.into(), blocks: Vec::new(), names: Vec::new() }
     }
 
     /// Starts a section.

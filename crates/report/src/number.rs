@@ -79,23 +79,14 @@ pub struct Format {
 impl Format {
     /// The format that shows `digits` digits of the smallest of the values that is not zero.
     pub fn fit(values: impl IntoIterator<Item = f64>, digits: usize) -> Self {
-        let sizes = values
-            .into_iter()
-            .map(f64::abs)
-            .filter(|size| size.is_normal());
-        let leading = sizes
-            .reduce(f64::min)
-            .map_or(0, |size| exponent(size, digits));
+        let sizes = values.into_iter().map(f64::abs).filter(|size| size.is_normal());
+        let leading = sizes.reduce(f64::min).map_or(0, |size| exponent(size, digits));
         Self::spanning(leading, leading + 1 - digits as i32)
     }
 
     /// The format for numbers whose digits run between these two powers of ten.
     pub(crate) fn spanning(leading: i32, last: i32) -> Self {
-        let power = if (-2..5).contains(&leading) {
-            0
-        } else {
-            leading
-        };
+        let power = if (-2..5).contains(&leading) { 0 } else { leading };
         let decimals = (power - last).max(0) as usize;
         Self { power, decimals }
     }
@@ -134,11 +125,6 @@ pub(crate) const SUPERSCRIPTS: [(char, char); 11] = [
 ];
 
 fn superscript(power: i32) -> String {
-    let raise = |c| {
-        SUPERSCRIPTS
-            .iter()
-            .find(|pair| pair.0 == c)
-            .map(|pair| pair.1)
-    };
+    let raise = |c| SUPERSCRIPTS.iter().find(|pair| pair.0 == c).map(|pair| pair.1);
     power.to_string().chars().filter_map(raise).collect()
 }

@@ -15,18 +15,12 @@ use std::borrow::Cow;
 /// assert_eq!(unescape("'=1+1"), "=1+1");
 /// ```
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) {
-        Cow::Owned(format!("'{text}"))
-    } else {
-        Cow::Borrowed(text)
-    }
+    if needs_guard(text) { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
 }
 
 /// The exact inverse of [`escape`].
 pub fn unescape(cell: &str) -> &str {
-    cell.strip_prefix('\'')
-        .filter(|text| needs_guard(text))
-        .unwrap_or(cell)
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
 }
 
 fn needs_guard(text: &str) -> bool {

@@ -120,11 +120,7 @@ impl Column {
     }
 
     fn new(title: String, layout: Layout) -> Self {
-        Self {
-            title,
-            stored: None,
-            layout,
-        }
+        Self { title, stored: None, layout }
     }
 }
 
@@ -169,10 +165,7 @@ impl Cell {
     /// A word that stands out from the table.
     pub fn verdict(text: impl Into<String>, tone: Tone) -> Self {
         let tone = Some(tone);
-        Self {
-            tone,
-            ..Self::from(text.into())
-        }
+        Self { tone, ..Self::from(text.into()) }
     }
 
     /// Sets what a CSV file holds in place of the text that is shown.
@@ -195,12 +188,7 @@ impl Cell {
         line_break: &str,
     ) -> String {
         match layout {
-            Layout::Prose => self
-                .text
-                .lines()
-                .map(escape)
-                .collect::<Vec<_>>()
-                .join(line_break),
+            Layout::Prose => self.text.lines().map(escape).collect::<Vec<_>>().join(line_break),
             Layout::Left | Layout::Right => escape(self.text.trim()),
         }
     }
@@ -224,10 +212,7 @@ impl Cell {
 
 impl From<String> for Cell {
     fn from(text: String) -> Self {
-        Self {
-            text,
-            ..Self::default()
-        }
+        Self { text, ..Self::default() }
     }
 }
 

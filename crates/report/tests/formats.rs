@@ -5,16 +5,9 @@ use secateur_report::{
 };
 
 fn table_of(names: &[&str]) -> Table {
-    let mut table = Table::new(
-        "names",
-        "",
-        vec![Column::left("Name"), Column::right("Error")],
-    );
+    let mut table = Table::new("names", "", vec![Column::left("Name"), Column::right("Error")]);
     for &name in names {
-        table.push(vec![
-            name.into(),
-            Cell::number(0.25, "0.3").marked(Mark::Bold),
-        ]);
+        table.push(vec![name.into(), Cell::number(0.25, "0.3").marked(Mark::Bold)]);
     }
     table
 }
@@ -30,18 +23,9 @@ fn document_of(name: &str) -> Document {
     table.explain(Mark::Bold, name);
     document.data(table.clone());
     document.table(table);
-    let chart = Chart::new(name, name)
-        .title(name)
-        .series(Series::level(name, 1.0));
-    for svg in [
-        chart.to_svg(),
-        rank_diagram(&[(name, 1.0), (name, 2.0)], 1.0),
-    ] {
-        document.figure(Figure {
-            name: name.into(),
-            caption: name.into(),
-            svg,
-        });
+    let chart = Chart::new(name, name).title(name).series(Series::level(name, 1.0));
+    for svg in [chart.to_svg(), rank_diagram(&[(name, 1.0), (name, 2.0)], 1.0)] {
+        document.figure(Figure { name: name.into(), caption: name.into(), svg });
     }
     document
 }
@@ -49,10 +33,7 @@ fn document_of(name: &str) -> Document {
 /// The value of each attribute `name` in the elements that contain `having`.
 fn attributes<'a>(svg: &'a str, having: &str, name: &str) -> Vec<&'a str> {
     let value = |line: &'a str| line.split(&format!(" {name}=\"")).nth(1)?.split('"').next();
-    svg.lines()
-        .filter(|line| line.contains(having))
-        .filter_map(value)
-        .collect()
+    svg.lines().filter(|line| line.contains(having)).filter_map(value).collect()
 }
 
 #[test]
@@ -74,16 +55,9 @@ fn markup_in_a_name_stays_text() {
 #[test]
 fn each_format_escapes_in_its_own_way() {
     let table = table_of(&["=1+1", "a|b", "[x] é 中"]);
-    assert_eq!(
-        table.to_csv(),
-        "Name,Error\n'=1+1,0.25\na|b,0.25\n[x] é 中,0.25\n"
-    );
+    assert_eq!(table.to_csv(), "Name,Error\n'=1+1,0.25\na|b,0.25\n[x] é 中,0.25\n");
     assert!(table.to_markdown().contains("| a\\|b | **0.3** |"));
-    assert!(
-        table
-            .to_latex()
-            .contains("{[}x{]} é {[}U+4E2D{]} & \\textbf{0.3}")
-    );
+    assert!(table.to_latex().contains("{[}x{]} é {[}U+4E2D{]} & \\textbf{0.3}"));
     let mut document = Document::new("");
     document.paragraph("1. first");
     assert!(document.to_markdown().contains("\n1\\. first"));
@@ -101,33 +75,21 @@ fn file_names_are_safe_and_distinct() {
 fn a_terminal_table_keeps_its_digits_aligned() {
     let mut table = table_of(&["中文"]);
     table.push(vec!["b".into(), "10.5".into()]);
-    assert_eq!(
-        table.to_text(),
-        "Name  Error\n----  -----\n中文   0.3+\nb     10.5\n"
-    );
+    assert_eq!(table.to_text(), "Name  Error\n----  -----\n中文   0.3+\nb     10.5\n");
 }
 
 #[test]
 fn a_large_table_loses_no_cell() {
-    let columns = (0..40)
-        .map(|column| Column::right(format!("c{column}")))
-        .collect();
+    let columns = (0..40).map(|column| Column::right(format!("c{column}"))).collect();
     let mut table = Table::new("large", "", columns);
     for row in 0..100 {
-        table.push(
-            (0..40)
-                .map(|column| format!("r{row}c{column}.").into())
-                .collect(),
-        );
+        table.push((0..40).map(|column| format!("r{row}c{column}.").into()).collect());
     }
     let (text, latex) = (table.to_text(), table.to_latex());
     assert!(text.lines().all(|line| line.len() <= 140));
     assert!(latex.matches("\\begin{table}").count() >= 9);
     for cell in ["r0c1.", "r50c20.", "r99c39."] {
-        assert_eq!(
-            (text.matches(cell).count(), latex.matches(cell).count()),
-            (1, 1)
-        );
+        assert_eq!((text.matches(cell).count(), latex.matches(cell).count()), (1, 1));
     }
 }
 
@@ -144,10 +106,7 @@ fn overlapping_groups_get_bars_at_different_heights() {
 fn a_long_name_widens_the_figure() {
     let name = "n".repeat(200);
     let chart = Chart::new("x", "y").series(Series::level(&name, 1.0));
-    for svg in [
-        chart.to_svg(),
-        rank_diagram(&[(&name, 1.0), ("b", 2.0)], 1.0),
-    ] {
+    for svg in [chart.to_svg(), rank_diagram(&[(&name, 1.0), ("b", 2.0)], 1.0)] {
         let width: f64 = attributes(&svg, "xmlns", "width")[0].parse().unwrap();
         assert!(width > 200.0 * 6.7 && svg.contains(&name));
     }

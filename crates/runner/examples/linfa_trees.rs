@@ -11,10 +11,7 @@ fn draw(rows: usize, seed: u64) -> Dataset<f64, usize, Ix1> {
     let (inputs, values) = Generator::Friedman1.draw(rows, 1.0, seed);
     Dataset::new(
         inputs,
-        values
-            .iter()
-            .map(|&value| usize::from(value > 14.0))
-            .collect::<Array1<_>>(),
+        values.iter().map(|&value| usize::from(value > 14.0)).collect::<Array1<_>>(),
     )
 }
 
@@ -27,26 +24,17 @@ fn compare() -> Result<(f64, f64, usize)> {
     let labels = forest.predictions(&held_out.records);
     let truth = held_out.targets.to_vec();
     let problem = Problem::new(
-        Predictions::Labels {
-            labels: labels.view(),
-            classes: 2,
-        },
+        Predictions::Labels { labels: labels.view(), classes: 2 },
         Target::Classes(&truth),
     )?;
-    let selection = "margin-distance"
-        .parse::<Method>()?
-        .prune(&problem, Some(20), 1)?
-        .selection;
+    let selection = "margin-distance".parse::<Method>()?.prune(&problem, Some(20), 1)?.selection;
     let pruned = forest.subset(&selection.members);
 
     let truth = test.targets.to_vec();
     let error = |trees: &Bagged<DecisionTree<f64, usize>>| -> Result<f64> {
         let labels = trees.predictions(&test.records);
         let vote = Selection::uniform(0..trees.members.len(), Rule::HardVote);
-        let answers = vote.predict(Predictions::Labels {
-            labels: labels.view(),
-            classes: 2,
-        })?;
+        let answers = vote.predict(Predictions::Labels { labels: labels.view(), classes: 2 })?;
         Ok(answers.error(Target::Classes(&truth))?)
     };
     Ok((error(&forest)?, error(&pruned)?, pruned.members.len()))

@@ -63,15 +63,8 @@ pub struct Dataset {
 impl Dataset {
     /// Reads a file and gives its columns their roles.
     pub fn read(path: &Path, roles: &Roles) -> Result<Self> {
-        let text = roles
-            .categorical
-            .iter()
-            .chain(&roles.group)
-            .chain([&roles.target]);
-        let options = Options {
-            text: text.cloned().collect(),
-            ..Options::default()
-        };
+        let text = roles.categorical.iter().chain(&roles.group).chain([&roles.target]);
+        let options = Options { text: text.cloned().collect(), ..Options::default() };
         let mut table = Table::read_with(path, &options)?;
 
         let named = Named::find(&table, roles)?;
@@ -83,18 +76,13 @@ impl Dataset {
         let has_totals = totals::ends_in_totals(&table, named.target);
         let count = table.rows() - usize::from(has_totals);
         let totals = has_totals.then(|| table.place(count));
-        let rows: Vec<_> = (0..count)
-            .filter(|&row| cells.code(row).is_some())
-            .collect();
+        let rows: Vec<_> = (0..count).filter(|&row| cells.code(row).is_some()).collect();
         if rows.is_empty() {
             bail!(table.column_error(named.target, "no row has a value for the target"));
         }
         let rows_without_target = count - rows.len();
         let (target, assumed) = target::read(&table, named.target, &rows, named.task)?;
-        let groups = named
-            .group
-            .map(|group| read_groups(&table, group, &rows))
-            .transpose()?;
+        let groups = named.group.map(|group| read_groups(&table, group, &rows)).transpose()?;
 
         let (inputs, set_aside) = screening::choose_inputs(&table, &named)?;
         table.keep_columns(&inputs);
@@ -127,12 +115,8 @@ impl Dataset {
 
     /// Refuses a data set that is too small to learn from and test on.
     pub fn check_size(&self) -> Result<()> {
-        let (units, unit) = (
-            self.units(),
-            self.groups
-                .as_ref()
-                .map_or("rows with a target", |_| "groups"),
-        );
+        let (units, unit) =
+            (self.units(), self.groups.as_ref().map_or("rows with a target", |_| "groups"));
         if units < FEWEST_UNITS {
             bail!(self.inputs.error(format!(
                 "at least {FEWEST_UNITS} {unit} are needed, and there are {units}"
@@ -155,10 +139,7 @@ impl Dataset {
                 quoted(&self.target_name)
             ));
         }
-        notes.extend(
-            self.totals
-                .map(|place| format!("{place} is left out: it holds totals")),
-        );
+        notes.extend(self.totals.map(|place| format!("{place} is left out: it holds totals")));
         for column in self.inputs.columns() {
             if let Values::Text(labels) = &column.values
                 && let Some([a, b]) = labels.lookalikes().map(|pair| pair.map(quoted))
@@ -180,11 +161,7 @@ pub fn range(numbers: &[f64]) -> String {
     let end =
         |pick: fn(f64, f64) -> f64| format!("{:?}", numbers.iter().copied().fold(f64::NAN, pick));
     let (low, high) = (end(f64::min), end(f64::max));
-    format!(
-        "from {} to {}",
-        low.trim_end_matches(".0"),
-        high.trim_end_matches(".0")
-    )
+    format!("from {} to {}", low.trim_end_matches(".0"), high.trim_end_matches(".0"))
 }
 
 /// [`Roles`] as column indices.
@@ -205,11 +182,7 @@ impl Named {
         let mut named = Self {
             target: table.index(&roles.target)?,
             task: roles.task,
-            group: roles
-                .group
-                .as_ref()
-                .map(|name| table.index(name))
-                .transpose()?,
+            group: roles.group.as_ref().map(|name| table.index(name)).transpose()?,
             categorical: find_all(&roles.categorical)?,
             numeric: find_all(&roles.numeric)?,
             drop: find_all(&roles.drop)?,
@@ -241,9 +214,7 @@ fn read_groups(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize
     let labels = table.labels(column)?.select(rows);
     let group = |(code, &row): (Option<usize>, &usize)| {
         code.ok_or_else(|| {
-            table
-                .cell_error(row, column, "the row has no group; give it one")
-                .into()
+            table.cell_error(row, column, "the row has no group; give it one").into()
         })
     };
     labels.codes().zip(rows).map(group).collect()

@@ -78,11 +78,7 @@ impl Rows {
 
     /// The best of the candidates, by cross-validation on these rows.
     pub fn tune(&self, candidates: &[Learner], seed: u64, watch: Option<Watch>) -> Result<Learner> {
-        let tuning = Tuning {
-            groups: self.groups.as_deref(),
-            watch,
-            ..Tuning::default()
-        };
+        let tuning = Tuning { groups: self.groups.as_deref(), watch, ..Tuning::default() };
         Ok(secateur_learner::tune(candidates, &self.samples()?, &tuning, seed)?.learner)
     }
 
@@ -92,10 +88,7 @@ impl Rows {
             Outcome::Values(values) => Target::Values(values),
             Outcome::Classes { labels, .. } => Target::Classes(labels),
         };
-        Ok(Outputs {
-            outputs: pool.predict(self.inputs.view())?,
-            target,
-        })
+        Ok(Outputs { outputs: pool.predict(self.inputs.view())?, target })
     }
 }
 

@@ -33,12 +33,9 @@ impl Progress {
         let style = ProgressStyle::with_template("{prefix} [{bar:30}] {status} {wide_msg}")
             .expect("the template is well formed")
             .progress_chars("=> ")
-            .with_key(
-                "status",
-                |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-                    let _ = out.write_str(&status(state.fraction().into(), state.elapsed()));
-                },
-            );
+            .with_key("status", |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+                let _ = out.write_str(&status(state.fraction().into(), state.elapsed()));
+            });
         let bar = ProgressBar::new(total)
             .with_style(style)
             .with_prefix(label.to_owned())
@@ -68,10 +65,7 @@ impl Progress {
 
     fn log_if_due(&self) {
         let elapsed = self.bar.elapsed();
-        let mut next_line = self
-            .next_line
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut next_line = self.next_line.lock().unwrap_or_else(PoisonError::into_inner);
         if elapsed < *next_line {
             return;
         }

@@ -17,20 +17,13 @@ fn main() -> Result<(), Error> {
     let ranking = Ranking::new(&errors)?;
     println!("mean ranks of {methods:?}: {:.2?}", ranking.mean_ranks());
     println!("Friedman: p = {:.4}", ranking.friedman().p);
-    println!(
-        "critical difference: {:.2}",
-        ranking.critical_difference(0.05)?
-    );
+    println!("critical difference: {:.2}", ranking.critical_difference(0.05)?);
 
     let column = |method: usize| errors.map(|row| row[method]);
     let pairs = [(0, 1), (0, 2), (1, 2)];
     let mut p_values = Vec::new();
     for (a, b) in pairs {
-        p_values.push(
-            Differences::new(&column(a), &column(b), Scale::Log)?
-                .wilcoxon()
-                .p,
-        );
+        p_values.push(Differences::new(&column(a), &column(b), Scale::Log)?.wilcoxon().p);
     }
     for ((a, b), p) in pairs.into_iter().zip(holm(&p_values)) {
         println!("{} against {}: Holm's p = {p:.3}", methods[a], methods[b]);

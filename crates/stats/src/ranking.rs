@@ -54,10 +54,7 @@ impl Ranking {
         Ok(Self {
             datasets,
             mean_ranks: sums.iter().map(|sum| sum / datasets).collect(),
-            between_methods: sums
-                .iter()
-                .map(|sum| (sum - datasets * middle).powi(2))
-                .sum(),
+            between_methods: sums.iter().map(|sum| (sum - datasets * middle).powi(2)).sum(),
             total,
         })
     }
@@ -70,10 +67,7 @@ impl Ranking {
     /// Friedman's chi-squared test that all methods rank alike, corrected for ties.
     pub fn friedman(&self) -> Test {
         if self.between_methods == 0.0 {
-            return Test {
-                statistic: 0.0,
-                p: 1.0,
-            };
+            return Test { statistic: 0.0, p: 1.0 };
         }
         let statistic = self.datasets * self.freedom() * self.between_methods / self.total;
         let p = gamma_ur(self.freedom() / 2.0, statistic / 2.0);
@@ -89,11 +83,7 @@ impl Ranking {
             let residual_freedom = self.freedom() * (self.datasets - 1.0);
             Test {
                 statistic: (self.datasets - 1.0) * self.between_methods / residual,
-                p: beta_reg(
-                    residual_freedom / 2.0,
-                    self.freedom() / 2.0,
-                    residual / self.total,
-                ),
+                p: beta_reg(residual_freedom / 2.0, self.freedom() / 2.0, residual / self.total),
             }
         })
     }

@@ -43,15 +43,9 @@ impl Differences {
             return Err(Error::NotFinite(mean));
         }
         // Unlike a sum of squares, hypot neither overflows nor underflows in any unit.
-        let spread = self
-            .values()
-            .fold(0.0, |sum, value| (value - mean).hypot(sum));
+        let spread = self.values().fold(0.0, |sum, value| (value - mean).hypot(sum));
         let standard_error = spread * ((1.0 / pairs as f64 + test_to_train) / freedom).sqrt();
-        let t = if mean == 0.0 {
-            0.0
-        } else {
-            mean / standard_error
-        };
+        let t = if mean == 0.0 { 0.0 } else { mean / standard_error };
         Ok(TTest {
             t,
             standard_error,

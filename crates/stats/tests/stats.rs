@@ -26,14 +26,8 @@ fn wilcoxon_is_exact_with_ties() {
     assert_eq!(differences([1, 1, 2, 3, 4]).wilcoxon().p, 0.0625);
     let values = [-3, -3, 5, -6, -6, -6, -8, -2, 1, -9];
     let (test, flipped) = (differences(values), differences(values.map(|d| -d)));
-    assert_eq!(
-        (test.wilcoxon().positive, test.wilcoxon().p),
-        (6.0, 0.0234375)
-    );
-    assert_eq!(
-        (flipped.wilcoxon().negative, flipped.wilcoxon().p),
-        (6.0, 0.0234375)
-    );
+    assert_eq!((test.wilcoxon().positive, test.wilcoxon().p), (6.0, 0.0234375));
+    assert_eq!((flipped.wilcoxon().negative, flipped.wilcoxon().p), (6.0, 0.0234375));
 }
 
 #[test]
@@ -73,11 +67,7 @@ fn rounding_noise_ties() {
 fn the_correction_for_ten_by_ten_folds() {
     let test = differences(1..=100).corrected_t(1.0 / 9.0).unwrap();
     let variance: f64 = 100.0 * 101.0 / 12.0;
-    assert_close(
-        test.t,
-        50.5 / (variance * (1.0 / 100.0 + 1.0 / 9.0)).sqrt(),
-        1e-13,
-    );
+    assert_close(test.t, 50.5 / (variance * (1.0 / 100.0 + 1.0 / 9.0)).sqrt(), 1e-13);
     assert_eq!(test.degrees_of_freedom, 99);
 }
 
@@ -99,12 +89,7 @@ fn one_order_on_every_data_set() {
 
 #[test]
 fn friedman_is_corrected_for_ties() {
-    let rows = [
-        vec![[1.0, 1.0, 2.0]; 4],
-        vec![[1.0, 2.0, 3.0]],
-        vec![[1.0; 3]; 3],
-    ]
-    .concat();
+    let rows = [vec![[1.0, 1.0, 2.0]; 4], vec![[1.0, 2.0, 3.0]], vec![[1.0; 3]; 3]].concat();
     assert_eq!(Ranking::new(&rows).unwrap().friedman().statistic, 9.5);
     assert_eq!(Ranking::new(&[[1.0; 3]; 4]).unwrap().friedman().p, 1.0);
 }
@@ -125,16 +110,8 @@ fn refusals_say_what_the_test_needs() {
     assert!(message(&[&[1.0, 2.0], &[1.0, f64::NAN]]).contains("finite"));
     assert_eq!(differences([1]).paired_t(), Err(Error::TooFewPairs(1)));
     assert!(differences([1, 2]).corrected_t(f64::NAN).is_err());
-    assert_eq!(
-        Differences::new(&[0.0], &[1.0], Scale::Log),
-        Err(Error::NotPositive(0.0))
-    );
-    assert!(
-        Ranking::new(&[[1.0, 2.0]; 2])
-            .unwrap()
-            .critical_difference(1.0)
-            .is_err()
-    );
+    assert_eq!(Differences::new(&[0.0], &[1.0], Scale::Log), Err(Error::NotPositive(0.0)));
+    assert!(Ranking::new(&[[1.0, 2.0]; 2]).unwrap().critical_difference(1.0).is_err());
 }
 
 #[test]
@@ -148,10 +125,7 @@ fn holm_equals_p_adjust_in_r() {
 #[test]
 fn averages() {
     assert_eq!(mean([1e16, 1.0, -1e16, 3.0]), 1.0);
-    assert_eq!(
-        (median([3.0, 1.0, 2.0]), median([4.0, 1.0, 2.0, 3.0])),
-        (2.0, 2.5)
-    );
+    assert_eq!((median([3.0, 1.0, 2.0]), median([4.0, 1.0, 2.0, 3.0])), (2.0, 2.5));
 }
 
 #[test]
@@ -178,10 +152,7 @@ fn rank_tests_equal_scipy() {
         check(ranking.friedman().p, "friedman_p");
         check(ranking.iman_davenport().unwrap().statistic, "f");
         check(ranking.iman_davenport().unwrap().p, "f_p");
-        check(
-            ranking.critical_difference(0.05).unwrap(),
-            "critical_difference",
-        );
+        check(ranking.critical_difference(0.05).unwrap(), "critical_difference");
         check(ranking.nemenyi(0, 2), "nemenyi_p");
     }
 }

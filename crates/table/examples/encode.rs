@@ -5,9 +5,7 @@
 use secateur_table::{Coding, Encoder, Error, Table, listed};
 
 fn main() -> Result<(), Error> {
-    let path = std::env::args()
-        .nth(1)
-        .unwrap_or_else(|| "datasets/servo.csv".into());
+    let path = std::env::args().nth(1).unwrap_or_else(|| "datasets/servo.csv".into());
     let table = Table::read(path)?;
 
     // The encoder learns from the training rows alone, and then serves any others.
@@ -22,11 +20,7 @@ fn main() -> Result<(), Error> {
     }
 
     let encoded = encoder.encode(&table, test)?;
-    println!(
-        "{} test rows of {} inputs",
-        encoded.matrix.nrows(),
-        encoded.matrix.ncols()
-    );
+    println!("{} test rows of {} inputs", encoded.matrix.nrows(), encoded.matrix.ncols());
     for warning in &encoded.unseen {
         println!("warning: {warning}");
     }

@@ -43,18 +43,11 @@ impl Encoder {
                 Coding::Levels { levels, fill } => {
                     let labels = table.labels(column)?;
                     let known = match_levels(labels.levels(), levels, table.notation);
-                    Ok(Cells::Labels {
-                        labels,
-                        known,
-                        fill: *fill,
-                    })
+                    Ok(Cells::Labels { labels, known, fill: *fill })
                 }
             })
             .collect::<Result<_, Error>>()?;
-        Ok(Bound {
-            encoder: self,
-            cells,
-        })
+        Ok(Bound { encoder: self, cells })
     }
 
     fn find_columns(&self, table: &Table) -> Result<Vec<usize>, Error> {
@@ -73,10 +66,7 @@ impl Encoder {
         if absent.is_empty() {
             return Ok(found);
         }
-        Err(table.error(format!(
-            "the model needs columns that are missing: {}",
-            listed(absent)
-        )))
+        Err(table.error(format!("the model needs columns that are missing: {}", listed(absent))))
     }
 }
 
@@ -84,11 +74,7 @@ impl Encoder {
 /// and `true` as `TRUE`, so such a level also matches the only known one of the same value.
 fn match_levels(levels: &[String], known: &[String], notation: Notation) -> Vec<Option<usize>> {
     let value = |level: &str, notation: Notation| {
-        let truth = level
-            .to_ascii_lowercase()
-            .parse::<bool>()
-            .ok()
-            .map(f64::from);
+        let truth = level.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
         // Longer codes may differ beyond the digits that a float holds.
         let number = notation.parse(level).filter(|x| x.abs() < 1e15);
         truth.or(number).map(f64::to_bits)
@@ -97,17 +83,11 @@ fn match_levels(levels: &[String], known: &[String], notation: Notation) -> Vec<
     let mut by_value = HashMap::new();
     for (index, level) in known.iter().enumerate() {
         if let Some(value) = value(level, Notation::PLAIN) {
-            by_value
-                .entry(value)
-                .and_modify(|only| *only = None)
-                .or_insert(Some(index));
+            by_value.entry(value).and_modify(|only| *only = None).or_insert(Some(index));
         }
     }
     let respelled = |level| *by_value.get(&value(level, notation)?)?;
-    levels
-        .iter()
-        .map(|l| by_spelling.get(l).copied().or_else(|| respelled(l)))
-        .collect()
+    levels.iter().map(|l| by_spelling.get(l).copied().or_else(|| respelled(l))).collect()
 }
 
 /// An [`Encoder`] with its columns found in one table.
@@ -120,11 +100,7 @@ pub struct Bound<'a> {
 #[derive(Debug)]
 enum Cells<'a> {
     Numbers(Cow<'a, [f64]>, f64),
-    Labels {
-        labels: Cow<'a, Labels>,
-        known: Vec<Option<usize>>,
-        fill: usize,
-    },
+    Labels { labels: Cow<'a, Labels>, known: Vec<Option<usize>>, fill: usize },
 }
 
 impl Bound<'_> {
@@ -136,21 +112,10 @@ impl Bound<'_> {
             for (cells, input) in self.cells.iter().zip(&self.encoder.inputs) {
                 match cells {
                     Cells::Numbers(numbers, fill) => {
-                        encoded[start] = if numbers[row].is_nan() {
-                            *fill
-                        } else {
-                            numbers[row]
-                        };
+                        encoded[start] = if numbers[row].is_nan() { *fill } else { numbers[row] };
                     }
-                    Cells::Labels {
-                        labels,
-                        known,
-                        fill,
-                    } => {
-                        let level = labels
-                            .code(row)
-                            .and_then(|code| known[code])
-                            .unwrap_or(*fill);
+                    Cells::Labels { labels, known, fill } => {
+                        let level = labels.code(row).and_then(|code| known[code]).unwrap_or(*fill);
                         if level > 0 {
                             encoded[start + level - 1] = 1.0;
                         }
@@ -176,10 +141,6 @@ impl Bound<'_> {
                 rows: new.len(),
             })
         };
-        self.cells
-            .iter()
-            .zip(&self.encoder.inputs)
-            .filter_map(warning)
-            .collect()
+        self.cells.iter().zip(&self.encoder.inputs).filter_map(warning).collect()
     }
 }

@@ -78,11 +78,7 @@ impl Labels {
         };
         // Adding zero turns -0 into 0.
         let code = |&x: &f64| {
-            if x.is_nan() {
-                Self::MISSING
-            } else {
-                code_of(x + 0.0)
-            }
+            if x.is_nan() { Self::MISSING } else { code_of(x + 0.0) }
         };
         let codes = numbers.iter().map(code).collect();
         Self::new(levels, codes)
@@ -119,10 +115,7 @@ impl Labels {
 
     /// The given rows, with only the levels that they hold.
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self::new(
-            self.levels.clone(),
-            rows.iter().map(|&row| self.codes[row]).collect(),
-        )
+        Self::new(self.levels.clone(), rows.iter().map(|&row| self.codes[row]).collect())
     }
 }
 

@@ -55,10 +55,7 @@ impl Encoder {
                 Values::Text(labels) => Coding::of_labels(&labels.select(rows)),
                 _ => Coding::of_numbers(&table.numbers(index)?, rows),
             };
-            inputs.push(Input {
-                name: column.name.clone(),
-                coding,
-            });
+            inputs.push(Input { name: column.name.clone(), coding });
         }
         let encoder = Self { inputs };
         let width = encoder.width();
@@ -83,10 +80,7 @@ impl Encoder {
     pub fn encode(&self, table: &Table, rows: &[usize]) -> Result<Encoded, Error> {
         limits::check_size(rows.len(), self.width()).map_err(|limit| table.error(limit))?;
         let bound = self.bind(table)?;
-        Ok(Encoded {
-            matrix: bound.matrix(rows),
-            unseen: bound.unseen(rows),
-        })
+        Ok(Encoded { matrix: bound.matrix(rows), unseen: bound.unseen(rows) })
     }
 }
 
@@ -100,31 +94,19 @@ impl Coding {
     }
 
     fn of_numbers(numbers: &[f64], rows: &[usize]) -> Self {
-        let mut known: Vec<_> = rows
-            .iter()
-            .map(|&r| numbers[r])
-            .filter(|x| !x.is_nan())
-            .collect();
+        let mut known: Vec<_> = rows.iter().map(|&r| numbers[r]).filter(|x| !x.is_nan()).collect();
         if known.is_empty() {
             return Self::Number { fill: 0.0 };
         }
         let count = known.len();
         let mut nth = |n| *known.select_nth_unstable_by(n, f64::total_cmp).1;
-        Self::Number {
-            fill: nth((count - 1) / 2).midpoint(nth(count / 2)),
-        }
+        Self::Number { fill: nth((count - 1) / 2).midpoint(nth(count / 2)) }
     }
 
     fn of_labels(labels: &Labels) -> Self {
         let mut counts = vec![0_usize; labels.levels().len()];
         labels.codes().flatten().for_each(|code| counts[code] += 1);
-        let fill = (0..counts.len())
-            .rev()
-            .max_by_key(|&code| counts[code])
-            .unwrap_or(0);
-        Self::Levels {
-            levels: labels.levels().to_vec(),
-            fill,
-        }
+        let fill = (0..counts.len()).rev().max_by_key(|&code| counts[code]).unwrap_or(0);
+        Self::Levels { levels: labels.levels().to_vec(), fill }
     }
 }

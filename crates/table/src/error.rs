@@ -37,26 +37,15 @@ pub struct Error {
 impl Error {
     /// An error about a whole file.
     pub fn new(path: &Path, message: impl ToString) -> Self {
-        Self {
-            path: path.to_owned(),
-            place: None,
-            column: None,
-            message: message.to_string(),
-        }
+        Self { path: path.to_owned(), place: None, column: None, message: message.to_string() }
     }
 
     pub(crate) fn at(self, place: Place) -> Self {
-        Self {
-            place: Some(place),
-            ..self
-        }
+        Self { place: Some(place), ..self }
     }
 
     pub(crate) fn in_column(self, name: &str) -> Self {
-        Self {
-            column: Some(name.to_owned()),
-            ..self
-        }
+        Self { column: Some(name.to_owned()), ..self }
     }
 }
 
@@ -86,11 +75,7 @@ pub fn quoted(text: &str) -> String {
 /// The first few of `names`, quoted, and how many more there are.
 pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     let mut names = names.into_iter();
-    let first: Vec<_> = names
-        .by_ref()
-        .take(12)
-        .map(|name| quoted(name.as_ref()))
-        .collect();
+    let first: Vec<_> = names.by_ref().take(12).map(|name| quoted(name.as_ref())).collect();
     match names.count() {
         0 => first.join(", "),
         more => format!("{} and {more} more", first.join(", ")),

@@ -11,27 +11,14 @@ pub(crate) struct Notation {
 }
 
 impl Notation {
-    pub const PLAIN: Self = Self {
-        decimal_comma: false,
-        proved: false,
-    };
-    pub const POINT: Self = Self {
-        decimal_comma: false,
-        proved: true,
-    };
-    pub const COMMA: Self = Self {
-        decimal_comma: true,
-        proved: true,
-    };
+    pub const PLAIN: Self = Self { decimal_comma: false, proved: false };
+    pub const POINT: Self = Self { decimal_comma: false, proved: true };
+    pub const COMMA: Self = Self { decimal_comma: true, proved: true };
 
     /// The value of a trimmed cell, if it is a number.
     #[inline]
     pub fn parse(self, cell: &str) -> Option<f64> {
-        let plain = if self.decimal_comma {
-            parse_with_comma(cell)
-        } else {
-            cell.parse().ok()
-        };
+        let plain = if self.decimal_comma { parse_with_comma(cell) } else { cell.parse().ok() };
         match plain {
             Some(number) => (!number.is_nan()).then_some(number),
             None => self.parse_formatted(cell),
@@ -42,19 +29,13 @@ impl Notation {
     fn parse_formatted(self, cell: &str) -> Option<f64> {
         let is_ornament = |c: char| matches!(c, '$' | '€' | '£' | '¥' | '₹') || c.is_whitespace();
         let cell = cell.trim_matches(is_ornament);
-        let bracketed = cell
-            .strip_prefix('(')
-            .and_then(|rest| rest.strip_suffix(')'));
+        let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let negated = bracketed.or_else(|| cell.strip_prefix(['-', '−']));
         let unsigned = negated.or_else(|| cell.strip_prefix('+')).unwrap_or(cell);
         let percentage = unsigned.strip_suffix('%');
         let digits = percentage.unwrap_or(unsigned).trim_matches(is_ornament);
 
-        let (mark, other) = if self.decimal_comma {
-            (',', '.')
-        } else {
-            ('.', ',')
-        };
+        let (mark, other) = if self.decimal_comma { (',', '.') } else { ('.', ',') };
         if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
             return None;
         }
@@ -115,10 +96,7 @@ fn in_thousands<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
 
 /// Whether a cell is a number in some notation.
 pub(crate) fn looks_like_number(cell: &str) -> bool {
-    Notation::POINT
-        .parse(cell)
-        .or_else(|| Notation::COMMA.parse(cell))
-        .is_some()
+    Notation::POINT.parse(cell).or_else(|| Notation::COMMA.parse(cell)).is_some()
 }
 
 /// Whether most cells are numbers, of `numbers` known ones and others given by their level.
@@ -127,19 +105,15 @@ pub(crate) fn are_mostly_numbers<'a>(
     levels: impl IntoIterator<Item = &'a String>,
     codes: impl Iterator<Item = usize>,
 ) -> bool {
-    let votes: Vec<_> = levels
-        .into_iter()
-        .map(|l| if looks_like_number(l) { 1 } else { -1 })
-        .collect();
+    let votes: Vec<_> =
+        levels.into_iter().map(|l| if looks_like_number(l) { 1 } else { -1 }).collect();
     numbers as i64 + codes.map(|code| votes[code]).sum::<i64>() > 0
 }
 
 /// Whether a trimmed cell marks a missing value.
 pub(crate) fn is_missing(cell: &str) -> bool {
     const MARKERS: [&str; 9] = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "-NaN", "null"];
-    MARKERS
-        .iter()
-        .any(|marker| marker.eq_ignore_ascii_case(cell))
+    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
 }
 
 /// Why `cell` was not read as a number, and what to do.

@@ -58,9 +58,7 @@ impl Table {
     /// The column of this name or, failing that, the only one that differs from it by case.
     pub fn find(&self, name: &str) -> Option<usize> {
         let names = || self.columns.iter().map(|column| &column.name);
-        names()
-            .position(|known| known == name)
-            .or_else(|| Names::new(names()).find(name))
+        names().position(|known| known == name).or_else(|| Names::new(names()).find(name))
     }
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
@@ -85,21 +83,12 @@ impl Table {
             Values::Mixed { row, cell } => return Err(not_a_number(*row, cell)),
             Values::Text(labels) => {
                 let levels = labels.levels();
-                let parsed: Vec<_> = levels
-                    .iter()
-                    .map(|cell| self.notation.parse(cell))
-                    .collect();
+                let parsed: Vec<_> = levels.iter().map(|cell| self.notation.parse(cell)).collect();
                 let number = |(row, code): (usize, Option<usize>)| match code {
                     Some(code) => parsed[code].ok_or_else(|| not_a_number(row, &levels[code])),
                     None => Ok(f64::NAN),
                 };
-                Cow::Owned(
-                    labels
-                        .codes()
-                        .enumerate()
-                        .map(number)
-                        .collect::<Result<_, _>>()?,
-                )
+                Cow::Owned(labels.codes().enumerate().map(number).collect::<Result<_, _>>()?)
             }
         };
         match numbers.iter().position(|x| x.is_infinite()) {
@@ -147,9 +136,7 @@ impl Table {
         let mut matrix = Array2::zeros((columns.len(), self.rows()));
         // Last to first, since an allocator gives memory back from the end of its heap.
         for (index, &column) in columns.iter().enumerate().rev() {
-            matrix
-                .row_mut(index)
-                .assign(&aview1(&self.numbers(column)?));
+            matrix.row_mut(index).assign(&aview1(&self.numbers(column)?));
             self.columns[column].values = Values::Numbers(Vec::new());
         }
         Ok(matrix)
@@ -184,10 +171,7 @@ impl Table {
     /// Keeps the given distinct columns, in the given order.
     pub fn keep_columns(&mut self, columns: &[usize]) {
         let mut all: Vec<_> = self.columns.drain(..).map(Some).collect();
-        self.columns = columns
-            .iter()
-            .filter_map(|&column| all[column].take())
-            .collect();
+        self.columns = columns.iter().filter_map(|&column| all[column].take()).collect();
     }
 
     /// Keeps the given rows, in the given order. A [`Values::Mixed`] column is an error, since
@@ -246,9 +230,6 @@ impl<'a> Names<'a> {
 
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = &*composed(name.trim());
-        self.exact
-            .get(name)
-            .copied()
-            .or_else(|| *self.recased.get(&name.to_lowercase())?)
+        self.exact.get(name).copied().or_else(|| *self.recased.get(&name.to_lowercase())?)
     }
 }

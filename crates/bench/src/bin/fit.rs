@@ -18,12 +18,7 @@ const FOLDS: usize = 4;
 const ENOUGH_TEST_ROWS: usize = 150;
 
 /// A file, its target, its columns of codes and those that are not inputs.
-type Set = (
-    &'static str,
-    &'static str,
-    &'static [&'static str],
-    &'static [&'static str],
-);
+type Set = (&'static str, &'static str, &'static [&'static str], &'static [&'static str]);
 
 const REGRESSION: [Set; 19] = [
     ("attitude", "rating", &[], &[]),
@@ -73,14 +68,8 @@ fn main() -> Result<()> {
     let wanted: Vec<_> = env::args().skip(1).collect();
     let folder = tempfile::tempdir()?;
     let mut jobs = Vec::new();
-    for (task, sets) in [
-        ("regression", &REGRESSION[..]),
-        ("classification", &CLASSIFICATION),
-    ] {
-        for &set in sets
-            .iter()
-            .filter(|set| wanted.is_empty() || wanted.contains(&set.0.into()))
-        {
+    for (task, sets) in [("regression", &REGRESSION[..]), ("classification", &CLASSIFICATION)] {
+        for &set in sets.iter().filter(|set| wanted.is_empty() || wanted.contains(&set.0.into())) {
             jobs.extend(split(set, task, folder.path())?);
         }
     }
@@ -97,11 +86,7 @@ fn main() -> Result<()> {
         let mut means = [[0.0; 3]; 3];
         for (job, [forest, boosting]) in folds {
             let measured = [secateur(job, folder.path())?, *forest, *boosting];
-            for (mean, value) in means
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(measured.as_flattened())
-            {
+            for (mean, value) in means.as_flattened_mut().iter_mut().zip(measured.as_flattened()) {
                 *mean += value / folds.len() as f64;
             }
         }
@@ -135,9 +120,7 @@ fn print_row(name: &str, means: &[Measures; 3]) {
     let sizes = means.map(|m| format!("{:.0}", m[2] / 1e3));
     println!(
         "| {name} | {} |",
-        [errors, seconds, sizes]
-            .map(|cells| cells.join(" / "))
-            .join(" | ")
+        [errors, seconds, sizes].map(|cells| cells.join(" / ")).join(" | ")
     );
 }
 
@@ -175,19 +158,13 @@ fn secateur(job: &Job, folder: &Path) -> Result<Measures> {
     let (model, (_, target, categorical, drop)) = (folder.join("model"), job.set);
     let mut fit = Command::new(&program);
     fit.args(["fit", &job.train, "--target", target, "--task", job.task]);
-    fit.args(["--folds", "0", "--threads", "1", "-o"])
-        .arg(&model);
+    fit.args(["--folds", "0", "--threads", "1", "-o"]).arg(&model);
     fit.args(categorical.iter().flat_map(|name| ["--categorical", name]));
     fit.args(drop.iter().flat_map(|name| ["--drop", name]));
     let (fitted, seconds) = timed(|| output_of(&mut fit));
     fitted?;
 
-    let predictions = output_of(
-        Command::new(&program)
-            .arg("predict")
-            .arg(&model)
-            .arg(&job.test),
-    )?;
+    let predictions = output_of(Command::new(&program).arg("predict").arg(&model).arg(&job.test))?;
     let predicted = Table::from_bytes("predictions", predictions.into(), &Default::default())?;
     let test = Table::read(&job.test)?;
     let (column, rows) = (test.index(target)?, 0..test.rows());
@@ -196,35 +173,17 @@ fn secateur(job: &Job, folder: &Path) -> Result<Measures> {
         rows.map(|row| (predicted[row] - truth[row]).powi(2)).sum()
     } else {
         let (predicted, truth) = (predicted.labels(0)?, test.labels(column)?);
-        rows.map(|row| f64::from(predicted.get(row) != truth.get(row)))
-            .sum()
+        rows.map(|row| f64::from(predicted.get(row) != truth.get(row))).sum()
     };
-    Ok([
-        total / test.rows() as f64,
-        seconds,
-        fs::metadata(model)?.len() as f64,
-    ])
+    Ok([total / test.rows() as f64, seconds, fs::metadata(model)?.len() as f64])
 }
 
 /// Its version, and the measures of both models in each job.
 fn scikit_learn(jobs: &[Job], folder: &Path) -> Result<(String, Vec<[Measures; 2]>)> {
-    let describe = |Job {
-                        set,
-                        task,
-                        train,
-                        test,
-                    }: &Job| {
-        json!({ "train": train, "test": test, "task": task, "target": set.1, "categorical": set.2, "drop": set.3 })
-    };
+    let describe = |Job { set, task, train, test }: &Job| json!({ "train": train, "test": test, "task": task, "target": set.1, "categorical": set.2, "drop": set.3 });
     let list = folder.join("jobs.json");
-    fs::write(
-        &list,
-        Value::from_iter(jobs.iter().map(describe)).to_string(),
-    )?;
+    fs::write(&list, Value::from_iter(jobs.iter().map(describe)).to_string())?;
     let mut answer: Value = output_of(peer("fit.py").arg(list))?.parse()?;
     let mut field = |name: &str| answer[name].take();
-    Ok((
-        serde_json::from_value(field("version"))?,
-        serde_json::from_value(field("results"))?,
-    ))
+    Ok((serde_json::from_value(field("version"))?, serde_json::from_value(field("results"))?))
 }

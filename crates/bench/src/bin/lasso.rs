@@ -20,10 +20,7 @@ fn main() -> Result<()> {
         let matrix = table.into_matrix(&columns)?;
         let target = matrix.row(0).to_vec();
         let problem = || {
-            Problem::new(
-                Predictions::Values(matrix.slice(s![1.., ..])),
-                Target::Values(&target),
-            )
+            Problem::new(Predictions::Values(matrix.slice(s![1.., ..])), Target::Values(&target))
         };
         let select = || lasso.prune(&problem()?, None, 1);
         let selection = select()?.selection;

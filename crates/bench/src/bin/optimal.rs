@@ -33,14 +33,7 @@ fn one_relaxation(name: &str, pool: &Pool) -> Result<Csdp> {
     let csdp = Csdp::run(name, &[20; 9])?;
     let (seconds, outcomes) = pool.time("sdp", &[20], 9)?;
     let quality = csdp.agreement(&outcomes)?;
-    row(
-        "One SDP, 20 of 100",
-        name,
-        seconds,
-        csdp.fastest(),
-        &quality,
-        &csdp.version,
-    );
+    row("One SDP, 20 of 100", name, seconds, csdp.fastest(), &quality, &csdp.version);
     Ok(csdp)
 }
 
@@ -49,14 +42,7 @@ fn all_relaxations(name: &str, pool: &Pool) -> Result<()> {
     let csdp = Csdp::run(name, &Vec::from_iter(1..100))?;
     let (seconds, outcomes) = pool.time("sdp", &Vec::from_iter(1..=100), 3)?;
     let quality = csdp.agreement(&outcomes)?;
-    row(
-        "SDP, all sizes of 100",
-        name,
-        seconds,
-        csdp.seconds.iter().sum(),
-        &quality,
-        &csdp.version,
-    );
+    row("SDP, all sizes of 100", name, seconds, csdp.seconds.iter().sum(), &quality, &csdp.version);
     Ok(())
 }
 
@@ -66,14 +52,7 @@ fn proof(name: &str, pool: &Pool, optimum: &Value, single: &Csdp) -> Result<()> 
     let (seconds, outcomes) = pool.time("exact", &[20], 9)?;
     pool.check_optima(&outcomes, &[best])?;
     let version = format!("{nodes} nodes x one solve, {}", single.version);
-    row(
-        "Best 20 of 100",
-        name,
-        seconds,
-        nodes * single.fastest(),
-        "the optimum, proved",
-        &version,
-    );
+    row("Best 20 of 100", name, seconds, nodes * single.fastest(), "the optimum, proved", &version);
     Ok(())
 }
 
@@ -98,10 +77,7 @@ fn all_optima(name: &str) -> Result<()> {
 
 /// What `exact` reaches under its default limit, on pools that are trained here.
 fn large_pools() -> Result<()> {
-    print_head(
-        "`exact` on 500 networks",
-        "Pool | Keep | Time | Proved | Bound below the error by",
-    );
+    print_head("`exact` on 500 networks", "Pool | Keep | Time | Proved | Bound below the error by");
     for generator in [Generator::Friedman1, Generator::Peak] {
         let (inputs, target) = generator.draw(200, generator.default_noise(), 1);
         large_pool(&format!("{generator:?}"), inputs, target, 0.1)?;
@@ -111,35 +87,19 @@ fn large_pools() -> Result<()> {
     let employed = longley.index("Employed")?;
     let target = longley.complete_numbers(employed)?.into_owned();
     let others = Vec::from_iter((0..longley.columns().len()).filter(|&column| column != employed));
-    large_pool(
-        "Longley",
-        longley.into_matrix(&others)?.reversed_axes(),
-        target,
-        0.0,
-    )
+    large_pool("Longley", longley.into_matrix(&others)?.reversed_axes(), target, 0.0)
 }
 
 fn large_pool(name: &str, inputs: Array2<f64>, target: Vec<f64>, decay: f64) -> Result<()> {
     let samples = Samples::new(inputs.view(), secateur_learner::Target::Values(&target))?;
-    let network = NetworkParams {
-        hidden: 5,
-        decay,
-        scale_target: false,
-        ..NetworkParams::default()
-    };
+    let network =
+        NetworkParams { hidden: 5, decay, scale_target: false, ..NetworkParams::default() };
     let outputs = bag(&Learner::Network(network), &samples, 500, 1)?.predict(inputs.view())?;
-    let pool = Pool {
-        predictions: outputs.index_axis_move(Axis(2), 0),
-        target,
-    };
+    let pool = Pool { predictions: outputs.index_axis_move(Axis(2), 0), target };
     for keep in [20, 100] {
         let (seconds, outcomes) = pool.time("exact", &[keep], 1)?;
         let gap = 100.0 * (1.0 - bound(&outcomes[0])? / pool.error(&outcomes[0])?);
-        let proved = if outcomes[0].proved_optimal == Some(true) {
-            "yes"
-        } else {
-            "no"
-        };
+        let proved = if outcomes[0].proved_optimal == Some(true) { "yes" } else { "no" };
         println!("| {name}, decay {decay} | {keep} | {seconds:.2} s | {proved} | {gap:.3}% |");
     }
     Ok(())
@@ -166,10 +126,7 @@ impl Pool {
         let table = Table::read(format!("{FOLDER}/{name}.csv"))?;
         let target = table.complete_numbers(0)?.into_owned();
         let members = Vec::from_iter(1..table.columns().len());
-        Ok(Self {
-            predictions: table.into_matrix(&members)?,
-            target,
-        })
+        Ok(Self { predictions: table.into_matrix(&members)?, target })
     }
 
     fn problem(&self) -> Result<Problem<'_>> {
@@ -198,10 +155,7 @@ impl Pool {
     fn check_optima(&self, outcomes: &[Outcome], optima: &[f64]) -> Result<()> {
         for (outcome, optimum) in outcomes.iter().zip(optima) {
             let error = self.error(outcome)?;
-            ensure!(
-                (error / optimum - 1.0).abs() < 1e-9,
-                "{error} is not the optimum, {optimum}"
-            );
+            ensure!((error / optimum - 1.0).abs() < 1e-9, "{error} is not the optimum, {optimum}");
             ensure!(outcome.proved_optimal == Some(true), "no proof");
         }
         Ok(())
@@ -221,19 +175,10 @@ impl Csdp {
         command.arg(format!("{FOLDER}/{pool}.csv"));
         let output = output_of(command.args(sizes.iter().map(usize::to_string)))?;
         let (version, numbers) = output.split_once('\n').context("no output")?;
-        let numbers: Vec<f64> = numbers
-            .split_whitespace()
-            .map(str::parse)
-            .collect::<Result<_, _>>()?;
-        let (seconds, bounds) = numbers
-            .chunks_exact(2)
-            .map(|pair| (pair[0], pair[1]))
-            .unzip();
-        Ok(Self {
-            version: version.into(),
-            seconds,
-            bounds,
-        })
+        let numbers: Vec<f64> =
+            numbers.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let (seconds, bounds) = numbers.chunks_exact(2).map(|pair| (pair[0], pair[1])).unzip();
+        Ok(Self { version: version.into(), seconds, bounds })
     }
 
     fn fastest(&self) -> f64 {
@@ -256,22 +201,14 @@ fn enumerate(matrix: &ErrorMatrix) -> Vec<f64> {
     const TABLED: usize = 10;
     let members = matrix.members();
     let shared = |i: usize, subset: u64| -> f64 {
-        (0..members)
-            .filter(|j| subset >> j & 1 == 1)
-            .map(|j| matrix.get(i, j))
-            .sum()
+        (0..members).filter(|j| subset >> j & 1 == 1).map(|j| matrix.get(i, j)).sum()
     };
     let mut tabled = Vec::from_iter(0..1_u64 << TABLED);
     tabled.sort_by_key(|subset| subset.count_ones());
-    let groups: Vec<usize> = tabled
-        .chunk_by(|a, b| a.count_ones() == b.count_ones())
-        .map(<[_]>::len)
-        .collect();
+    let groups: Vec<usize> =
+        tabled.chunk_by(|a, b| a.count_ones() == b.count_ones()).map(<[_]>::len).collect();
     let block_sum = |&subset: &u64| {
-        (0..TABLED)
-            .filter(|i| subset >> i & 1 == 1)
-            .map(|i| shared(i, subset))
-            .sum()
+        (0..TABLED).filter(|i| subset >> i & 1 == 1).map(|i| shared(i, subset)).sum()
     };
     let mut sums: Vec<f64> = tabled.iter().map(block_sum).collect();
     let cross = |i: usize| Vec::from_iter(tabled.iter().map(|&subset| 2.0 * shared(i, subset)));
@@ -281,10 +218,7 @@ fn enumerate(matrix: &ErrorMatrix) -> Vec<f64> {
     let mut walked = 0_u64;
     for step in 1..=1_u64 << (members - TABLED) {
         let mut rest = sums.as_slice();
-        for (lowest, &count) in lowest[walked.count_ones() as usize..]
-            .iter_mut()
-            .zip(&groups)
-        {
+        for (lowest, &count) in lowest[walked.count_ones() as usize..].iter_mut().zip(&groups) {
             let group;
             (group, rest) = rest.split_at(count);
             if group.iter().fold(false, |any, sum| any | (sum < lowest)) {
@@ -295,13 +229,9 @@ fn enumerate(matrix: &ErrorMatrix) -> Vec<f64> {
         if let Some(cross) = crosses.get(member) {
             let sign = if walked >> member & 1 == 1 { -1.0 } else { 1.0 };
             let own = matrix.get(member, member) + 2.0 * shared(member, walked & !(1 << member));
-            sums.iter_mut()
-                .zip(cross)
-                .for_each(|(sum, cross)| *sum += sign * (own + cross));
+            sums.iter_mut().zip(cross).for_each(|(sum, cross)| *sum += sign * (own + cross));
             walked ^= 1 << member;
         }
     }
-    (lowest[1..].iter().zip(1..))
-        .map(|(sum, size)| sum / f64::from(size * size))
-        .collect()
+    (lowest[1..].iter().zip(1..)).map(|(sum, size)| sum / f64::from(size * size)).collect()
 }

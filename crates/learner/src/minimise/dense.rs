@@ -85,11 +85,8 @@ impl<S: Simd> Dense<S> {
         let new_slope = step.length * step.slope + step.curvature;
         let (scale, length) = (simd.splat_f32s(self.scale), simd.splat_f32s(step.length));
         self.scale *= growth;
-        let [of_new, of_old, new_slope] = [
-            simd.splat_f32s(of_new),
-            simd.splat_f32s(of_old),
-            simd.splat_f32s(new_slope),
-        ];
+        let [of_new, of_old, new_slope] =
+            [simd.splat_f32s(of_new), simd.splat_f32s(of_old), simd.splat_f32s(new_slope)];
         let (growth, shrink) = (simd.splat_f32s(growth), simd.splat_f32s(self.scale.recip()));
         let mut overlap = simd.splat_f32s(0.0);
         let (products, directions) = (&self.product[..width], &step.direction[..width]);
@@ -144,11 +141,7 @@ impl<S: Simd> Dense<S> {
         whitened.copy_from_slice(&self.whitened[first..][..T]);
         let (rows, _) = self.matrix[first * size..][..T * size].as_chunks::<T>();
         for (cells, product) in rows.iter().zip(&mut self.row_products) {
-            let mut sum = if first == 0 {
-                simd.splat_f32s(0.0)
-            } else {
-                *product
-            };
+            let mut sum = if first == 0 { simd.splat_f32s(0.0) } else { *product };
             for t in 0..T {
                 sum = simd.mul_add_e_f32s(cells[t], whitened[t], sum);
             }

@@ -39,13 +39,7 @@ impl<S: Simd> Limited<S> {
             inverse_curvature: 0.0,
             coefficient: 0.0,
         };
-        Limited {
-            simd,
-            pairs: vec![pair; MEMORY],
-            known: 0,
-            diagonal,
-            scratch: blank,
-        }
+        Limited { simd, pairs: vec![pair; MEMORY], known: 0, diagonal, scratch: blank }
     }
 
     pub fn forget(&mut self) {
@@ -60,13 +54,7 @@ impl<S: Simd> Limited<S> {
         self.known = self.pairs.len().min(self.known + 1);
         let newest = &mut self.pairs[0];
         set_scaled(simd, &mut newest.step, step.length, step.direction);
-        set_sum(
-            simd,
-            &mut newest.change,
-            step.gradient,
-            -1.0,
-            step.old_gradient,
-        );
+        set_sum(simd, &mut newest.change, step.gradient, -1.0, step.old_gradient);
         newest.inverse_curvature = 1.0 / step.curvature;
         set_product(simd, &mut self.scratch, 1.0, &self.diagonal, &newest.change);
         let scale = step.curvature / dot(simd, &self.scratch, &newest.change);

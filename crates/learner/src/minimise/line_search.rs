@@ -41,11 +41,7 @@ pub(super) fn line_search<S: Simd>(
     if !(f32::MIN..0.0).contains(&slope_before) {
         return None;
     }
-    let start = Probe {
-        length: 0.0,
-        value: here.value,
-        slope: slope_before.into(),
-    };
+    let start = Probe { length: 0.0, value: here.value, slope: slope_before.into() };
     let (mut short, mut long) = (start, None);
     let mut length = 1.0;
     // The objective is never negative, so a step that promises to make it so is too long.
@@ -57,11 +53,7 @@ pub(super) fn line_search<S: Simd>(
         trial.value = objective.evaluate(&trial.point, &mut trial.gradient);
         *evaluations += 1;
         let slope_after = dot(simd, direction, &trial.gradient);
-        let probe = Probe {
-            length: length.into(),
-            value: trial.value,
-            slope: slope_after.into(),
-        };
+        let probe = Probe { length: length.into(), value: trial.value, slope: slope_after.into() };
 
         let fell = probe.value <= start.value + SUFFICIENT_FALL * probe.length * start.slope;
         // Where rounding hides the fall, the slope still shows it.
@@ -69,11 +61,7 @@ pub(super) fn line_search<S: Simd>(
             && probe.slope <= -REMAINING_SLOPE * start.slope;
         if (fell || seems_lower) && probe.slope.is_finite() {
             if probe.slope >= REMAINING_SLOPE * start.slope {
-                return Some(Found {
-                    length,
-                    slope_before,
-                    slope_after,
-                });
+                return Some(Found { length, slope_before, slope_after });
             }
             short = probe;
         } else {
@@ -94,11 +82,5 @@ fn between(short: Probe, long: Probe) -> f64 {
     let width = long.length - short.length;
     let fall = -short.slope * width;
     let share = fall / (2.0 * (long.value - short.value + fall));
-    short.length
-        + width
-            * if share.is_nan() {
-                0.1
-            } else {
-                share.clamp(0.1, 0.5)
-            }
+    short.length + width * if share.is_nan() { 0.1 } else { share.clamp(0.1, 0.5) }
 }

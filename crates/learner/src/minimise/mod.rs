@@ -81,16 +81,8 @@ pub(crate) fn minimise<S: Simd>(
     search: &Search<Lanes<S>>,
 ) -> Convergence {
     let blank = registers::<S>(point.len());
-    let mut here = Position {
-        point: std::mem::take(point),
-        gradient: blank.clone(),
-        value: 0.0,
-    };
-    let mut trial = Position {
-        point: blank.clone(),
-        gradient: blank.clone(),
-        value: 0.0,
-    };
+    let mut here = Position { point: std::mem::take(point), gradient: blank.clone(), value: 0.0 };
+    let mut trial = Position { point: blank.clone(), gradient: blank.clone(), value: 0.0 };
     let mut direction = blank;
     let mut estimate = if search.dense {
         Estimate::Dense(Dense::new(simd, search.size))
@@ -108,13 +100,7 @@ pub(crate) fn minimise<S: Simd>(
             Estimate::Dense(dense) => dense.forget(&search.reach, &here.gradient),
             Estimate::Limited(limited) => limited.forget(),
         }
-        set_product(
-            simd,
-            &mut trial.gradient,
-            1.0,
-            &search.reach,
-            &here.gradient,
-        );
+        set_product(simd, &mut trial.gradient, 1.0, &search.reach, &here.gradient);
         set_product(simd, &mut direction, -1.0, &search.reach, &trial.gradient);
         loop {
             if here.value <= search.enough || steps_since_milestone == PATIENCE {
@@ -123,14 +109,9 @@ pub(crate) fn minimise<S: Simd>(
             if iterations == search.max_iterations {
                 break 'rounds false;
             }
-            let Some(found) = line_search(
-                simd,
-                objective,
-                &here,
-                &direction,
-                &mut trial,
-                &mut evaluations,
-            ) else {
+            let Some(found) =
+                line_search(simd, objective, &here, &direction, &mut trial, &mut evaluations)
+            else {
                 break;
             };
             std::mem::swap(&mut here, &mut trial);
@@ -157,10 +138,5 @@ pub(crate) fn minimise<S: Simd>(
         }
     };
     *point = here.point;
-    Convergence {
-        objective: here.value,
-        iterations,
-        evaluations,
-        converged,
-    }
+    Convergence { objective: here.value, iterations, evaluations, converged }
 }

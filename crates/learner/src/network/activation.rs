@@ -21,10 +21,7 @@ fn exp_of_negative<S: Simd>(simd: S, t: Lanes<S>) -> Fraction<Lanes<S>> {
     // Adding 1.5 * 2^23 rounds to a whole number and leaves it, with the exponent's bias, in the low bits.
     let rounder = simd.splat_f32s(12_582_912.0 + 127.0);
     let log2_e = simd.splat_f32s(-LOG2_E);
-    let t = simd.min_f32s(
-        simd.max_f32s(t, simd.splat_f32s(-LIMIT)),
-        simd.splat_f32s(LIMIT),
-    );
+    let t = simd.min_f32s(simd.max_f32s(t, simd.splat_f32s(-LIMIT)), simd.splat_f32s(LIMIT));
     let rounded = simd.mul_add_e_f32s(t, log2_e, rounder);
     let rest = simd.mul_add_e_f32s(t, log2_e, simd.sub_f32s(rounder, rounded));
     let bits = simd.wrapping_dyn_shl_u32s(simd.transmute_u32s_f32s(rounded), simd.splat_u32s(23));
@@ -44,21 +41,13 @@ fn exp_of_negative<S: Simd>(simd: S, t: Lanes<S>) -> Fraction<Lanes<S>> {
 
 #[inline(always)]
 pub(super) fn sigmoid<S: Simd>(simd: S, t: Lanes<S>) -> Lanes<S> {
-    let Fraction {
-        power,
-        above,
-        below,
-    } = exp_of_negative(simd, t);
+    let Fraction { power, above, below } = exp_of_negative(simd, t);
     simd.div_f32s(below, simd.mul_add_e_f32s(power, above, below))
 }
 
 #[inline(always)]
 pub(super) fn exp<S: Simd>(simd: S, t: Lanes<S>) -> Lanes<S> {
-    let Fraction {
-        power,
-        above,
-        below,
-    } = exp_of_negative(simd, t);
+    let Fraction { power, above, below } = exp_of_negative(simd, t);
     simd.div_f32s(below, simd.mul_f32s(power, above))
 }
 
@@ -75,10 +64,8 @@ pub(super) fn ln<S: Simd>(simd: S, x: Lanes<S>) -> Lanes<S> {
     let mantissa =
         simd.transmute_f32s_u32s(simd.sub_u32s(bits, simd.wrapping_dyn_shl_u32s(exponent, shift)));
     let two_to_23 = simd.splat_f32s(8_388_608.0);
-    let exponent = simd.sub_f32s(
-        simd.or_f32s(simd.transmute_f32s_u32s(exponent), two_to_23),
-        two_to_23,
-    );
+    let exponent =
+        simd.sub_f32s(simd.or_f32s(simd.transmute_f32s_u32s(exponent), two_to_23), two_to_23);
     // ln m = 2 atanh((m - 1) / (m + 1))
     let ratio = simd.div_f32s(simd.sub_f32s(mantissa, one), simd.add_f32s(mantissa, one));
     let square = simd.mul_f32s(ratio, ratio);
@@ -86,11 +73,7 @@ pub(super) fn ln<S: Simd>(simd: S, x: Lanes<S>) -> Lanes<S> {
     for coefficient in [2.0 / 5.0, 2.0 / 3.0, 2.0] {
         series = simd.mul_add_e_f32s(series, square, simd.splat_f32s(coefficient));
     }
-    simd.mul_add_e_f32s(
-        exponent,
-        simd.splat_f32s(LN_2),
-        simd.mul_f32s(series, ratio),
-    )
+    simd.mul_add_e_f32s(exponent, simd.splat_f32s(LN_2), simd.mul_f32s(series, ratio))
 }
 
 #[cfg(test)]
@@ -103,10 +86,7 @@ mod tests {
         for step in -2000..=2000 {
             let t = step as f32 * 0.007;
             let exact = f64::from(t).exp();
-            assert!(
-                (f64::from(exp(simd, t)) / exact - 1.0).abs() < 2e-6,
-                "exp({t})"
-            );
+            assert!((f64::from(exp(simd, t)) / exact - 1.0).abs() < 2e-6, "exp({t})");
             let error = f64::from(sigmoid(simd, t)) - exact / (1.0 + exact);
             assert!(error.abs() < 3e-7, "sigmoid({t})");
             let x = 1.0 + t * t;

@@ -50,9 +50,8 @@ impl Design {
         let (inputs, scales) = (samples.inputs, &scaling.inputs);
         let varying = (0..inputs.ncols()).filter(|&input| !scales[input].is_constant());
         let (order, sparse_inputs) = arrange(inputs, varying.clone());
-        let dense_inputs: Vec<usize> = varying
-            .filter(|input| sparse_inputs.binary_search(input).is_err())
-            .collect();
+        let dense_inputs: Vec<usize> =
+            varying.filter(|input| sparse_inputs.binary_search(input).is_err()).collect();
         let width = dense_inputs.len() + 1;
         let outputs = outputs_for(samples.target.classes());
 
@@ -61,22 +60,13 @@ impl Design {
         let mut targets = Vec::with_capacity(order.len() * outputs);
         for &row in &order {
             let values = inputs.row(row);
-            dense.extend(
-                dense_inputs
-                    .iter()
-                    .map(|&input| scales[input].apply(values[input])),
-            );
+            dense.extend(dense_inputs.iter().map(|&input| scales[input].apply(values[input])));
             dense.push(1.0);
             if !sparse_inputs.is_empty() {
-                let cells = (width..)
-                    .zip(&sparse_inputs)
-                    .filter(|&(_, &input)| values[input] != 0.0);
+                let cells =
+                    (width..).zip(&sparse_inputs).filter(|&(_, &input)| values[input] != 0.0);
                 let scaled = |input: usize| (values[input] / scales[input].deviation) as f32;
-                sparse.push(
-                    cells
-                        .map(|(column, &input)| (column, scaled(input)))
-                        .collect(),
-                );
+                sparse.push(cells.map(|(column, &input)| (column, scaled(input))).collect());
             }
             match samples.target {
                 Target::Values(values) => targets.push(scaling.target.apply(values[row])),
@@ -96,10 +86,7 @@ impl Design {
         Design {
             spread,
             classes: samples.target.classes(),
-            offsets: sparse_inputs
-                .iter()
-                .map(|&input| scales[input].apply(0.0))
-                .collect(),
+            offsets: sparse_inputs.iter().map(|&input| scales[input].apply(0.0)).collect(),
             columns: [dense_inputs, vec![inputs.ncols()], sparse_inputs].concat(),
             scaling,
             width,
@@ -112,19 +99,12 @@ impl Design {
 
     /// The shape of the network that the kernel trains, without the constant inputs.
     pub(super) fn shape(&self, hidden: usize) -> Shape {
-        Shape {
-            inputs: self.columns.len() - 1,
-            hidden,
-            classes: self.classes,
-        }
+        Shape { inputs: self.columns.len() - 1, hidden, classes: self.classes }
     }
 
     /// The shape of the network that is kept.
     pub(super) fn stored_shape(&self, hidden: usize) -> Shape {
-        Shape {
-            inputs: self.scaling.inputs.len(),
-            ..self.shape(hidden)
-        }
+        Shape { inputs: self.scaling.inputs.len(), ..self.shape(hidden) }
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -144,13 +124,8 @@ impl Design {
 
     /// The inverse of [`Self::to_stored`].
     pub(super) fn to_kernel(&self, hidden: usize, stored: &[f32]) -> Vec<f32> {
-        let rows = self
-            .columns
-            .iter()
-            .flat_map(|&input| &stored[input * hidden..][..hidden]);
-        rows.chain(&stored[self.stored_shape(hidden).hidden_weights()..])
-            .copied()
-            .collect()
+        let rows = self.columns.iter().flat_map(|&input| &stored[input * hidden..][..hidden]);
+        rows.chain(&stored[self.stored_shape(hidden).hidden_weights()..]).copied().collect()
     }
 
     /// Packs each row that is in the sample once, with its count. `None` takes every row once.
@@ -158,9 +133,7 @@ impl Design {
     pub(super) fn pack<S: Simd>(&self, counts: Option<&[u32]>) -> Batch<Lanes<S>> {
         let (lanes, width, outputs) = (S::F32_LANES, self.width, outputs_for(self.classes));
         let count_at = |position: usize| counts.map_or(1, |counts| counts[self.order[position]]);
-        let present: Vec<usize> = (0..self.order.len())
-            .filter(|&at| count_at(at) > 0)
-            .collect();
+        let present: Vec<usize> = (0..self.order.len()).filter(|&at| count_at(at) > 0).collect();
         let blocks = present.len().div_ceil(lanes);
         let mut batch = Batch {
             blocks,
@@ -173,17 +146,10 @@ impl Design {
         for (slot, &at) in present.iter().enumerate() {
             scalars_mut(&mut batch.counts)[slot] = count_at(at) as f32;
             place::<S>(&mut batch.dense, slot, &self.dense[at * width..][..width]);
-            place::<S>(
-                &mut batch.targets,
-                slot,
-                &self.targets[at * outputs..][..outputs],
-            );
+            place::<S>(&mut batch.targets, slot, &self.targets[at * outputs..][..outputs]);
         }
         if !self.sparse.is_empty() {
-            batch.sparse = present
-                .chunks(lanes)
-                .map(|rows| self.pack_sparse::<S>(rows))
-                .collect();
+            batch.sparse = present.chunks(lanes).map(|rows| self.pack_sparse::<S>(rows)).collect();
         }
         batch
     }
@@ -192,9 +158,8 @@ impl Design {
         let mut block: SparseBlock<Lanes<S>> = Vec::new();
         for (lane, &row) in rows.iter().enumerate() {
             for &(column, value) in &self.sparse[row] {
-                let at = block
-                    .binary_search_by_key(&column, |entry| entry.0)
-                    .unwrap_or_else(|at| {
+                let at =
+                    block.binary_search_by_key(&column, |entry| entry.0).unwrap_or_else(|at| {
                         block.insert(at, (column, bytemuck::Zeroable::zeroed()));
                         at
                     });
@@ -217,14 +182,7 @@ impl<V> Batch<V> {
             }
             place::<S>(&mut dense, slot, &scaled);
         }
-        Batch {
-            blocks,
-            width,
-            dense,
-            sparse: Vec::new(),
-            counts: Vec::new(),
-            targets: Vec::new(),
-        }
+        Batch { blocks, width, dense, sparse: Vec::new(), counts: Vec::new(), targets: Vec::new() }
     }
 }
 

@@ -48,14 +48,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
             shape,
             decay,
             offsets,
-            shifted: vec![
-                0.0;
-                if offsets.is_empty() {
-                    0
-                } else {
-                    shape.hidden_weights()
-                }
-            ],
+            shifted: vec![0.0; if offsets.is_empty() { 0 } else { shape.hidden_weights() }],
             hidden: vec![simd.splat_f32s(1.0); chunk * (shape.hidden + 1)],
             outputs: registers::<S>(chunk * shape.outputs()),
             partials: registers::<S>(if trains {
@@ -92,8 +85,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
             return;
         }
         let (units, width) = (self.shape.hidden, self.batch.width);
-        self.shifted
-            .copy_from_slice(&weights[..self.shape.hidden_weights()]);
+        self.shifted.copy_from_slice(&weights[..self.shape.hidden_weights()]);
         let (dense, sparse) = self.shifted.split_at_mut(width * units);
         for_each_tile!(units, 8, |unit, T| {
             let mut sums = [0.0; T];
@@ -117,12 +109,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let (dense, sparse) = self.partials.split_at_mut(width * units);
         let biases = &dense[(width - 1) * units..];
         for (column, &offset) in self.offsets.iter().enumerate() {
-            add_scaled(
-                self.simd,
-                &mut sparse[column * units..][..units],
-                offset,
-                biases,
-            );
+            add_scaled(self.simd, &mut sparse[column * units..][..units], offset, biases);
         }
     }
 
@@ -130,27 +117,11 @@ impl<'a, S: Simd> Kernel<'a, S> {
     fn forward(&mut self, weights: &[f32], blocks: &Range<usize>) {
         let (units, outputs) = (self.shape.hidden, self.shape.outputs());
         let (hidden_weights, output_weights) = weights.split_at(self.shape.hidden_weights());
-        let hidden_weights = if self.offsets.is_empty() {
-            hidden_weights
-        } else {
-            &self.shifted
-        };
+        let hidden_weights = if self.offsets.is_empty() { hidden_weights } else { &self.shifted };
         let first = hidden_layer(&self.batch, blocks, units);
-        forward::<S, true>(
-            self.simd,
-            first,
-            hidden_weights,
-            &mut self.hidden,
-            units + 1,
-        );
+        forward::<S, true>(self.simd, first, hidden_weights, &mut self.hidden, units + 1);
         let second = output_layer(&self.hidden, blocks, units, outputs);
-        forward::<S, false>(
-            self.simd,
-            second,
-            output_weights,
-            &mut self.outputs,
-            outputs,
-        );
+        forward::<S, false>(self.simd, second, output_weights, &mut self.outputs, outputs);
     }
 
     /// Takes one chunk forward and back, adds to the partial sums, and returns its loss.
@@ -173,14 +144,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         add_gradient(simd, second, deltas, outputs, output_partials);
 
         let output_weights = &weights[self.shape.hidden_weights()..];
-        backward(
-            simd,
-            &mut self.hidden,
-            units,
-            output_weights,
-            deltas,
-            outputs,
-        );
+        backward(simd, &mut self.hidden, units, output_weights, deltas, outputs);
         let first = hidden_layer(&self.batch, blocks, units);
         add_gradient(simd, first, &self.hidden, units + 1, hidden_partials);
         loss
@@ -240,11 +204,5 @@ fn output_layer<'a, V>(
     units: usize,
     outputs: usize,
 ) -> Layer<'a, V> {
-    Layer {
-        dense: hidden,
-        sparse: &[],
-        width: units + 1,
-        blocks: blocks.len(),
-        units: outputs,
-    }
+    Layer { dense: hidden, sparse: &[], width: units + 1, blocks: blocks.len(), units: outputs }
 }

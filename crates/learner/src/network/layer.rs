@@ -85,12 +85,7 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     out: &mut [Lanes<S>],
     stride: usize,
 ) {
-    let Layer {
-        dense,
-        width,
-        units,
-        ..
-    } = layer;
+    let Layer { dense, width, units, .. } = layer;
     let mut blocks = [&dense[..width]; B];
     for b in 0..B {
         blocks[b] = &dense[(first + b) * width..][..width];
@@ -118,11 +113,7 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     for b in 0..B {
         let out = &mut out[(first + b) * stride..][..T];
         for t in 0..T {
-            out[t] = if SIGMOID {
-                sigmoid(simd, sums[b][t])
-            } else {
-                sums[b][t]
-            };
+            out[t] = if SIGMOID { sigmoid(simd, sums[b][t]) } else { sums[b][t] };
         }
     }
 }
@@ -140,10 +131,7 @@ pub(super) fn backward<S: Simd>(
     outputs: usize,
 ) {
     for_each_tile!(units, widest_tile::<S>(), |unit, T| {
-        let (hidden, weights) = (
-            &mut hidden[unit..],
-            &weights[unit * outputs..][..T * outputs],
-        );
+        let (hidden, weights) = (&mut hidden[unit..], &weights[unit * outputs..][..T * outputs]);
         outlined(
             simd,
             #[inline(always)]
@@ -209,10 +197,7 @@ pub(super) fn add_gradient<S: Simd>(
                     gradient_tile::<S, T, C>(simd, layer, column, deltas, stride, partials)
                 });
                 for (sparse, deltas) in
-                    layer
-                        .sparse
-                        .iter()
-                        .zip(strided::<_, T>(deltas, stride, layer.blocks))
+                    layer.sparse.iter().zip(strided::<_, T>(deltas, stride, layer.blocks))
                 {
                     let deltas = *deltas;
                     for &(column, input) in sparse {
@@ -236,13 +221,7 @@ fn gradient_tile<S: Simd, const T: usize, const C: usize>(
     stride: usize,
     partials: &mut [Lanes<S>],
 ) {
-    let Layer {
-        dense,
-        width,
-        blocks,
-        units,
-        ..
-    } = layer;
+    let Layer { dense, width, blocks, units, .. } = layer;
     let mut sums = [[simd.splat_f32s(0.0); T]; C];
     let inputs = strided::<_, C>(&dense[first..], width, blocks);
     for (inputs, deltas) in inputs.zip(strided::<_, T>(deltas, stride, blocks)) {

@@ -59,11 +59,7 @@ pub(super) fn softmax<S: Simd>(simd: S, scores: &mut [Lanes<S>]) -> (Lanes<S>, L
     for &score in scores.iter() {
         top = simd.max_f32s(top, score);
     }
-    let mut total = if lone {
-        exp(simd, simd.sub_f32s(zero, top))
-    } else {
-        zero
-    };
+    let mut total = if lone { exp(simd, simd.sub_f32s(zero, top)) } else { zero };
     for score in scores.iter_mut() {
         *score = exp(simd, simd.sub_f32s(*score, top));
         total = simd.add_f32s(total, *score);

@@ -49,12 +49,7 @@ pub struct NetworkParams {
 
 impl Default for NetworkParams {
     fn default() -> Self {
-        NetworkParams {
-            hidden: 5,
-            decay: 0.1,
-            max_iterations: 1000,
-            scale_target: true,
-        }
+        NetworkParams { hidden: 5, decay: 0.1, max_iterations: 1000, scale_target: true }
     }
 }
 
@@ -66,18 +61,8 @@ impl NetworkParams {
             self.hidden as f64,
             "from 1 to 10000",
         )?;
-        require(
-            (0.0..=1e9).contains(&self.decay),
-            "decay",
-            self.decay,
-            "from 0 to 1e9",
-        )?;
-        require(
-            self.max_iterations >= 1,
-            "max_iterations",
-            0.0,
-            "at least 1",
-        )
+        require((0.0..=1e9).contains(&self.decay), "decay", self.decay, "from 0 to 1e9")?;
+        require(self.max_iterations >= 1, "max_iterations", 0.0, "at least 1")
     }
 }
 

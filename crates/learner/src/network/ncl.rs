@@ -28,22 +28,14 @@ pub struct NclParams {
 
 impl Default for NclParams {
     fn default() -> Self {
-        NclParams {
-            lambda: 0.99,
-            epochs: 100,
-        }
+        NclParams { lambda: 0.99, epochs: 100 }
     }
 }
 
 impl NclParams {
     /// Refuses settings outside their ranges.
     pub fn check(&self) -> Result<(), Error> {
-        require(
-            (0.0..=1.0).contains(&self.lambda),
-            "lambda",
-            self.lambda,
-            "from 0 to 1",
-        )
+        require((0.0..=1.0).contains(&self.lambda), "lambda", self.lambda, "from 0 to 1")
     }
 }
 
@@ -64,16 +56,10 @@ pub fn ncl(
     match &bagged.members {
         Members::Networks(networks) if bagged.classes().or(samples.target.classes()).is_none() => {
             let design = Design::new(samples, networks.scaling.clone());
-            let descent = Descent {
-                design: &design,
-                networks,
-                decay: network.decay as f32,
-                params,
-            };
+            let descent =
+                Descent { design: &design, networks, decay: network.decay as f32, params };
             let members = Arch::new().dispatch(descent);
-            Ok(Pool {
-                members: Members::Networks(design.collect(networks.shape.hidden, members)),
-            })
+            Ok(Pool { members: Members::Networks(design.collect(networks.shape.hidden, members)) })
         }
         _ => Err(Error::Unsupported {
             method: "negative correlation learning",
@@ -125,9 +111,8 @@ impl<'a, S: Simd> Joint<'a, S> {
         let (simd, members) = (self.simd, (point.len() / self.width) as f32);
         let (mut own_errors, mut squares) = (0.0, 0.0);
         self.mean.fill(simd.splat_f32s(0.0));
-        for (weights, outputs) in point
-            .chunks(self.width)
-            .zip(self.outputs.chunks_mut(self.targets.len()))
+        for (weights, outputs) in
+            point.chunks(self.width).zip(self.outputs.chunks_mut(self.targets.len()))
         {
             self.kernel.predict(scalars(weights), outputs);
             add_scaled(simd, &mut self.mean, 1.0 / members, outputs);
@@ -146,9 +131,7 @@ impl<'a, S: Simd> Joint<'a, S> {
     /// A member's share is its ordinary gradient for the targets `y + λ (fᵢ − f̄)`.
     #[inline(always)]
     fn gradient(&mut self, point: &[Lanes<S>], gradient: &mut [Lanes<S>]) {
-        let members = point
-            .chunks(self.width)
-            .zip(gradient.chunks_mut(self.width));
+        let members = point.chunks(self.width).zip(gradient.chunks_mut(self.width));
         for ((weights, gradient), outputs) in members.zip(self.outputs.chunks(self.targets.len())) {
             let targets = &mut self.kernel.batch.targets;
             set_sum(self.simd, targets, &self.targets, self.lambda, outputs);
@@ -180,21 +163,10 @@ impl WithSimd for Descent<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<Network> {
-        let Descent {
-            design,
-            networks,
-            decay,
-            params,
-        } = self;
+        let Descent { design, networks, decay, params } = self;
         let (hidden, members) = (networks.shape.hidden, &networks.members);
-        let mut joint = Joint::new(
-            simd,
-            design,
-            hidden,
-            members.len(),
-            decay,
-            params.lambda as f32,
-        );
+        let mut joint =
+            Joint::new(simd, design, hidden, members.len(), decay, params.lambda as f32);
         let mut point = Vec::new();
         for member in members {
             let weights = design.to_kernel(hidden, &member.weights);
@@ -223,15 +195,9 @@ impl WithSimd for Descent<'_> {
             }
             std::mem::swap(&mut point, &mut trial);
         }
-        let stored = point
-            .chunks(joint.width)
-            .map(|weights| design.to_stored(hidden, scalars(weights)));
-        stored
-            .map(|weights| Network {
-                weights,
-                convergence: None,
-            })
-            .collect()
+        let stored =
+            point.chunks(joint.width).map(|weights| design.to_stored(hidden, scalars(weights)));
+        stored.map(|weights| Network { weights, convergence: None }).collect()
     }
 }
 
@@ -250,9 +216,7 @@ mod tests {
         for lambda in [0.0, 0.5, 0.99, 1.0] {
             let mut joint = Joint::new(pulp::Scalar::new(), &design, 2, 3, 0.3, lambda);
             let mut rng = Seed::new(2).rng();
-            let point: Vec<f32> = (0..3 * joint.width)
-                .map(|_| rng.gen_range(-1.0..1.0))
-                .collect();
+            let point: Vec<f32> = (0..3 * joint.width).map(|_| rng.gen_range(-1.0..1.0)).collect();
             let mut gradient = point.clone();
             joint.value(&point);
             joint.gradient(&point, &mut gradient);
@@ -263,10 +227,7 @@ mod tests {
                     joint.value(&moved)
                 };
                 let estimate = (value_at(0.01) - value_at(-0.01)) / 0.02;
-                assert!(
-                    (estimate - f64::from(slope)).abs() < 5e-3,
-                    "{estimate} against {slope}"
-                );
+                assert!((estimate - f64::from(slope)).abs() < 5e-3, "{estimate} against {slope}");
             }
         }
     }

@@ -11,11 +11,7 @@ use crate::simd::{registers, scalars};
 impl Networks {
     /// Fills `out`, which is members by rows by outputs.
     pub fn predict(&self, inputs: ArrayView2<f64>, out: ArrayViewMut3<f64>) {
-        Arch::new().dispatch(Prediction {
-            networks: self,
-            inputs,
-            out,
-        });
+        Arch::new().dispatch(Prediction { networks: self, inputs, out });
     }
 }
 
@@ -30,11 +26,7 @@ impl WithSimd for Prediction<'_, '_, '_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let Networks {
-            shape,
-            scaling,
-            members,
-        } = self.networks;
+        let Networks { shape, scaling, members } = self.networks;
         let (lanes, outputs) = (S::F32_LANES, shape.outputs());
         let batch = Batch::of_inputs::<S>(self.inputs, &scaling.inputs);
         let mut blocks = registers::<S>(batch.blocks * outputs);
@@ -58,9 +50,8 @@ impl WithSimd for Prediction<'_, '_, '_> {
                     for (row, out) in out.chunks_exact_mut(classes).enumerate() {
                         let values = &values[row / lanes * lanes * classes + row % lanes..];
                         // Once more in f64, so that the probabilities sum to 1 at that precision.
-                        let total: f64 = (0..classes)
-                            .map(|class| f64::from(values[class * lanes]))
-                            .sum();
+                        let total: f64 =
+                            (0..classes).map(|class| f64::from(values[class * lanes])).sum();
                         for (class, out) in out.iter_mut().enumerate() {
                             *out = f64::from(values[class * lanes]) / total;
                         }

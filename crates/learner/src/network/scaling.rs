@@ -15,35 +15,22 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    const IDENTITY: Scale = Scale {
-        mean: 0.0,
-        deviation: 1.0,
-    };
+    const IDENTITY: Scale = Scale { mean: 0.0, deviation: 1.0 };
 
     pub fn of(column: ArrayView1<f64>) -> Self {
         let rows = column.len() as f64;
-        let (low, high) = column.fold((f64::MAX, f64::MIN), |(low, high), &x| {
-            (low.min(x), high.max(x))
-        });
+        let (low, high) =
+            column.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         let (middle, reach) = (low / 2.0 + high / 2.0, high / 2.0 - low / 2.0);
         if reach <= 2.0 * f64::EPSILON * middle.abs() {
-            return Scale {
-                mean: middle,
-                deviation: 0.0,
-            };
+            return Scale { mean: middle, deviation: 0.0 };
         }
         // In units of the range, neither a large offset nor an extreme scale costs any digits.
         let unit = |x: f64| (x - middle) / reach;
         let mean = column.iter().map(|&x| unit(x)).sum::<f64>() / rows;
-        let squares = column
-            .iter()
-            .map(|&x| (unit(x) - mean).powi(2))
-            .sum::<f64>();
+        let squares = column.iter().map(|&x| (unit(x) - mean).powi(2)).sum::<f64>();
         let deviation = (reach * (squares / (rows - 1.0)).sqrt()).min(f64::MAX);
-        Scale {
-            mean: middle + reach * mean,
-            deviation,
-        }
+        Scale { mean: middle + reach * mean, deviation }
     }
 
     pub fn is_constant(self) -> bool {
@@ -75,14 +62,6 @@ impl Scaling {
             Target::Values(values) if scale_target => Scale::of(aview1(values)),
             _ => Scale::IDENTITY,
         };
-        Scaling {
-            inputs: samples
-                .inputs
-                .columns()
-                .into_iter()
-                .map(Scale::of)
-                .collect(),
-            target,
-        }
+        Scaling { inputs: samples.inputs.columns().into_iter().map(Scale::of).collect(), target }
     }
 }

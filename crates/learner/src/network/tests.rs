@@ -38,16 +38,9 @@ fn plain_objective(
     };
     let loss = |&row: &usize| {
         let scales = design.scaling.inputs.iter().zip(samples.inputs.row(row));
-        let sums = layer(
-            scales.map(|(scale, &x)| scale.apply(x).into()).collect(),
-            first,
-            hidden,
-        );
-        let mut outputs = layer(
-            sums.iter().map(|t| 1.0 / (1.0 + (-t).exp())).collect(),
-            second,
-            shape.outputs(),
-        );
+        let sums = layer(scales.map(|(scale, &x)| scale.apply(x).into()).collect(), first, hidden);
+        let mut outputs =
+            layer(sums.iter().map(|t| 1.0 / (1.0 + (-t).exp())).collect(), second, shape.outputs());
         match samples.target {
             Target::Values(values) => (outputs[0] - values[row]).powi(2),
             Target::Classes { labels, count } => {
@@ -67,44 +60,22 @@ fn check<S: Simd>(simd: S, design: &Design, samples: &Samples, hidden: usize, se
     let mut point = zeros::<S>(shape.weights());
     scalars_mut(&mut point)[..shape.weights()].fill_with(|| rng.gen_range(-0.7..0.7));
     let mut gradient = point.clone();
-    let mut kernel = Kernel::new(
-        simd,
-        design.pack::<S>(Some(&counts)),
-        shape,
-        DECAY as f32,
-        &design.offsets,
-    );
+    let mut kernel =
+        Kernel::new(simd, design.pack::<S>(Some(&counts)), shape, DECAY as f32, &design.offsets);
     // Twice, since the second must not see anything left by the first.
     kernel.evaluate(&point, &mut gradient);
     let value = kernel.evaluate(&point, &mut gradient);
 
-    let stored = |values| {
-        design
-            .to_stored(hidden, scalars(values))
-            .into_iter()
-            .map(f64::from)
-    };
-    let along: Vec<f64> = stored(&point)
-        .map(|weight| weight * rng.gen_range(-1.0..1.0))
-        .collect();
+    let stored = |values| design.to_stored(hidden, scalars(values)).into_iter().map(f64::from);
+    let along: Vec<f64> = stored(&point).map(|weight| weight * rng.gen_range(-1.0..1.0)).collect();
     let plain_at = |length: f64| {
-        let weights: Vec<f64> = stored(&point)
-            .zip(&along)
-            .map(|(w, d)| w + length * d)
-            .collect();
+        let weights: Vec<f64> = stored(&point).zip(&along).map(|(w, d)| w + length * d).collect();
         plain_objective(design, samples, &rows_of(&counts), hidden, &weights)
     };
-    assert!(
-        (value / plain_at(0.0) - 1.0).abs() < 1e-5,
-        "{value} against {}",
-        plain_at(0.0)
-    );
+    assert!((value / plain_at(0.0) - 1.0).abs() < 1e-5, "{value} against {}", plain_at(0.0));
     let slope: f64 = stored(&gradient).zip(&along).map(|(g, d)| g * d).sum();
     let estimate = (plain_at(1e-5) - plain_at(-1e-5)) / 2e-5;
-    assert!(
-        (slope - estimate).abs() < 2e-5 * value,
-        "{slope} against {estimate}"
-    );
+    assert!((slope - estimate).abs() < 2e-5 * value, "{slope} against {estimate}");
 }
 
 proptest! {

@@ -17,9 +17,7 @@ const LARGEST_RAW_TARGET: f64 = 1e7;
 impl NetworkParams {
     pub(crate) fn check_target(&self, target: Target) -> Result<(), Error> {
         if let (Target::Values(values), false) = (target, self.scale_target) {
-            let largest = values
-                .iter()
-                .fold(0.0, |largest, value| value.abs().max(largest));
+            let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
             if largest > LARGEST_RAW_TARGET {
                 return Err(Error::TargetNeedsScaling(largest));
             }
@@ -36,20 +34,11 @@ impl Design {
 
     /// Trains on each row as often as `counts` says, or once.
     pub fn train(&self, params: &NetworkParams, counts: Option<&[u32]>, seed: Seed) -> Network {
-        Arch::new().dispatch(Training {
-            design: self,
-            params,
-            counts,
-            seed,
-        })
+        Arch::new().dispatch(Training { design: self, params, counts, seed })
     }
 
     pub fn collect(&self, hidden: usize, members: Vec<Network>) -> Networks {
-        Networks {
-            shape: self.stored_shape(hidden),
-            scaling: self.scaling.clone(),
-            members,
-        }
+        Networks { shape: self.stored_shape(hidden), scaling: self.scaling.clone(), members }
     }
 }
 
@@ -65,12 +54,7 @@ impl WithSimd for Training<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Network {
-        let Training {
-            design,
-            params,
-            counts,
-            seed,
-        } = self;
+        let Training { design, params, counts, seed } = self;
         let shape = design.shape(params.hidden);
         let mut rng = seed.rng();
         let mut point = zeros::<S>(shape.weights());

@@ -33,14 +33,9 @@ struct Grower<'a> {
 }
 
 pub(super) fn splits(sample: &Sample, labels: &[usize], classes: usize) -> Vec<Node> {
-    let rows: Vec<usize> = (0..labels.len())
-        .filter(|&row| sample.counts[row] > 0)
-        .collect();
+    let rows: Vec<usize> = (0..labels.len()).filter(|&row| sample.counts[row] > 0).collect();
     let sorted = |&input: &usize| {
-        let cell = |&row: &usize| Cell {
-            value: sample.inputs[(row, input)],
-            row: row as u32,
-        };
+        let cell = |&row: &usize| Cell { value: sample.inputs[(row, input)], row: row as u32 };
         let mut cells: Vec<Cell> = rows.iter().map(cell).collect();
         cells.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
         cells
@@ -57,18 +52,12 @@ pub(super) fn splits(sample: &Sample, labels: &[usize], classes: usize) -> Vec<N
     let max_depth = sample.params.max_depth.map_or(usize::MAX, usize::from);
     let mut layout = Layout::new((0..rows.len(), 0));
     while let Some((node, depth)) = layout.next_node() {
-        match (depth < max_depth)
-            .then(|| grower.best_cut(&node))
-            .flatten()
-        {
+        match (depth < max_depth).then(|| grower.best_cut(&node)).flatten() {
             None => layout.leaf(),
             Some(cut) => {
                 let middle = node.start + cut.low;
                 let threshold = grower.divide(&node, &cut);
-                let children = [
-                    (node.start..middle, depth + 1),
-                    (middle..node.end, depth + 1),
-                ];
+                let children = [(node.start..middle, depth + 1), (middle..node.end, depth + 1)];
                 layout.split(sample.allowed[cut.column], threshold, children);
             }
         }
@@ -80,10 +69,7 @@ impl Grower<'_> {
     /// The least impurity is the greatest sum, over both sides, of squared class counts over size.
     fn best_cut(&self, node: &Range<usize>) -> Option<Cut> {
         let class_and_count = |cell: &Cell| {
-            (
-                self.labels[cell.row as usize],
-                u64::from(self.counts[cell.row as usize]),
-            )
+            (self.labels[cell.row as usize], u64::from(self.counts[cell.row as usize]))
         };
         let mut totals = vec![0; self.classes];
         for (class, count) in self.columns[0][node.clone()].iter().map(class_and_count) {
@@ -94,14 +80,7 @@ impl Grower<'_> {
             return None;
         }
         let squares: u64 = totals.iter().map(|total| total * total).sum();
-        let (mut best, mut lows) = (
-            Cut {
-                purity: 0.0,
-                column: 0,
-                low: 0,
-            },
-            totals.clone(),
-        );
+        let (mut best, mut lows) = (Cut { purity: 0.0, column: 0, low: 0 }, totals.clone());
         for (column, cells) in self.columns.iter().enumerate() {
             lows.fill(0);
             let (mut low_size, mut low_squares, mut high_squares) = (0, 0, squares);
@@ -115,11 +94,7 @@ impl Grower<'_> {
                     let purity = low_squares as f64 / low_size as f64
                         + high_squares as f64 / (size - low_size) as f64;
                     if purity > best.purity {
-                        best = Cut {
-                            purity,
-                            column,
-                            low: position + 1,
-                        };
+                        best = Cut { purity, column, low: position + 1 };
                     }
                 }
             }

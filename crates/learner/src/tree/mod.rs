@@ -31,11 +31,7 @@ pub struct TreeParams {
 
 impl Default for TreeParams {
     fn default() -> Self {
-        TreeParams {
-            max_depth: None,
-            min_leaf: 1,
-            feature_share: 1.0,
-        }
+        TreeParams { max_depth: None, min_leaf: 1, feature_share: 1.0 }
     }
 }
 
@@ -44,12 +40,7 @@ impl TreeParams {
         require(self.max_depth != Some(0), "max_depth", 0.0, "at least 1")?;
         require(self.min_leaf >= 1, "min_leaf", 0.0, "at least 1")?;
         let share = self.feature_share;
-        require(
-            share > 0.0 && share <= 1.0,
-            "feature_share",
-            share,
-            "above 0 and at most 1",
-        )
+        require(share > 0.0 && share <= 1.0, "feature_share", share, "above 0 and at most 1")
     }
 }
 
@@ -57,11 +48,7 @@ impl TreeParams {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Node {
     /// Rows at or below the threshold go to `low`, the others to the node after it.
-    Split {
-        input: u32,
-        threshold: f64,
-        low: u32,
-    },
+    Split { input: u32, threshold: f64, low: u32 },
     /// The number of the leaf.
     Leaf(u32),
 }
@@ -99,11 +86,7 @@ fn leaf_of(nodes: &[Node], row: ArrayView1<f64>) -> usize {
     loop {
         match nodes[at] {
             Node::Leaf(leaf) => return leaf as usize,
-            Node::Split {
-                input,
-                threshold,
-                low,
-            } => {
+            Node::Split { input, threshold, low } => {
                 at = low as usize + usize::from(row[input as usize] > threshold);
             }
         }
@@ -130,26 +113,17 @@ impl Tree {
     ) -> Result<Self, Error> {
         let counts = &counts.map_or_else(|| vec![1; samples.rows()], Vec::from);
         let all = samples.inputs.ncols();
-        let wanted = ((all as f64 * params.feature_share).round() as usize)
-            .max(1)
-            .min(all);
+        let wanted = ((all as f64 * params.feature_share).round() as usize).max(1).min(all);
         let allowed = &rand::seq::index::sample(&mut seed.rng(), all, wanted).into_vec();
-        let sample = Sample {
-            params,
-            inputs: samples.inputs.view(),
-            counts,
-            allowed,
-        };
+        let sample = Sample { params, inputs: samples.inputs.view(), counts, allowed };
         let nodes = match samples.target {
             _ if all == 0 => vec![Node::Leaf(0)],
             Target::Values(values) => regression::splits(&sample, values)?,
             Target::Classes { labels, count } => classification::splits(&sample, labels, count),
         };
 
-        let (outputs, leaf_count) = (
-            samples.target.classes().unwrap_or(1),
-            nodes.len().div_ceil(2),
-        );
+        let (outputs, leaf_count) =
+            (samples.target.classes().unwrap_or(1), nodes.len().div_ceil(2));
         let (mut leaves, mut sizes) = (vec![0.0; leaf_count * outputs], vec![0.0; leaf_count]);
         for (row, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
             let leaf = leaf_of(&nodes, samples.inputs.row(row));
@@ -173,11 +147,7 @@ struct Layout<P> {
 
 impl<P> Layout<P> {
     fn new(root: P) -> Self {
-        Layout {
-            nodes: Vec::new(),
-            waiting: [root].into(),
-            splits: 0,
-        }
+        Layout { nodes: Vec::new(), waiting: [root].into(), splits: 0 }
     }
 
     fn next_node(&mut self) -> Option<P> {
@@ -187,15 +157,10 @@ impl<P> Layout<P> {
     fn split(&mut self, input: usize, threshold: f64, children: [P; 2]) {
         self.waiting.extend(children);
         self.splits += 1;
-        self.nodes.push(Node::Split {
-            input: input as u32,
-            threshold,
-            low: 2 * self.splits - 1,
-        });
+        self.nodes.push(Node::Split { input: input as u32, threshold, low: 2 * self.splits - 1 });
     }
 
     fn leaf(&mut self) {
-        self.nodes
-            .push(Node::Leaf(self.nodes.len() as u32 - self.splits));
+        self.nodes.push(Node::Leaf(self.nodes.len() as u32 - self.splits));
     }
 }

@@ -65,7 +65,5 @@ fn fit(sample: &Sample, values: &[f64]) -> Result<Vec<ForeignNode>, Box<dyn std:
         ..Default::default()
     };
     let tree = serde_json::to_vec(&DecisionTreeRegressor::fit(&matrix, &targets, params)?)?;
-    Ok(serde_json::from_slice::<Regressor>(&tree)?
-        .tree_regressor
-        .nodes)
+    Ok(serde_json::from_slice::<Regressor>(&tree)?.tree_regressor.nodes)
 }

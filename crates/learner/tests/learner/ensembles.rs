@@ -19,11 +19,7 @@ fn any_number_of_threads_gives_the_same_bytes() {
                 both_learners().map(|learner| bag(&learner, &samples, 9, 1).unwrap().to_bytes()),
             )
         };
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(work)
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
     };
     assert_eq!(run(1), run(2));
     assert_eq!(run(1), run(7));
@@ -33,18 +29,9 @@ fn any_number_of_threads_gives_the_same_bytes() {
 fn a_smaller_bag_is_the_start_of_a_larger_one() {
     let (inputs, targets) = Generator::Peak.draw(40, 0.0, 1);
     let bagged = |members, seed| {
-        bag(
-            &network(3, 0.1),
-            &regression(&inputs, &targets),
-            members,
-            seed,
-        )
-        .unwrap()
+        bag(&network(3, 0.1), &regression(&inputs, &targets), members, seed).unwrap()
     };
-    assert_eq!(
-        bagged(5, 1).subset(&[0, 1]).to_bytes(),
-        bagged(2, 1).to_bytes()
-    );
+    assert_eq!(bagged(5, 1).subset(&[0, 1]).to_bytes(), bagged(2, 1).to_bytes());
     assert_ne!(bagged(2, 2).to_bytes(), bagged(2, 1).to_bytes());
 }
 
@@ -52,30 +39,13 @@ fn a_smaller_bag_is_the_start_of_a_larger_one() {
 fn a_member_scores_the_classes_that_its_sample_lacks() {
     let inputs = Array2::from_shape_fn((40, 1), |(row, _)| row as f64);
     let labels: Vec<usize> = (0..40).map(|row| if row < 20 { 0 } else { 2 }).collect();
-    let samples = Samples::new(
-        inputs.view(),
-        Target::Classes {
-            labels: &labels,
-            count: 4,
-        },
-    )
-    .unwrap();
+    let samples =
+        Samples::new(inputs.view(), Target::Classes { labels: &labels, count: 4 }).unwrap();
     for learner in both_learners() {
-        let scores = bag(&learner, &samples, 3, 1)
-            .unwrap()
-            .predict(inputs.view())
-            .unwrap();
+        let scores = bag(&learner, &samples, 3, 1).unwrap().predict(inputs.view()).unwrap();
         assert_eq!(scores.dim(), (3, 40, 4));
-        assert!(
-            scores
-                .sum_axis(Axis(2))
-                .iter()
-                .all(|sum| (sum - 1.0).abs() < 1e-12)
-        );
-        assert!(
-            scores[(0, 0, 0)] > 0.8 && scores[(0, 39, 2)] > 0.8,
-            "{learner:?}"
-        );
+        assert!(scores.sum_axis(Axis(2)).iter().all(|sum| (sum - 1.0).abs() < 1e-12));
+        assert!(scores[(0, 0, 0)] > 0.8 && scores[(0, 39, 2)] > 0.8, "{learner:?}");
     }
 }
 
@@ -83,16 +53,12 @@ fn a_member_scores_the_classes_that_its_sample_lacks() {
 fn boosting_keeps_a_first_member_that_is_perfect_or_weak() {
     let inputs = Array2::zeros((40, 1));
     let alternating: Vec<f64> = (0..40).map(|row| f64::from(row % 2)).collect();
-    for (targets, stop) in [
-        (vec![3.0; 40], BoostStop::PerfectFit),
-        (alternating, BoostStop::WeakMember),
-    ] {
+    for (targets, stop) in
+        [(vec![3.0; 40], BoostStop::PerfectFit), (alternating, BoostStop::WeakMember)]
+    {
         let samples = regression(&inputs, &targets);
         let boosted = adaboost_r2(&network(2, 0.1), &samples, 10, BoostLoss::Linear, 1).unwrap();
-        assert_eq!(
-            (boosted.pool.len(), boosted.weights, boosted.stop),
-            (1, vec![1.0], stop)
-        );
+        assert_eq!((boosted.pool.len(), boosted.weights, boosted.stop), (1, vec![1.0], stop));
     }
 }
 
@@ -100,10 +66,7 @@ fn boosting_keeps_a_first_member_that_is_perfect_or_weak() {
 fn boosting_improves_on_a_shallow_tree() {
     let (inputs, targets) = Generator::Friedman1.draw(200, 1.0, 1);
     let samples = regression(&inputs, &targets);
-    let tree = Learner::Tree(TreeParams {
-        max_depth: Some(3),
-        ..Default::default()
-    });
+    let tree = Learner::Tree(TreeParams { max_depth: Some(3), ..Default::default() });
     let boosted = adaboost_r2(&tree, &samples, 20, BoostLoss::Square, 1).unwrap();
     assert_eq!(
         (boosted.pool.len(), boosted.weights.len(), boosted.stop),
@@ -123,10 +86,7 @@ fn tuning_follows_the_data() {
             fits.fetch_add(1, Ordering::Relaxed);
             ControlFlow::Continue(())
         };
-        let tuning = Tuning {
-            watch: Some(&count),
-            ..Default::default()
-        };
+        let tuning = Tuning { watch: Some(&count), ..Default::default() };
         let tuned = tune(&candidates, &regression(&inputs, &targets), &tuning, 1).unwrap();
         assert_eq!(tuned.learner, candidates[best]);
         assert_eq!(fits.load(Ordering::Relaxed), tuning.fits(2, 100));
@@ -137,32 +97,20 @@ fn tuning_follows_the_data() {
 #[test]
 fn a_watch_can_cancel() {
     let (inputs, targets) = Generator::Friedman3.draw(20, 0.1, 1);
-    let result = bag_watched(
-        &network(2, 0.1),
-        &regression(&inputs, &targets),
-        5,
-        1,
-        &|| ControlFlow::Break(()),
-    );
+    let result = bag_watched(&network(2, 0.1), &regression(&inputs, &targets), 5, 1, &|| {
+        ControlFlow::Break(())
+    });
     assert!(matches!(result, Err(Error::Cancelled)));
 }
 
 #[test]
 fn estimators_classify_and_can_be_bagged_like_any_linfa_model() {
     let inputs = Array2::from_shape_fn((60, 1), |(row, _)| (row / 20 * 100 + row) as f64);
-    let data = Dataset::new(
-        inputs,
-        (0..60).map(|row| row / 20).collect::<Array1<usize>>(),
-    );
+    let data = Dataset::new(inputs, (0..60).map(|row| row / 20).collect::<Array1<usize>>());
     for learner in both_learners() {
         let estimator = Estimator::new(learner).seed(3);
-        assert_eq!(
-            estimator.fit(&data).unwrap().predict(&data.records),
-            data.targets
-        );
-        let bagged = Bagged::fit(&estimator, &data, 4, 1)
-            .unwrap()
-            .subset(&[3, 1]);
+        assert_eq!(estimator.fit(&data).unwrap().predict(&data.records), data.targets);
+        let bagged = Bagged::fit(&estimator, &data, 4, 1).unwrap().subset(&[3, 1]);
         let predictions: Array2<usize> = bagged.predictions(&data.records);
         assert_eq!(predictions.nrows(), 2);
         assert_eq!(predictions.row(1), data.targets);
@@ -179,13 +127,7 @@ fn generators_have_the_moments_of_their_definitions() {
         (Generator::Peak, 10.42, 8.725),
     ] {
         let targets = Array1::from(generator.draw(50_000, 0.0, 1).1);
-        assert!(
-            (targets.mean().unwrap() / mean - 1.0).abs() < 0.015,
-            "{generator:?}"
-        );
-        assert!(
-            (targets.std(1.0) / deviation - 1.0).abs() < 0.02,
-            "{generator:?}"
-        );
+        assert!((targets.mean().unwrap() / mean - 1.0).abs() < 0.015, "{generator:?}");
+        assert!((targets.std(1.0) / deviation - 1.0).abs() < 0.02, "{generator:?}");
     }
 }

@@ -10,11 +10,7 @@ use ndarray::{Array2, Axis};
 use secateur_learner::{Learner, NetworkParams, Pool, Samples, Target, TreeParams};
 
 fn network(hidden: usize, decay: f64) -> Learner {
-    Learner::Network(NetworkParams {
-        hidden,
-        decay,
-        ..Default::default()
-    })
+    Learner::Network(NetworkParams { hidden, decay, ..Default::default() })
 }
 
 fn both_learners() -> [Learner; 2] {
@@ -27,14 +23,6 @@ fn regression<'a>(inputs: &'a Array2<f64>, targets: &'a [f64]) -> Samples<'a> {
 
 /// The mean squared error of the members' mean.
 fn mse(pool: &Pool, inputs: &Array2<f64>, targets: &[f64]) -> f64 {
-    let mean = pool
-        .predict(inputs.view())
-        .unwrap()
-        .mean_axis(Axis(0))
-        .unwrap();
-    mean.iter()
-        .zip(targets)
-        .map(|(f, y)| (f - y).powi(2))
-        .sum::<f64>()
-        / targets.len() as f64
+    let mean = pool.predict(inputs.view()).unwrap().mean_axis(Axis(0)).unwrap();
+    mean.iter().zip(targets).map(|(f, y)| (f - y).powi(2)).sum::<f64>() / targets.len() as f64
 }

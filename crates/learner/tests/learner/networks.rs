@@ -5,12 +5,7 @@ use secateur_learner::*;
 use crate::{mse, network, regression};
 
 fn raw(hidden: usize, decay: f64) -> Learner {
-    Learner::Network(NetworkParams {
-        hidden,
-        decay,
-        scale_target: false,
-        ..Default::default()
-    })
+    Learner::Network(NetworkParams { hidden, decay, scale_target: false, ..Default::default() })
 }
 
 #[derive(serde::Deserialize)]
@@ -30,28 +25,13 @@ fn the_best_of_several_fits_has_the_objective_of_nnet() {
     let halves: Vec<usize> = nnet.labels.iter().map(|&label| label.min(1)).collect();
     for (target, expected) in [
         (Target::Values(&nnet.values), nnet.regression),
-        (
-            Target::Classes {
-                labels: &halves,
-                count: 2,
-            },
-            nnet.two_classes,
-        ),
-        (
-            Target::Classes {
-                labels: &nnet.labels,
-                count: 3,
-            },
-            nnet.three_classes,
-        ),
+        (Target::Classes { labels: &halves, count: 2 }, nnet.two_classes),
+        (Target::Classes { labels: &nnet.labels, count: 3 }, nnet.three_classes),
     ] {
         let samples = Samples::new(inputs.view(), target).unwrap();
         let fit = |seed| single(&raw(2, 0.1), &samples, seed).unwrap().convergence()[0].objective;
         let best = (0..40).map(fit).fold(f64::MAX, f64::min);
-        assert!(
-            (best / expected - 1.0).abs() < 1e-4,
-            "{best} against {expected}"
-        );
+        assert!((best / expected - 1.0).abs() < 1e-4, "{best} against {expected}");
     }
 }
 
@@ -101,10 +81,7 @@ fn variation_survives_any_offset_and_scale() {
         let targets: Vec<f64> = (0..50).map(|row| 1e9 + f64::from(row)).collect();
         for learner in [network(3, 0.001), Learner::Tree(TreeParams::default())] {
             let pool = single(&learner, &regression(&inputs, &targets), 1).unwrap();
-            assert!(
-                mse(&pool, &inputs, &targets) < 0.2,
-                "{learner:?} at {offset} + {step}"
-            );
+            assert!(mse(&pool, &inputs, &targets) < 0.2, "{learner:?} at {offset} + {step}");
         }
     }
 }
@@ -124,34 +101,22 @@ fn a_constant_target_or_a_single_row_is_predicted_exactly() {
 fn a_prediction_is_finite_and_ignores_the_other_rows() {
     let (mut inputs, targets) = Generator::Friedman1.draw(2500, 1.0, 1);
     let pool = single(&network(3, 0.1), &regression(&inputs, &targets), 1).unwrap();
-    inputs.row_mut(0).assign(&array![
-        1e308, -1e308, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    ]);
+    inputs.row_mut(0).assign(&array![1e308, -1e308, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
     let all = pool.predict(inputs.view()).unwrap();
     assert!(all.iter().all(|value| value.is_finite()));
     assert_eq!(
         all[(0, 2401, 0)],
-        pool.predict(inputs.slice(ndarray::s![2401..2402, ..]))
-            .unwrap()[(0, 0, 0)]
+        pool.predict(inputs.slice(ndarray::s![2401..2402, ..])).unwrap()[(0, 0, 0)]
     );
 }
 
 #[test]
 fn the_iteration_limit_is_reported() {
     let (inputs, targets) = Generator::Friedman1.draw(100, 1.0, 1);
-    let limited = Learner::Network(NetworkParams {
-        max_iterations: 3,
-        ..Default::default()
-    });
-    let end = |learner| {
-        single(learner, &regression(&inputs, &targets), 1)
-            .unwrap()
-            .convergence()[0]
-    };
-    assert_eq!(
-        (end(&limited).iterations, end(&limited).converged),
-        (3, false)
-    );
+    let limited = Learner::Network(NetworkParams { max_iterations: 3, ..Default::default() });
+    let end =
+        |learner| single(learner, &regression(&inputs, &targets), 1).unwrap().convergence()[0];
+    assert_eq!((end(&limited).iterations, end(&limited).converged), (3, false));
     assert!(end(&network(5, 0.1)).converged);
 }
 
@@ -159,25 +124,13 @@ fn the_iteration_limit_is_reported() {
 fn ncl_lowers_the_error_of_the_mean_at_any_scale() {
     let (inputs, targets) = Generator::Friedman2.draw(80, 125.0, 1);
     // A first step of 1 is many orders of magnitude too large for this target.
-    let params = NetworkParams {
-        scale_target: false,
-        ..Default::default()
-    };
+    let params = NetworkParams { scale_target: false, ..Default::default() };
     let samples = regression(&inputs, &targets);
     let bagged = bag(&Learner::Network(params), &samples, 10, 1).unwrap();
     let trained = ncl(&bagged, &params, &samples, &NclParams::default()).unwrap();
     assert!(mse(&trained, &inputs, &targets) < 0.9 * mse(&bagged, &inputs, &targets));
 
-    let untrained = ncl(
-        &bagged,
-        &params,
-        &samples,
-        &NclParams {
-            epochs: 0,
-            lambda: 0.5,
-        },
-    )
-    .unwrap();
+    let untrained = ncl(&bagged, &params, &samples, &NclParams { epochs: 0, lambda: 0.5 }).unwrap();
     assert_eq!(untrained.to_bytes(), bagged.to_bytes());
 }
 
@@ -193,28 +146,7 @@ fn bad_data_and_settings_are_named() {
     assert!(
         message(array![[1.0]], Target::Values(&[1.0, 2.0])).contains("1 rows but the target has 2")
     );
-    assert!(
-        message(
-            array![[1.0]],
-            Target::Classes {
-                labels: &[2],
-                count: 2
-            }
-        )
-        .contains("class 2")
-    );
-    assert!(
-        network(0, 0.1)
-            .check()
-            .unwrap_err()
-            .to_string()
-            .contains("hidden is 0")
-    );
-    assert!(
-        network(1, f64::NAN)
-            .check()
-            .unwrap_err()
-            .to_string()
-            .contains("decay is NaN")
-    );
+    assert!(message(array![[1.0]], Target::Classes { labels: &[2], count: 2 }).contains("class 2"));
+    assert!(network(0, 0.1).check().unwrap_err().to_string().contains("hidden is 0"));
+    assert!(network(1, f64::NAN).check().unwrap_err().to_string().contains("decay is NaN"));
 }

@@ -11,13 +11,7 @@ fn stratified_folds_are_as_even_as_can_be() {
     for split in splits {
         for class in 0..5 {
             assert!(
-                (2..=3).contains(
-                    &split
-                        .test
-                        .iter()
-                        .filter(|&&row| labels[row] == class)
-                        .count()
-                )
+                (2..=3).contains(&split.test.iter().filter(|&&row| labels[row] == class).count())
             );
         }
     }

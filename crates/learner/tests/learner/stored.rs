@@ -5,13 +5,7 @@ use crate::both_learners;
 fn pools() -> Vec<Pool> {
     let (inputs, values) = Generator::Friedman3.draw(12, 0.1, 1);
     let labels: Vec<usize> = (0..12).map(|row| row % 3).collect();
-    let targets = [
-        Target::Values(&values),
-        Target::Classes {
-            labels: &labels,
-            count: 3,
-        },
-    ];
+    let targets = [Target::Values(&values), Target::Classes { labels: &labels, count: 3 }];
     let fit = |target| {
         let samples = Samples::new(inputs.view(), target).unwrap();
         both_learners().map(|learner| bag(&learner, &samples, 2, 1).unwrap())
@@ -24,10 +18,7 @@ fn a_restored_pool_predicts_the_same() {
     let inputs = Generator::Friedman3.draw(50, 0.1, 2).0;
     for pool in pools() {
         let restored = Pool::from_bytes(&pool.to_bytes()).unwrap();
-        assert_eq!(
-            restored.predict(inputs.view()).unwrap(),
-            pool.predict(inputs.view()).unwrap()
-        );
+        assert_eq!(restored.predict(inputs.view()).unwrap(), pool.predict(inputs.view()).unwrap());
     }
 }
 
@@ -46,8 +37,5 @@ fn damaged_bytes_are_refused_or_safe_to_use() {
             }
         }
     }
-    assert!(matches!(
-        Pool::from_bytes(&2u32.to_le_bytes()),
-        Err(Error::NewerLayout(2))
-    ));
+    assert!(matches!(Pool::from_bytes(&2u32.to_le_bytes()), Err(Error::NewerLayout(2))));
 }

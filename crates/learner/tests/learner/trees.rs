@@ -6,32 +6,20 @@ use crate::{mse, regression};
 #[test]
 fn a_full_tree_reproduces_its_rows() {
     let (inputs, targets) = Generator::Friedman1.draw(100, 1.0, 1);
-    let pool = single(
-        &Learner::Tree(TreeParams::default()),
-        &regression(&inputs, &targets),
-        1,
-    )
-    .unwrap();
+    let pool =
+        single(&Learner::Tree(TreeParams::default()), &regression(&inputs, &targets), 1).unwrap();
     assert_eq!(mse(&pool, &inputs, &targets), 0.0);
 }
 
 #[test]
 fn a_stump_gives_the_frequencies_in_its_leaves() {
     let inputs = Array2::from_shape_fn((8, 1), |(row, _)| row as f64);
-    let target = Target::Classes {
-        labels: &[0, 0, 0, 0, 1, 1, 2, 1],
-        count: 3,
-    };
-    let stump = Learner::Tree(TreeParams {
-        max_depth: Some(1),
-        ..Default::default()
-    });
+    let target = Target::Classes { labels: &[0, 0, 0, 0, 1, 1, 2, 1], count: 3 };
+    let stump = Learner::Tree(TreeParams { max_depth: Some(1), ..Default::default() });
     let pool = single(&stump, &Samples::new(inputs.view(), target).unwrap(), 1).unwrap();
     let scores = pool.predict(array![[3.4], [3.6]].view()).unwrap();
     assert!(
-        (scores - array![[[1.0, 0.0, 0.0], [0.0, 0.75, 0.25]]])
-            .iter()
-            .all(|gap| gap.abs() < 1e-15)
+        (scores - array![[[1.0, 0.0, 0.0], [0.0, 0.75, 0.25]]]).iter().all(|gap| gap.abs() < 1e-15)
     );
 }
 
@@ -40,33 +28,18 @@ fn a_split_between_tied_inputs_is_found() {
     // Whichever way ties are ordered, the classes on either side of the one split can be equal.
     let inputs = Array2::from_shape_fn((10, 1), |(row, _)| (row / 5) as f64);
     for odd in 0..5 {
-        let labels: Vec<usize> = (0..10)
-            .map(|row| usize::from(row >= 5 || row == odd))
-            .collect();
-        let samples = Samples::new(
-            inputs.view(),
-            Target::Classes {
-                labels: &labels,
-                count: 3,
-            },
-        )
-        .unwrap();
+        let labels: Vec<usize> = (0..10).map(|row| usize::from(row >= 5 || row == odd)).collect();
+        let samples =
+            Samples::new(inputs.view(), Target::Classes { labels: &labels, count: 3 }).unwrap();
         let pool = single(&Learner::Tree(TreeParams::default()), &samples, 1).unwrap();
-        assert_eq!(
-            pool.predict(array![[1.0]].view()).unwrap()[(0, 0, 1)],
-            1.0,
-            "odd row {odd}"
-        );
+        assert_eq!(pool.predict(array![[1.0]].view()).unwrap()[(0, 0, 1)], 1.0, "odd row {odd}");
     }
 }
 
 #[test]
 fn each_tree_keeps_to_its_own_share_of_the_inputs() {
     let (inputs, targets) = Generator::Friedman2.draw(100, 1.0, 1);
-    let learner = Learner::Tree(TreeParams {
-        feature_share: 0.5,
-        ..Default::default()
-    });
+    let learner = Learner::Tree(TreeParams { feature_share: 0.5, ..Default::default() });
     let pool = bag(&learner, &regression(&inputs, &targets), 8, 1).unwrap();
     let used_by = |member| {
         let tree = pool.subset(&[member]);

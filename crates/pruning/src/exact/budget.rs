@@ -17,10 +17,7 @@ pub(super) enum Budget {
 
 impl Budget {
     pub fn new(max_nodes: Option<usize>, members: usize) -> Self {
-        max_nodes.map_or(
-            Self::Work(DEFAULT_NODES.max(DEFAULT_ROOTS * work(members))),
-            Self::Nodes,
-        )
+        max_nodes.map_or(Self::Work(DEFAULT_NODES.max(DEFAULT_ROOTS * work(members))), Self::Nodes)
     }
 
     /// Pays for a node with this many free members.

@@ -27,11 +27,7 @@ impl Incumbent {
             }
             (members, error) = (swapped, swapped_error);
         }
-        Self {
-            cutoff: error - proof_tolerance(matrix, &members),
-            members,
-            error,
-        }
+        Self { cutoff: error - proof_tolerance(matrix, &members), members, error }
     }
 
     /// Becomes what exchanges make of `members`, if that is better.

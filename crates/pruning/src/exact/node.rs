@@ -23,21 +23,17 @@ impl Node {
             .chain(positions(Some(true)).map(|i| self.free[i]))
             .collect();
         let kept: Vec<usize> = positions(None).collect();
-        (taken.len()..=taken.len() + kept.len())
-            .contains(&size)
-            .then(|| Self {
-                bound,
-                taken,
-                free: kept.iter().map(|&i| self.free[i]).collect(),
-                start: self.start.select(&kept),
-            })
+        (taken.len()..=taken.len() + kept.len()).contains(&size).then(|| Self {
+            bound,
+            taken,
+            free: kept.iter().map(|&i| self.free[i]).collect(),
+            start: self.start.select(&kept),
+        })
     }
 
     /// The members taken, and the free ones at these positions.
     pub fn completed(&self, positions: &[usize]) -> Vec<usize> {
-        (self.taken.iter().copied())
-            .chain(positions.iter().map(|&i| self.free[i]))
-            .collect()
+        (self.taken.iter().copied()).chain(positions.iter().map(|&i| self.free[i])).collect()
     }
 }
 

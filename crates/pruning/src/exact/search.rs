@@ -53,10 +53,8 @@ impl<'a, 'p> Search<'a, 'p> {
     pub fn run(mut self) -> Result<Outcome, Error> {
         let mut bound = f64::INFINITY;
         // No error is negative, so a subset without error needs no other proof.
-        while let Some(node) = self
-            .open
-            .pop()
-            .filter(|node| node.bound < self.cutoff() && self.best.cutoff > 0.0)
+        while let Some(node) =
+            self.open.pop().filter(|node| node.bound < self.cutoff() && self.best.cutoff > 0.0)
         {
             if self.budget.is_spent() {
                 bound = self.origin + node.bound * self.unit;
@@ -67,10 +65,7 @@ impl<'a, 'p> Search<'a, 'p> {
             self.visit(node)?;
         }
         let outcome = bounded(self.matrix, self.best.members, bound);
-        Ok(Outcome {
-            search_finished: outcome.proved_optimal,
-            ..outcome
-        })
+        Ok(Outcome { search_finished: outcome.proved_optimal, ..outcome })
     }
 
     /// The objective from which a node holds nothing better than the best subset.
@@ -81,10 +76,7 @@ impl<'a, 'p> Search<'a, 'p> {
     fn visit(&mut self, mut node: Node) -> Result<(), Error> {
         let quadratic = self.root.restrict(&node.taken, &node.free);
         if enumerate::is_cheap(quadratic.members(), quadratic.size) {
-            self.best.challenge(
-                self.matrix,
-                node.completed(&enumerate::best_subset(&quadratic)),
-            );
+            self.best.challenge(self.matrix, node.completed(&enumerate::best_subset(&quadratic)));
             return Ok(());
         }
         let forced = self.tighten(&mut node, &quadratic)?;
@@ -94,8 +86,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let shares = self.relaxation.shares(&quadratic);
         let mut by_share: Vec<usize> = (0..shares.len()).collect();
         by_share.sort_by(|&i, &j| shares[j].total_cmp(&shares[i]));
-        self.best
-            .challenge(self.matrix, node.completed(&by_share[..quadratic.size]));
+        self.best.challenge(self.matrix, node.completed(&by_share[..quadratic.size]));
         self.branch(&node, &quadratic, &forced);
         Ok(())
     }
@@ -139,8 +130,7 @@ impl<'a, 'p> Search<'a, 'p> {
     fn branch(&mut self, node: &Node, quadratic: &Quadratic, forced: &[[f64; 2]]) {
         let mut choices = decided(forced, self.cutoff());
         if worth_shrinking(&choices) {
-            self.open
-                .extend(node.child(&choices, node.bound, self.root.size));
+            self.open.extend(node.child(&choices, node.bound, self.root.size));
             return;
         }
         let shares = self.relaxation.shares(quadratic);
@@ -158,8 +148,7 @@ impl<'a, 'p> Search<'a, 'p> {
                 *choice = Some(false);
             }
         }
-        self.open
-            .extend(node.child(&choices, without, self.root.size));
+        self.open.extend(node.child(&choices, without, self.root.size));
     }
 }
 

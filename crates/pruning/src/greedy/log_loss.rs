@@ -50,11 +50,7 @@ fn true_scores(problem: &Problem, votes: &Votes) -> Vec<f64> {
 fn losses_with_each(sums: &[f64], true_scores: &[f64], share: f64) -> Vec<f64> {
     let members = true_scores.len() / sums.len();
     let (mut losses, mut products) = (vec![0.0; members], vec![1.0_f64; members]);
-    for (row, (sum, scores)) in sums
-        .iter()
-        .zip(true_scores.chunks_exact(members))
-        .enumerate()
-    {
+    for (row, (sum, scores)) in sums.iter().zip(true_scores.chunks_exact(members)).enumerate() {
         for (product, score) in products.iter_mut().zip(scores) {
             *product *= ((sum + score) * share).max(FLOOR);
         }
@@ -67,9 +63,5 @@ fn losses_with_each(sums: &[f64], true_scores: &[f64], share: f64) -> Vec<f64> {
             }
         }
     }
-    losses
-        .iter()
-        .zip(products)
-        .map(|(loss, product)| loss - product.ln())
-        .collect()
+    losses.iter().zip(products).map(|(loss, product)| loss - product.ln()).collect()
 }

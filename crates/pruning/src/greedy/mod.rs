@@ -61,16 +61,9 @@ impl Path {
                 members.push(member);
             }
         }
-        let weights = members
-            .iter()
-            .map(|&member| f64::from(counts[member]) / picks.len() as f64)
-            .collect();
-        Selection {
-            members,
-            weights,
-            intercept: 0.0,
-            rule,
-        }
+        let weights =
+            members.iter().map(|&member| f64::from(counts[member]) / picks.len() as f64).collect();
+        Selection { members, weights, intercept: 0.0, rule }
     }
 }
 
@@ -86,10 +79,7 @@ impl Pruner for Greedy {
                 (squared::regression_path(problem, steps)?, Rule::Sum)
             }
             (task @ Task::Regression, _) => {
-                return Err(Error::WrongTask {
-                    what: "a loss on probabilities",
-                    task,
-                });
+                return Err(Error::WrongTask { what: "a loss on probabilities", task });
             }
             (_, Loss::Error) => (misclassification_path(problem, steps)?, Rule::SoftVote),
             (_, Loss::LogLoss) => (log_loss::path(problem, steps)?, Rule::SoftVote),
@@ -107,11 +97,8 @@ fn misclassification_path(problem: &Problem, steps: usize) -> Result<Path, Error
     let mut path = Path::default();
     for _ in 0..steps {
         problem.checkpoint()?;
-        let errors: Vec<f64> = tally
-            .errors_with_each()
-            .into_iter()
-            .map(|errors| errors as f64)
-            .collect();
+        let errors: Vec<f64> =
+            tally.errors_with_each().into_iter().map(|errors| errors as f64).collect();
         tally.push(path.pick(&errors));
     }
     Ok(path)

@@ -18,30 +18,20 @@ pub(super) fn regression_path(problem: &Problem, steps: usize) -> Result<Path, E
     // one, so it also computes those of the runners-up, which are likely to be picked next.
     let residuals = problem.residuals()?;
     let mut rows: Vec<Option<Vec<f64>>> = vec![None; problem.members()];
-    descend(
-        problem,
-        problem.member_errors().to_vec(),
-        steps,
-        |pick, costs| {
-            if rows[pick].is_none() {
-                let mut batch: Vec<usize> = (0..rows.len())
-                    .filter(|&member| rows[member].is_none())
-                    .collect();
-                batch.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
-                batch.truncate(BATCH);
-                let products = residuals.mean_products(&residuals.of_members(&batch))?;
-                for (member, row) in batch.into_iter().zip(products.chunks(costs.len())) {
-                    rows[member] = Some(row.to_vec());
-                }
+    descend(problem, problem.member_errors().to_vec(), steps, |pick, costs| {
+        if rows[pick].is_none() {
+            let mut batch: Vec<usize> =
+                (0..rows.len()).filter(|&member| rows[member].is_none()).collect();
+            batch.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
+            batch.truncate(BATCH);
+            let products = residuals.mean_products(&residuals.of_members(&batch))?;
+            for (member, row) in batch.into_iter().zip(products.chunks(costs.len())) {
+                rows[member] = Some(row.to_vec());
             }
-            add_scaled(
-                costs,
-                2.0,
-                rows[pick].as_ref().expect("the pick leads its batch"),
-            );
-            Ok(())
-        },
-    )
+        }
+        add_scaled(costs, 2.0, rows[pick].as_ref().expect("the pick leads its batch"));
+        Ok(())
+    })
 }
 
 /// The Brier score is a squared error with one residual for each row and class.
@@ -60,10 +50,7 @@ pub(super) fn brier_path(problem: &Problem, steps: usize) -> Result<Path, Error>
                 for class in 0..classes {
                     let truth = f64::from(usize::from(votes.truth()[row]) == class);
                     block.extend(
-                        scores
-                            .of_class(row, class, &mut buffer)
-                            .iter()
-                            .map(|score| score - truth),
+                        scores.of_class(row, class, &mut buffer).iter().map(|score| score - truth),
                     );
                 }
             }

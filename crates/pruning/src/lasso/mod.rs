@@ -36,10 +36,7 @@ impl Pruner for Lasso {
         let folds = deal(problem.rows(), FOLDS.min(problem.rows()), seed);
         let path = self.path(problem, &folds)?;
         let best_within = |&cap: &usize| {
-            let allowed = path
-                .iter()
-                .enumerate()
-                .filter(|(_, fit)| fit.selection.size() <= cap);
+            let allowed = path.iter().enumerate().filter(|(_, fit)| fit.selection.size() <= cap);
             path[lowest(allowed.map(|(index, fit)| (index, fit.held_out_error)))]
                 .selection
                 .clone()
@@ -60,23 +57,15 @@ impl Lasso {
     fn path(&self, problem: &Problem, folds: &[Vec<usize>]) -> Result<Vec<Fit>, Error> {
         let all = Moments::of(problem)?;
         let mut solver = Solver::new(all.standardised(None), self.non_negative);
-        let smallest_share: f64 = if problem.rows() < problem.members() {
-            1e-2
-        } else {
-            1e-4
-        };
+        let smallest_share: f64 = if problem.rows() < problem.members() { 1e-2 } else { 1e-4 };
         let share = |index| smallest_share.powf(index as f64 / (PENALTIES - 1) as f64);
-        let penalties: Vec<f64> = (0..PENALTIES)
-            .map(|index| solver.largest_penalty() * share(index))
-            .collect();
+        let penalties: Vec<f64> =
+            (0..PENALTIES).map(|index| solver.largest_penalty() * share(index)).collect();
 
         let mut path = Vec::with_capacity(PENALTIES);
         for &penalty in &penalties {
             problem.checkpoint()?;
-            path.push(Fit {
-                selection: by_weight(solver.solve(penalty)),
-                held_out_error: 0.0,
-            });
+            path.push(Fit { selection: by_weight(solver.solve(penalty)), held_out_error: 0.0 });
         }
         for rows in folds.iter().filter(|rows| rows.len() < problem.rows()) {
             let fold = problem.subset(rows)?;
@@ -96,18 +85,11 @@ impl Lasso {
 }
 
 fn by_weight(selection: Selection) -> Selection {
-    let mut pairs: Vec<(usize, f64)> = selection
-        .members
-        .into_iter()
-        .zip(selection.weights)
-        .collect();
+    let mut pairs: Vec<(usize, f64)> =
+        selection.members.into_iter().zip(selection.weights).collect();
     pairs.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     let (members, weights) = pairs.into_iter().unzip();
-    Selection {
-        members,
-        weights,
-        ..selection
-    }
+    Selection { members, weights, ..selection }
 }
 
 #[cfg(test)]

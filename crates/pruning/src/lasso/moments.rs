@@ -47,34 +47,21 @@ impl<'a> Moments<'a> {
         let r = r_t.split_off(problem.members());
         let t_t = centred.iter().map(|t| t * t).sum::<f64>() / rows;
         let t = centred.iter().sum::<f64>() / rows;
-        Ok(Self {
-            rows,
-            centre,
-            r_r: problem.error_matrix()?,
-            r_t,
-            r,
-            t_t,
-            t,
-        })
+        Ok(Self { rows, centre, r_r: problem.error_matrix()?, r_t, r, t_t, t })
     }
 
     /// The regression on these rows, less those of `held_out`.
     pub fn standardised(&self, held_out: Option<&Moments>) -> Standardised {
         let (out, out_rows) = held_out.map_or((self, 0.0), |out| (out, out.rows));
-        let (whole, part) = (
-            self.rows / (self.rows - out_rows),
-            out_rows / (self.rows - out_rows),
-        );
+        let (whole, part) = (self.rows / (self.rows - out_rows), out_rows / (self.rows - out_rows));
         let mean = |all: f64, out: f64| whole * all - part * out;
         let members = 0..self.r.len();
 
         let t = mean(self.t, out.t);
         let r: Vec<f64> = members.clone().map(|i| mean(self.r[i], out.r[i])).collect();
         let t_variance = mean(self.t_t, out.t_t) - t * t;
-        let r_with_t: Vec<f64> = members
-            .clone()
-            .map(|i| mean(self.r_t[i], out.r_t[i]) - r[i] * t)
-            .collect();
+        let r_with_t: Vec<f64> =
+            members.clone().map(|i| mean(self.r_t[i], out.r_t[i]) - r[i] * t).collect();
         // A prediction is its residual plus the target.
         let covariance = |i: usize, j: usize| {
             let of_residuals = mean(self.r_r.get(j, i), out.r_r.get(j, i)) - r[i] * r[j];
@@ -91,9 +78,7 @@ impl<'a> Moments<'a> {
             correlations: ErrorMatrix::from_fn(r.len(), |i, j| {
                 covariance(i, j) * (scales[i] * scales[j])
             }),
-            with_target: members
-                .map(|i| (r_with_t[i] + t_variance) * scales[i])
-                .collect(),
+            with_target: members.map(|i| (r_with_t[i] + t_variance) * scales[i]).collect(),
             means: r.iter().map(|r| r + t + self.centre).collect(),
             target_mean: t + self.centre,
             scales,

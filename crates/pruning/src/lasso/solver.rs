@@ -31,22 +31,12 @@ struct Active {
 impl Solver {
     pub fn new(data: Standardised, non_negative: bool) -> Self {
         let slopes = data.with_target.clone();
-        Self {
-            data,
-            non_negative,
-            active: Vec::new(),
-            factor: Cholesky::default(),
-            slopes,
-        }
+        Self { data, non_negative, active: Vec::new(), factor: Cholesky::default(), slopes }
     }
 
     /// The penalty from which on every coefficient is 0.
     pub fn largest_penalty(&self) -> f64 {
-        self.data
-            .with_target
-            .iter()
-            .map(|&slope| self.pull(slope))
-            .fold(0.0, f64::max)
+        self.data.with_target.iter().map(|&slope| self.pull(slope)).fold(0.0, f64::max)
     }
 
     pub fn solve(&mut self, penalty: f64) -> Selection {
@@ -76,21 +66,12 @@ impl Solver {
             .zip(&weights)
             .map(|(&member, weight)| weight * self.data.means[member])
             .sum();
-        Selection {
-            members,
-            weights,
-            intercept: self.data.target_mean - mean,
-            rule: Rule::Sum,
-        }
+        Selection { members, weights, intercept: self.data.target_mean - mean, rule: Rule::Sum }
     }
 
     /// How hard a member with this slope pulls against the penalty.
     fn pull(&self, slope: f64) -> f64 {
-        if self.non_negative {
-            slope
-        } else {
-            slope.abs()
-        }
+        if self.non_negative { slope } else { slope.abs() }
     }
 
     /// Moves to the optimum over the active members, dropping each that reaches 0 on the way.
@@ -142,19 +123,13 @@ impl Solver {
     #[inline(always)]
     fn admit(&mut self, penalty: f64) -> bool {
         let mut pulls: Vec<f64> = self.slopes.iter().map(|&slope| self.pull(slope)).collect();
-        self.active
-            .iter()
-            .for_each(|active| pulls[active.member] = 0.0);
+        self.active.iter().for_each(|active| pulls[active.member] = 0.0);
         let member = lowest(pulls.iter().map(|pull| -pull).enumerate());
         let enters = pulls[member] > penalty * (1.0 + TOLERANCE);
         if enters {
             let correlations = self.data.correlations.row(member);
-            self.factor.push(
-                self.active
-                    .iter()
-                    .map(|active| correlations[active.member])
-                    .collect(),
-            );
+            self.factor
+                .push(self.active.iter().map(|active| correlations[active.member]).collect());
             self.active.push(Active {
                 member,
                 sign: self.slopes[member].signum(),

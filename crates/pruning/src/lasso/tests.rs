@@ -22,29 +22,18 @@ struct GlmnetFit {
 
 #[test]
 fn the_path_and_its_cross_validation_match_glmnet() {
-    let fits: Vec<GlmnetFit> = reader("fixtures/lasso")
-        .deserialize()
-        .map(Result::unwrap)
-        .collect();
+    let fits: Vec<GlmnetFit> = reader("fixtures/lasso").deserialize().map(Result::unwrap).collect();
     assert_eq!(fits.len(), 3 * PENALTIES);
     for expected in fits.chunks(PENALTIES) {
-        let GlmnetFit {
-            ref pool,
-            members,
-            non_negative,
-            ..
-        } = expected[0];
-        let rows: Vec<Vec<f64>> = reader(&format!("pools/{pool}"))
-            .deserialize()
-            .map(Result::unwrap)
-            .collect();
+        let GlmnetFit { ref pool, members, non_negative, .. } = expected[0];
+        let rows: Vec<Vec<f64>> =
+            reader(&format!("pools/{pool}")).deserialize().map(Result::unwrap).collect();
         let table = Array2::from_shape_vec((rows.len(), 101), rows.concat()).unwrap();
         let (values, target) = (table.slice(s![.., 1..=members]), table.column(0).to_vec());
         let problem =
             Problem::new(Predictions::Values(values.t()), Target::Values(&target)).unwrap();
-        let folds: Vec<Vec<usize>> = (0..FOLDS)
-            .map(|fold| (fold..rows.len()).step_by(FOLDS).collect())
-            .collect();
+        let folds: Vec<Vec<usize>> =
+            (0..FOLDS).map(|fold| (fold..rows.len()).step_by(FOLDS).collect()).collect();
 
         let path = Lasso { non_negative }.path(&problem, &folds).unwrap();
         // At the first penalty, rounding decides whether glmnet counts a member.
@@ -53,21 +42,9 @@ fn the_path_and_its_cross_validation_match_glmnet() {
             assert_eq!(selection.size(), theirs.size, "{pool}, penalty {index}");
             for (ours, theirs, scale) in [
                 (selection.intercept, theirs.intercept, target[0]),
-                (
-                    selection.weights.iter().map(|w| w.abs()).sum(),
-                    theirs.absolute_sum,
-                    1.0,
-                ),
-                (
-                    selection.error(&problem).unwrap(),
-                    theirs.error,
-                    theirs.error,
-                ),
-                (
-                    ours.held_out_error,
-                    theirs.held_out_error,
-                    theirs.held_out_error,
-                ),
+                (selection.weights.iter().map(|w| w.abs()).sum(), theirs.absolute_sum, 1.0),
+                (selection.error(&problem).unwrap(), theirs.error, theirs.error),
+                (ours.held_out_error, theirs.held_out_error, theirs.held_out_error),
             ] {
                 assert!(
                     (ours - theirs).abs() < 1e-5 * scale.abs(),

@@ -172,10 +172,7 @@ kernel! {
 #[inline(always)]
 fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
-    let mut sum = simd.mul_f64s(
-        simd.partial_load_f64s(a_tail),
-        simd.partial_load_f64s(b_tail),
-    );
+    let mut sum = simd.mul_f64s(simd.partial_load_f64s(a_tail), simd.partial_load_f64s(b_tail));
     for (&a, &b) in a.iter().zip(b) {
         sum = simd.mul_add_e_f64s(a, b, sum);
     }
@@ -254,10 +251,7 @@ mod tests {
             work.reset(order + 2);
             (0..order).for_each(|i| work[i][i] = 1.0);
             subtract_product(&mut work, &inverse, &matrix, order);
-            assert!(
-                work.entries().iter().all(|x| x.abs() < 1e-12),
-                "order {order}"
-            );
+            assert!(work.entries().iter().all(|x| x.abs() < 1e-12), "order {order}");
 
             matrix[order - 1][order - 1] = -1e-9;
             assert!(!cholesky(&mut matrix, order));

@@ -23,8 +23,7 @@ impl Matrix {
     pub fn reset(&mut self, order: usize) {
         self.stride = order.next_multiple_of(LINE);
         self.storage.clear();
-        self.storage
-            .resize(order.next_multiple_of(PANEL) * self.stride + LINE, 0.0);
+        self.storage.resize(order.next_multiple_of(PANEL) * self.stride + LINE, 0.0);
         self.offset = self.storage.as_ptr().addr().wrapping_neg() / size_of::<f64>() % LINE;
     }
 

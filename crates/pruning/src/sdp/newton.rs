@@ -44,10 +44,7 @@ impl Relaxation {
         self.work.entries_mut().fill(0.0);
         add_dual_times(&mut self.work, &direction, &self.change, n);
         direction = self.corrector_side(n, barrier);
-        direction
-            .iter_mut()
-            .zip(&targets)
-            .for_each(|(side, target)| *side += target);
+        direction.iter_mut().zip(&targets).for_each(|(side, target)| *side += target);
         solve(&self.factor, n + 2, &mut direction);
         self.set_primal_change(n, &direction, barrier);
 
@@ -94,14 +91,8 @@ impl Relaxation {
                             + x_ij * (g_shift - g_j / 2.0)
                             + (g_j * x_i + g_i * x_j);
                     }
-                    g_sums
-                        .iter_mut()
-                        .zip(g_row)
-                        .for_each(|(sum, entry)| *sum += entry);
-                    x_sums
-                        .iter_mut()
-                        .zip(x_row)
-                        .for_each(|(sum, entry)| *sum += entry);
+                    g_sums.iter_mut().zip(g_row).for_each(|(sum, entry)| *sum += entry);
+                    x_sums.iter_mut().zip(x_row).for_each(|(sum, entry)| *sum += entry);
                 }
             },
         );
@@ -145,14 +136,9 @@ impl Relaxation {
     /// Sets the change of `X` to the symmetric part of `barrier G - X - G (dZ X + work)`.
     fn set_primal_change(&mut self, n: usize, direction: &[f64], barrier: f64) {
         add_dual_times(&mut self.work, direction, &self.primal, n);
-        set_sum(
-            &mut self.change,
-            (barrier, &self.inverse),
-            (-1.0, &self.primal),
-        );
+        set_sum(&mut self.change, (barrier, &self.inverse), (-1.0, &self.primal));
         subtract_product(&mut self.change, &self.inverse, &self.work, n + 1);
-        self.change
-            .symmetrise(n + 1, |lower, upper| (lower + upper) / 2.0);
+        self.change.symmetrise(n + 1, |lower, upper| (lower + upper) / 2.0);
     }
 
     fn move_primal(&mut self, quadratic: &Quadratic) -> Option<f64> {
@@ -169,10 +155,7 @@ impl Relaxation {
     fn move_dual(&mut self, quadratic: &Quadratic, direction: &[f64]) -> Option<f64> {
         let from = self.dual.clone();
         let moved = |step: f64| -> Vec<f64> {
-            from.iter()
-                .zip(direction)
-                .map(|(y, dy)| y + step * dy)
-                .collect()
+            from.iter().zip(direction).map(|(y, dy)| y + step * dy).collect()
         };
         let mut feasible = |step: f64| self.factorise(quadratic, &moved(step)) && self.slack > 0.0;
         let step = longest_step(&mut feasible).filter(|&step| feasible(step))?;
@@ -199,10 +182,7 @@ fn longest_step(mut feasible: impl FnMut(f64) -> bool) -> Option<f64> {
 /// The left sides of the constraints at a symmetric matrix with this diagonal and last row.
 fn constraints(n: usize, diagonal: impl Fn(usize) -> f64, edge: impl Fn(usize) -> f64) -> Vec<f64> {
     let size: f64 = (0..n).map(&edge).sum();
-    (0..n)
-        .map(|i| diagonal(i) - edge(i))
-        .chain([diagonal(n), -size])
-        .collect()
+    (0..n).map(|i| diagonal(i) - edge(i)).chain([diagonal(n), -size]).collect()
 }
 
 /// Adds `dZ matrix` to `target`, where `dZ` is the change of `Z` along `direction`.
@@ -215,10 +195,8 @@ fn add_dual_times(target: &mut Matrix, direction: &[f64], matrix: &Matrix, n: us
         || {
             for (i, row) in rows.chunks_exact_mut(stride).enumerate() {
                 let (diagonal, edge) = (direction[i], -(direction[i] + direction[n + 1]) / 2.0);
-                for ((entry, sum), (own, last)) in row
-                    .iter_mut()
-                    .zip(&mut *last_row)
-                    .zip(matrix[i].iter().zip(last))
+                for ((entry, sum), (own, last)) in
+                    row.iter_mut().zip(&mut *last_row).zip(matrix[i].iter().zip(last))
                 {
                     *entry += diagonal * own + edge * last;
                     *sum += edge * own;
@@ -226,10 +204,7 @@ fn add_dual_times(target: &mut Matrix, direction: &[f64], matrix: &Matrix, n: us
             }
         },
     );
-    last_row
-        .iter_mut()
-        .zip(last)
-        .for_each(|(sum, last)| *sum += direction[n] * last);
+    last_row.iter_mut().zip(last).for_each(|(sum, last)| *sum += direction[n] * last);
 }
 
 fn set_sum(target: &mut Matrix, (a, first): (f64, &Matrix), (b, second): (f64, &Matrix)) {

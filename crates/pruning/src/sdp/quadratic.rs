@@ -14,11 +14,7 @@ pub(crate) struct Quadratic {
 impl Quadratic {
     /// The problem with these entries, and no linear or constant term.
     pub fn new(members: usize, size: usize, entry: impl Fn(usize, usize) -> f64) -> Self {
-        let mut quadratic = Self {
-            linear: vec![0.0; members],
-            size,
-            ..Self::default()
-        };
+        let mut quadratic = Self { linear: vec![0.0; members], size, ..Self::default() };
         // The solver's matrices have two more rows, and all must share one layout.
         quadratic.matrix.reset(members + 2);
         for i in 0..members {
@@ -39,9 +35,7 @@ impl Quadratic {
         Self {
             linear: free.iter().map(pull).collect(),
             constant: self.constant + taken.iter().map(|i| pull(i) + self.linear[*i]).sum::<f64>(),
-            ..Self::new(free.len(), self.size - taken.len(), |i, j| {
-                self.matrix[free[i]][free[j]]
-            })
+            ..Self::new(free.len(), self.size - taken.len(), |i, j| self.matrix[free[i]][free[j]])
         }
     }
 }

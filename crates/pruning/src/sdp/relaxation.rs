@@ -66,13 +66,8 @@ impl Relaxation {
         dual.resize(self.primal.stride(), 0.0);
         let mut shift = f64::MIN_POSITIVE;
         while !self.factorise(quadratic, &dual) {
-            shift = 4.0
-                * dual[..n]
-                    .iter()
-                    .fold(shift, |most, x| most.max(x.abs() / 16.0));
-            dual[..n]
-                .iter_mut()
-                .for_each(|multiplier| *multiplier += shift);
+            shift = 4.0 * dual[..n].iter().fold(shift, |most, x| most.max(x.abs() / 16.0));
+            dual[..n].iter_mut().for_each(|multiplier| *multiplier += shift);
         }
         (self.dual, self.bound) = (dual, f64::NEG_INFINITY);
         (self.last_step, self.steps) = (0.7, 0);
@@ -101,10 +96,7 @@ impl Relaxation {
 
         // Take the best μ, and a z that leaves the corner its part of the gap.
         let pull = self.pull(quadratic);
-        self.centre
-            .iter_mut()
-            .zip(&self.lever)
-            .for_each(|(x, lever)| *x += pull * lever);
+        self.centre.iter_mut().zip(&self.lever).for_each(|(x, lever)| *x += pull * lever);
         self.dual[n + 1] += 2.0 * pull;
         self.slack = 0.2 * self.gap().abs();
         self.dual[n] =
@@ -156,9 +148,7 @@ impl Relaxation {
     /// positive definite.
     pub(super) fn factorise(&mut self, quadratic: &Quadratic, dual: &[f64]) -> bool {
         let n = quadratic.members();
-        self.factor
-            .entries_mut()
-            .copy_from_slice(quadratic.matrix.entries());
+        self.factor.entries_mut().copy_from_slice(quadratic.matrix.entries());
         (0..n).for_each(|i| self.factor[i][i] += dual[i]);
         if !cholesky(&mut self.factor, n) {
             return false;

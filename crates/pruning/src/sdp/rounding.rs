@@ -32,19 +32,14 @@ pub(super) fn round(
         let mut point: Vec<f64> = means.iter().map(|mean| lead * mean).collect();
         for direction in &directions {
             let normal: f64 = rng.sample(StandardNormal);
-            point
-                .iter_mut()
-                .zip(direction)
-                .for_each(|(x, d)| *x += normal * d);
+            point.iter_mut().zip(direction).for_each(|(x, d)| *x += normal * d);
         }
         let mut subset = Subset::new(matrix, (0..n).filter(|&i| point[i] > 0.0));
         subset.resize(size);
         let members = subset.members();
         (matrix.mse(&members), members)
     };
-    let best = (0..draws)
-        .map(draw)
-        .reduce(|best, next| if next.0 < best.0 { next } else { best });
+    let best = (0..draws).map(draw).reduce(|best, next| if next.0 < best.0 { next } else { best });
     best.expect("there is a draw").1
 }
 
@@ -65,9 +60,7 @@ fn factorise(primal: &Matrix, n: usize) -> (Vec<f64>, Vec<Vec<f64>>) {
         let mut next: Vec<f64> = (0..n).map(|j| covariance(pivot, j)).collect();
         for earlier in &directions {
             let weight = earlier[pivot];
-            next.iter_mut()
-                .zip(earlier)
-                .for_each(|(x, e)| *x -= weight * e);
+            next.iter_mut().zip(earlier).for_each(|(x, e)| *x -= weight * e);
         }
         let scale = variances[pivot].sqrt().recip();
         for (x, variance) in next.iter_mut().zip(&mut variances) {
@@ -76,8 +69,5 @@ fn factorise(primal: &Matrix, n: usize) -> (Vec<f64>, Vec<Vec<f64>>) {
         }
         directions.push(next);
     }
-    (
-        shares.iter().map(|share| 2.0 * share - 1.0).collect(),
-        directions,
-    )
+    (shares.iter().map(|share| 2.0 * share - 1.0).collect(), directions)
 }

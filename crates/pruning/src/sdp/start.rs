@@ -20,28 +20,18 @@ impl Start {
     pub fn cold(quadratic: &Quadratic, spread: f64) -> Self {
         let (members, size) = (quadratic.members(), quadratic.size);
         // Wild members start almost out, or the first iterations would go to pushing them there.
-        let costs: Vec<f64> = (0..members)
-            .map(|i| quadratic.matrix[i][i].abs() + spread)
-            .collect();
+        let costs: Vec<f64> = (0..members).map(|i| quadratic.matrix[i][i].abs() + spread).collect();
         let usual = 2.0 * nth_smallest(costs.clone(), size - 1);
         let share = size as f64 / members as f64;
-        let shares: Vec<f64> = costs
-            .iter()
-            .map(|cost| share * (usual / cost).min(1.0))
-            .collect();
+        let shares: Vec<f64> = costs.iter().map(|cost| share * (usual / cost).min(1.0)).collect();
         // A multiplier must be strong enough to hold its member against the slope of the objective.
         let slope =
             |i: usize| inner(&quadratic.matrix[i][..members], &shares) + quadratic.linear[i];
         let slopes: Vec<f64> = (0..members).map(slope).collect();
         let last_in = nth_smallest(slopes.clone(), size - 1);
-        let multipliers = slopes
-            .iter()
-            .map(|slope| 3.0 * spread + 2.0 * (slope - last_in).abs())
-            .collect();
-        Self {
-            shares,
-            multipliers,
-        }
+        let multipliers =
+            slopes.iter().map(|slope| 3.0 * spread + 2.0 * (slope - last_in).abs()).collect();
+        Self { shares, multipliers }
     }
 
     /// The start for these of the members.
@@ -73,10 +63,7 @@ impl Start {
 
 /// The largest diagonal entry. The solver works in this unit, so that nothing overflows.
 pub(crate) fn unit(matrix: &ErrorMatrix) -> f64 {
-    matrix
-        .diagonal()
-        .into_iter()
-        .fold(f64::MIN_POSITIVE, f64::max)
+    matrix.diagonal().into_iter().fold(f64::MIN_POSITIVE, f64::max)
 }
 
 /// Half the usual squared distance between members that compete for `size` places, in the
@@ -97,11 +84,7 @@ pub(crate) fn spread(matrix: &ErrorMatrix, size: usize) -> f64 {
     };
     // Most of the pool may be wild, and must not set the scale for the few that are not.
     let last_place = nth_smallest(matrix.diagonal(), size - 1) / unit;
-    if last_place.is_normal() {
-        usual.min(last_place)
-    } else {
-        usual
-    }
+    if last_place.is_normal() { usual.min(last_place) } else { usual }
 }
 
 fn nth_smallest(mut values: Vec<f64>, n: usize) -> f64 {

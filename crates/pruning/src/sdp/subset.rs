@@ -34,22 +34,14 @@ impl<'a> Subset<'a> {
         let present = self.side(true).count();
         for _ in 0..present.abs_diff(size) {
             let candidates = self.side(present > size);
-            self.flip(lowest(
-                candidates.map(|member| (member, self.cost_of_flip(member))),
-            ));
+            self.flip(lowest(candidates.map(|member| (member, self.cost_of_flip(member)))));
         }
     }
 
     /// Makes the exchange of one member that lowers the sum of the block most, if any does.
     pub fn swap_best(&mut self) -> bool {
         let entering: Vec<f64> = (0..self.inside.len())
-            .map(|j| {
-                if self.inside[j] {
-                    f64::INFINITY
-                } else {
-                    self.cost_of_flip(j)
-                }
-            })
+            .map(|j| if self.inside[j] { f64::INFINITY } else { self.cost_of_flip(j) })
             .collect();
         let (mut best, mut pair) = (0.0, None);
         for i in self.side(true) {
@@ -61,9 +53,7 @@ impl<'a> Subset<'a> {
                 }
             }
         }
-        pair.into_iter()
-            .flatten()
-            .for_each(|member| self.flip(member));
+        pair.into_iter().flatten().for_each(|member| self.flip(member));
         pair.is_some()
     }
 

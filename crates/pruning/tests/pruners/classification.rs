@@ -25,11 +25,7 @@ impl Pool {
         for member in 0..members {
             for row in 0..rows {
                 let mut class = || {
-                    if rng.gen_bool(0.3) {
-                        truth[row]
-                    } else {
-                        rng.gen_range(0..classes)
-                    }
+                    if rng.gen_bool(0.3) { truth[row] } else { rng.gen_range(0..classes) }
                 };
                 let favourite = class();
                 for part in 0..parts {
@@ -42,11 +38,8 @@ impl Pool {
     }
 
     pub fn problem(&self) -> Problem<'_> {
-        Problem::new(
-            Predictions::Probabilities(self.scores.view()),
-            Target::Classes(&self.truth),
-        )
-        .unwrap()
+        Problem::new(Predictions::Probabilities(self.scores.view()), Target::Classes(&self.truth))
+            .unwrap()
     }
 
     fn members(&self) -> usize {
@@ -62,10 +55,7 @@ impl Pool {
     }
 
     fn total(&self, subset: &[usize], row: usize, class: usize) -> f64 {
-        subset
-            .iter()
-            .map(|&member| self.scores[[member, row, class]])
-            .sum()
+        subset.iter().map(|&member| self.scores[[member, row, class]]).sum()
     }
 
     pub fn label(&self, member: usize, row: usize) -> usize {
@@ -77,18 +67,10 @@ impl Pool {
         if voting == Voting::Soft {
             return argmin(self.classes(), |class| -self.total(subset, row, class));
         }
-        let count = |class| {
-            subset
-                .iter()
-                .filter(|&&member| self.label(member, row) == class)
-                .count()
-        };
+        let count =
+            |class| subset.iter().filter(|&&member| self.label(member, row) == class).count();
         let most = self.classes().map(count).max().unwrap();
-        match self
-            .classes()
-            .filter(|&class| count(class) == most)
-            .collect::<Vec<_>>()[..]
-        {
+        match self.classes().filter(|&class| count(class) == most).collect::<Vec<_>>()[..] {
             [winner] => winner,
             _ => self.vote(&subset[..subset.len() - 1], row, voting),
         }
@@ -99,9 +81,7 @@ impl Pool {
     }
 
     pub fn errors(&self, subset: &[usize], voting: Voting) -> usize {
-        self.rows()
-            .filter(|&row| !self.is_right(subset, row, voting))
-            .count()
+        self.rows().filter(|&row| !self.is_right(subset, row, voting)).count()
     }
 
     fn own_errors(&self, member: usize) -> usize {
@@ -109,24 +89,15 @@ impl Pool {
     }
 
     fn signature(&self, member: usize, row: usize) -> f64 {
-        if self.label(member, row) == self.truth[row] {
-            1.0
-        } else {
-            -1.0
-        }
+        if self.label(member, row) == self.truth[row] { 1.0 } else { -1.0 }
     }
 
     fn reduce_error(&self, voting: Voting) -> Vec<usize> {
-        order(self.members(), |subset, member| {
-            self.errors(&with(subset, member), voting)
-        })
+        order(self.members(), |subset, member| self.errors(&with(subset, member), voting))
     }
 
     fn best_prefix(&self, order: &[usize], voting: Voting) -> Vec<usize> {
-        order[..argmin(1..=order.len(), |length| {
-            self.errors(&order[..length], voting)
-        })]
-            .to_vec()
+        order[..argmin(1..=order.len(), |length| self.errors(&order[..length], voting))].to_vec()
     }
 
     fn whole_order(&self, entry: serde_json::Value) -> Vec<usize> {
@@ -136,11 +107,7 @@ impl Pool {
 
 fn pools() -> impl Strategy<Value = Pool> {
     let rows = prop_oneof![1..12_usize, 60..70_usize];
-    (
-        (1..9_usize, rows, 2..5_usize),
-        prop_oneof![Just(1), Just(8)],
-        any::<u64>(),
-    )
+    ((1..9_usize, rows, 2..5_usize), prop_oneof![Just(1), Just(8)], any::<u64>())
         .prop_map(|(shape, parts, seed)| Pool::random(shape, parts, seed))
 }
 
@@ -333,13 +300,7 @@ fn backtracking_says_when_it_stops_early() {
     let pool = Pool::random((30, 100, 3), 1, 0);
     let method: Method =
         serde_json::from_value(json!({"name": "backtracking", "nodes": 50})).unwrap();
-    assert_eq!(
-        method
-            .prune(&pool.problem(), None, 0)
-            .unwrap()
-            .search_finished,
-        Some(false)
-    );
+    assert_eq!(method.prune(&pool.problem(), None, 0).unwrap().search_finished, Some(false));
 }
 
 /// Five members give these probabilities to class 1, which is right on all four rows.
@@ -359,32 +320,15 @@ fn rre_on_a_worked_example() {
     let mut scores = Array3::zeros((5, 4, 2));
     scores.slice_mut(s![.., .., 0]).assign(&(1.0 - &class_1));
     scores.slice_mut(s![.., .., 1]).assign(&class_1);
-    let pool = Pool {
-        scores,
-        truth: vec![1; 4],
-    };
+    let pool = Pool { scores, truth: vec![1; 4] };
 
     let selection = select(json!("rre"), &pool.problem(), None);
     assert_eq!(selection.members, [0, 1, 2, 4]);
-    assert_eq!(
-        selection.weights,
-        [1.0, 1.0, 1.0, -1.0].map(|sign| sign / 3.0)
-    );
+    assert_eq!(selection.weights, [1.0, 1.0, 1.0, -1.0].map(|sign| sign / 3.0));
     // On the first row class 1 gets 0.25 + 0.75 + 0.75 - 0 = 1.75 of the 2 votes that are left.
     let probabilities = array![[0.125, 0.875], [0.25, 0.75], [0.25, 0.75], [0.0, 1.0]];
-    let combined = selection
-        .predict(Predictions::Probabilities(pool.scores.view()))
-        .unwrap();
-    assert_eq!(
-        combined,
-        Combined::Classes {
-            labels: vec![1; 4],
-            probabilities
-        }
-    );
+    let combined = selection.predict(Predictions::Probabilities(pool.scores.view())).unwrap();
+    assert_eq!(combined, Combined::Classes { labels: vec![1; 4], probabilities });
     // Under a cap of three, the best prefix of at most two is member 0 alone.
-    assert_eq!(
-        select(json!("rre"), &pool.problem(), Some(3)).members,
-        [0, 4]
-    );
+    assert_eq!(select(json!("rre"), &pool.problem(), Some(3)).members, [0, 4]);
 }

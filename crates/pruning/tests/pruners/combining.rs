@@ -6,31 +6,17 @@ use secateur_pruning::{Combined, Error, Predictions, Rule, Selection, Voting};
 use crate::{classification, regression};
 
 fn selection(members: &[usize], weights: &[f64], rule: Rule) -> Selection {
-    Selection {
-        members: members.into(),
-        weights: weights.into(),
-        intercept: 0.0,
-        rule,
-    }
+    Selection { members: members.into(), weights: weights.into(), intercept: 0.0, rule }
 }
 
 #[test]
 fn sums_and_weighted_medians() {
     let values = array![[1.0, 9.0], [2.0, 4.0], [8.0, 0.0]];
-    let predict = |selection: Selection| {
-        selection
-            .predict(Predictions::Values(values.view()))
-            .unwrap()
-    };
-    let sum = Selection {
-        intercept: 1.0,
-        ..selection(&[2, 0], &[0.5, -2.0], Rule::Sum)
-    };
+    let predict =
+        |selection: Selection| selection.predict(Predictions::Values(values.view())).unwrap();
+    let sum = Selection { intercept: 1.0, ..selection(&[2, 0], &[0.5, -2.0], Rule::Sum) };
     assert_eq!(predict(sum), Combined::Values(vec![3.0, -17.0]));
-    assert_eq!(
-        predict(selection(&[], &[], Rule::Sum)),
-        Combined::Values(vec![0.0, 0.0])
-    );
+    assert_eq!(predict(selection(&[], &[], Rule::Sum)), Combined::Values(vec![0.0, 0.0]));
     // The running weight reaches exactly half at the second value of the first row.
     let median = selection(&[0, 1, 2], &[1.0, 1.0, 2.0], Rule::WeightedMedian);
     assert_eq!(predict(median), Combined::Values(vec![2.0, 0.0]));
@@ -39,24 +25,17 @@ fn sums_and_weighted_medians() {
 #[test]
 fn tied_and_subtracted_votes() {
     let labels = array![[2, 1], [0, 0], [2, 1]];
-    let predict = |selection: Selection| match selection.predict(Predictions::Labels {
-        labels: labels.view(),
-        classes: 3,
-    }) {
-        Ok(Combined::Classes {
-            labels,
-            probabilities,
-        }) => (labels, probabilities.row(0).to_vec()),
+    let predict = |selection: Selection| match selection
+        .predict(Predictions::Labels { labels: labels.view(), classes: 3 })
+    {
+        Ok(Combined::Classes { labels, probabilities }) => (labels, probabilities.row(0).to_vec()),
         other => panic!("{other:?}"),
     };
     assert_eq!(
         predict(Selection::uniform([0, 1], Rule::HardVote)),
         (vec![2, 1], vec![0.5, 0.0, 0.5])
     );
-    assert_eq!(
-        predict(Selection::uniform([0, 1], Rule::SoftVote)).0,
-        [0, 0]
-    );
+    assert_eq!(predict(Selection::uniform([0, 1], Rule::SoftVote)).0, [0, 0]);
     assert_eq!(
         predict(selection(&[0, 1, 2], &[1.0, 1.0, -1.0], Rule::HardVote)),
         (vec![0, 0], vec![1.0, 0.0, 0.0])
@@ -70,22 +49,13 @@ fn tied_and_subtracted_votes() {
 #[test]
 fn a_path_is_scored_as_its_selections_are_alone() {
     let path = |rule| {
-        let subsets = [
-            &[3][..],
-            &[3, 1],
-            &[3, 1, 0, 5],
-            &[3, 1],
-            &[2, 4, 0],
-            &[2, 4, 0, 1, 5, 3],
-        ];
+        let subsets = [&[3][..], &[3, 1], &[3, 1, 0, 5], &[3, 1], &[2, 4, 0], &[2, 4, 0, 1, 5, 3]];
         subsets.map(|subset| Selection::uniform(subset.iter().copied(), rule))
     };
     let pool = regression::Pool::random(6, 700, 0);
     for rule in [Rule::Sum, Rule::WeightedMedian] {
         let alone = path(rule).map(|selection| {
-            let combined = selection
-                .predict(Predictions::Values(pool.values.view()))
-                .unwrap();
+            let combined = selection.predict(Predictions::Values(pool.values.view())).unwrap();
             combined.error(pool.problem().target()).unwrap()
         });
         assert_eq!(pool.problem().errors(&path(rule)).unwrap(), alone);
@@ -110,9 +80,6 @@ fn a_damaged_selection_is_refused() {
         selection(&[0, 1], &[1.0, -1.0], Rule::WeightedMedian),
     ] {
         let result = damaged.predict(Predictions::Values(values.view()));
-        assert!(
-            matches!(result, Err(Error::BadSelection { .. })),
-            "{damaged:?}"
-        );
+        assert!(matches!(result, Err(Error::BadSelection { .. })), "{damaged:?}");
     }
 }

@@ -8,10 +8,7 @@ use secateur_pruning::{Error, METHODS, Method, Outcome, Predictions, Problem, Ta
 use crate::{classification, regression};
 
 fn methods(task: Task) -> impl Iterator<Item = Method> {
-    METHODS
-        .iter()
-        .map(|info| info.method())
-        .filter(move |method| method.supports(task))
+    METHODS.iter().map(|info| info.method()).filter(move |method| method.supports(task))
 }
 
 /// Runs `test` for every method on a pool made of these members of a random one.
@@ -28,13 +25,9 @@ const TWELVE: [usize; 12] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11];
 
 #[test]
 fn degenerate_pools_give_valid_selections() {
-    for (members, rows) in [
-        (&[0][..], 30),
-        (&[3; 6], 30),
-        (&TWELVE, 30),
-        (&TWELVE, 4),
-        (&TWELVE, 1),
-    ] {
+    for (members, rows) in
+        [(&[0][..], 30), (&[3; 6], 30), (&TWELVE, 30), (&TWELVE, 4), (&TWELVE, 1)]
+    {
         for_each_method(members, rows, |method, problem| {
             for keep in [1, members.len().div_ceil(2), members.len()] {
                 let selection = method.prune(&problem, Some(keep), 0).unwrap().selection;
@@ -56,12 +49,7 @@ fn degenerate_pools_give_valid_selections() {
 #[test]
 fn a_size_out_of_range_is_refused_with_both_numbers() {
     for_each_method(&TWELVE, 10, |method, problem| {
-        let message = |keep| {
-            method
-                .prune(&problem, Some(keep), 0)
-                .unwrap_err()
-                .to_string()
-        };
+        let message = |keep| method.prune(&problem, Some(keep), 0).unwrap_err().to_string();
         assert!(message(0).contains("keep 0 of 12"));
         if method.name() == "greedy" {
             assert!(method.prune(&problem, Some(13), 0).is_ok());
@@ -81,11 +69,7 @@ fn many_sizes_at_once_give_what_each_gives_alone() {
             assert!(!method.is_nested() || outcome.selection.members == whole_order[..size]);
             // A bound comes from a search whose warm start depends on the other sizes.
             if outcome.lower_bound.is_none() && method.name() != "sdp" {
-                assert_eq!(
-                    outcome,
-                    method.prune(&problem, Some(size), 1).unwrap(),
-                    "{method:?}"
-                );
+                assert_eq!(outcome, method.prune(&problem, Some(size), 1).unwrap(), "{method:?}");
             }
         }
     });
@@ -97,22 +81,11 @@ fn the_unit_of_the_target_does_not_matter() {
     for method in methods(Task::Regression) {
         let members = |scale: f64| {
             let target = pool.target.iter().map(|y| y * scale).collect();
-            let scaled = regression::Pool {
-                values: &pool.values * scale,
-                target,
-            };
+            let scaled = regression::Pool { values: &pool.values * scale, target };
             let keep = (!method.sets_own_size()).then_some(5);
-            method
-                .prune(&scaled.problem(), keep, 0)
-                .unwrap()
-                .selection
-                .members
+            method.prune(&scaled.problem(), keep, 0).unwrap().selection.members
         };
-        assert_eq!(
-            [members(1e-6), members(1e6)],
-            [members(1.0), members(1.0)],
-            "{method:?}"
-        );
+        assert_eq!([members(1e-6), members(1e6)], [members(1.0), members(1.0)], "{method:?}");
     }
 }
 
@@ -121,10 +94,7 @@ fn labels_count_as_certain_probabilities() {
     let pool = classification::Pool::random((9, 70, 4), 1, 6);
     let labels = Array2::from_shape_fn((9, 70), |(member, row)| pool.label(member, row));
     let problem = Problem::new(
-        Predictions::Labels {
-            labels: labels.view(),
-            classes: 4,
-        },
+        Predictions::Labels { labels: labels.view(), classes: 4 },
         Target::Classes(&pool.truth),
     )
     .unwrap();
@@ -149,54 +119,33 @@ fn a_watch_cancels() {
 fn bad_input_is_refused_with_its_place() {
     let mut pool = regression::Pool::random(5, 218, 7);
     let refusal = |predictions: Predictions, target: Target| {
-        Problem::new(predictions.reborrow(), target)
-            .err()
-            .unwrap()
-            .to_string()
+        Problem::new(predictions.reborrow(), target).err().unwrap().to_string()
     };
-    let short = refusal(
-        Predictions::Values(pool.values.view()),
-        Target::Values(&pool.target[..212]),
-    );
+    let short =
+        refusal(Predictions::Values(pool.values.view()), Target::Values(&pool.target[..212]));
     assert!(short.contains("218") && short.contains("212"));
     for bad in [f64::NAN, f64::INFINITY, 1e200] {
         pool.values[[3, 17]] = bad;
         pool.values[[3, 40]] = bad;
-        let message = refusal(
-            Predictions::Values(pool.values.view()),
-            Target::Values(&pool.target),
-        );
-        assert!(
-            message.contains("member 3") && message.contains("row 17"),
-            "{message}"
-        );
+        let message =
+            refusal(Predictions::Values(pool.values.view()), Target::Values(&pool.target));
+        assert!(message.contains("member 3") && message.contains("row 17"), "{message}");
     }
     pool.target[9] = f64::NAN;
     assert!(
-        refusal(
-            Predictions::Values(pool.values.view()),
-            Target::Values(&pool.target)
-        )
-        .contains("row 9")
+        refusal(Predictions::Values(pool.values.view()), Target::Values(&pool.target))
+            .contains("row 9")
     );
 
     let mut pool = classification::Pool::random((3, 600, 2), 8, 7);
     for bad in [f64::NAN, -0.5, 2.0] {
         pool.scores[[2, 555, 1]] = bad;
-        let message = refusal(
-            Predictions::Probabilities(pool.scores.view()),
-            Target::Classes(&pool.truth),
-        );
-        assert!(
-            message.contains("member 2") && message.contains("row 555"),
-            "{message}"
-        );
+        let message =
+            refusal(Predictions::Probabilities(pool.scores.view()), Target::Classes(&pool.truth));
+        assert!(message.contains("member 2") && message.contains("row 555"), "{message}");
     }
     let labels = ndarray::array![[0, 2]];
-    let labels = Predictions::Labels {
-        labels: labels.view(),
-        classes: 2,
-    };
+    let labels = Predictions::Labels { labels: labels.view(), classes: 2 };
     assert!(refusal(labels, Target::Classes(&[0, 1])).contains("predicts 2 in row 1"));
     assert!(refusal(labels, Target::Classes(&[5, 1])).contains("is 5 in row 0"));
     assert!(refusal(labels, Target::Values(&[0.0, 1.0])).contains("the target is for regression"));

@@ -32,10 +32,7 @@ fn argmin<T: Clone, S: PartialOrd>(
     score: impl Fn(T) -> S,
 ) -> T {
     let scored = items.into_iter().map(|item| (score(item.clone()), item));
-    scored
-        .reduce(|best, next| if next.0 < best.0 { next } else { best })
-        .unwrap()
-        .1
+    scored.reduce(|best, next| if next.0 < best.0 { next } else { best }).unwrap().1
 }
 
 fn with(subset: &[usize], member: usize) -> Vec<usize> {
@@ -43,18 +40,14 @@ fn with(subset: &[usize], member: usize) -> Vec<usize> {
 }
 
 fn unused(members: usize, subset: &[usize]) -> Vec<usize> {
-    (0..members)
-        .filter(|member| !subset.contains(member))
-        .collect()
+    (0..members).filter(|member| !subset.contains(member)).collect()
 }
 
 /// Orders all members, each time adding the one of lowest `cost(subset, member)`.
 fn order<S: PartialOrd>(members: usize, cost: impl Fn(&[usize], usize) -> S) -> Vec<usize> {
     let mut subset = Vec::new();
     while subset.len() < members {
-        subset.push(argmin(unused(members, &subset), |member| {
-            cost(&subset, member)
-        }));
+        subset.push(argmin(unused(members, &subset), |member| cost(&subset, member)));
     }
     subset
 }

@@ -21,10 +21,7 @@ fn expected(name: &str) -> Value {
 
 #[track_caller]
 fn assert_close(ours: f64, theirs: f64, tolerance: f64) {
-    assert!(
-        (ours - theirs).abs() <= tolerance * theirs.abs(),
-        "{ours} is not {theirs}"
-    );
+    assert!((ours - theirs).abs() <= tolerance * theirs.abs(), "{ours} is not {theirs}");
 }
 
 /// The lowest error of each size from 1 on, by trying every subset.
@@ -63,24 +60,16 @@ fn sdp_matches_csdp_alone_and_along_a_path() {
                 expected["optimum_20"]["mse"].as_f64().unwrap(),
                 5e-3,
             );
-            assert_eq!(
-                (outcome.selection.size(), outcome.proved_optimal),
-                (20, Some(false))
-            );
+            assert_eq!((outcome.selection.size(), outcome.proved_optimal), (20, Some(false)));
         }
     }
 }
 
 #[test]
 fn sdp_matches_csdp_at_extreme_sizes_and_on_singular_matrices() {
-    for case in csv::Reader::from_path("tests/pools/sdp.csv")
-        .unwrap()
-        .deserialize()
-    {
+    for case in csv::Reader::from_path("tests/pools/sdp.csv").unwrap().deserialize() {
         let (name, rows, members, size, bound): (String, usize, usize, usize, f64) = case.unwrap();
-        let outcome = &Pool::reference(&name)
-            .corner(members, rows)
-            .prune(json!("sdp"), &[size])[0];
+        let outcome = &Pool::reference(&name).corner(members, rows).prune(json!("sdp"), &[size])[0];
         assert_close(outcome.lower_bound.unwrap(), bound, 1e-5);
     }
 }
@@ -90,10 +79,8 @@ fn wild_members_do_not_weaken_the_bound() {
     let tame = Pool::reference("servo").corner(40, 150);
     let bound = tame.prune(json!("sdp"), &[8])[0].lower_bound.unwrap();
     for wildness in [1e4, 1e8] {
-        let mut residuals = random_pool(Shape::Independent, 145, 1)
-            .corner(100, 150)
-            .residuals
-            * wildness;
+        let mut residuals =
+            random_pool(Shape::Independent, 145, 1).corner(100, 150).residuals * wildness;
         residuals.slice_mut(s![..40, ..]).assign(&tame.residuals);
         let outcome = &Pool::new(residuals).prune(json!("sdp"), &[8])[0];
         assert!(outcome.selection.members.iter().all(|&member| member < 40));
@@ -106,20 +93,12 @@ fn wild_members_do_not_weaken_the_bound() {
 fn exact_proves_the_best_20_of_100() {
     for name in POOLS {
         let outcome = &Pool::reference(name).prune(json!("exact"), &[20])[0];
-        let names: Vec<String> = outcome
-            .selection
-            .members
-            .iter()
-            .map(|m| format!("m{}", m + 1))
-            .collect();
+        let names: Vec<String> =
+            outcome.selection.members.iter().map(|m| format!("m{}", m + 1)).collect();
         let optimum = &expected(name)["optimum_20"];
         assert_eq!(json!(names), optimum["members"]);
         assert_eq!(outcome.proved_optimal, Some(true));
-        assert_close(
-            outcome.lower_bound.unwrap(),
-            optimum["mse"].as_f64().unwrap(),
-            1e-8,
-        );
+        assert_close(outcome.lower_bound.unwrap(), optimum["mse"].as_f64().unwrap(), 1e-8);
     }
 }
 
@@ -129,11 +108,7 @@ fn exact_finds_every_size_of_32() {
         let pool = Pool::reference(name);
         let pool = pool.corner(32, pool.zeros.len());
         let optima = &expected(name)["optimum_mse_of_first_32_by_size"];
-        for (i, outcome) in pool
-            .prune(json!("exact"), &Vec::from_iter(1..=32))
-            .iter()
-            .enumerate()
-        {
+        for (i, outcome) in pool.prune(json!("exact"), &Vec::from_iter(1..=32)).iter().enumerate() {
             assert_close(pool.error(outcome), optima[i].as_f64().unwrap(), 1e-10);
             assert_eq!(outcome.proved_optimal, Some(true));
         }
@@ -151,20 +126,13 @@ fn bounds_and_proofs_agree_with_enumeration() {
         let problem = pool.problem();
         let matrix = problem.error_matrix().unwrap();
         let (optima, sizes) = (enumerate(matrix), Vec::from_iter(1..=members));
-        for options in [
-            json!("exact"),
-            json!("sdp"),
-            json!({"name": "exact", "max_nodes": 1}),
-        ] {
+        for options in [json!("exact"), json!("sdp"), json!({"name": "exact", "max_nodes": 1})] {
             for (outcome, size) in pool.prune(options.clone(), &sizes).iter().zip(1..) {
                 let case = format!("{options} keeps {size} of {members}, {shape:?}");
                 let (chosen, optimum) = (&outcome.selection.members, optima[size - 1]);
                 let rounding = 1e-12 * chosen.iter().map(|&i| matrix.get(i, i)).fold(0.0, f64::max);
                 let proved = outcome.proved_optimal.unwrap();
-                assert!(
-                    chosen.len() == size && chosen.is_sorted_by(|a, b| a < b),
-                    "{case}"
-                );
+                assert!(chosen.len() == size && chosen.is_sorted_by(|a, b| a < b), "{case}");
                 assert!(outcome.lower_bound.unwrap() <= optimum + rounding, "{case}");
                 assert!(
                     !proved || matrix.mse(chosen) <= optimum * (1.0 + 1e-9) + rounding,
@@ -179,10 +147,8 @@ fn bounds_and_proofs_agree_with_enumeration() {
 #[test]
 fn at_its_limit_exact_gives_a_bound_and_no_proof() {
     let pool = random_pool(Shape::Independent, 40, 3);
-    let with_limit = |nodes: usize| {
-        pool.prune(json!({"name": "exact", "max_nodes": nodes}), &[10])
-            .remove(0)
-    };
+    let with_limit =
+        |nodes: usize| pool.prune(json!({"name": "exact", "max_nodes": nodes}), &[10]).remove(0);
     let [short, longer, full] = [1, 20, 100_000].map(with_limit);
     assert_eq!(
         [&short, &longer, &full].map(|outcome| outcome.proved_optimal.unwrap()),
@@ -226,11 +192,7 @@ fn identical_members_are_all_optimal() {
     for residual in [0.0, 2.0] {
         let pool = Pool::new(Array2::from_elem((60, 3), residual));
         for name in ["sdp", "exact"] {
-            for (outcome, size) in pool
-                .prune(json!(name), &[1, 12, 60])
-                .iter()
-                .zip([1, 12, 60])
-            {
+            for (outcome, size) in pool.prune(json!(name), &[1, 12, 60]).iter().zip([1, 12, 60]) {
                 assert_eq!(outcome.selection.size(), size);
                 assert_close(outcome.lower_bound.unwrap(), residual * residual, 1e-5);
             }
@@ -241,49 +203,29 @@ fn identical_members_are_all_optimal() {
 #[test]
 fn sdp_picks_classifiers_that_err_on_different_rows() {
     // Member m errs on block m % 3 of the rows, and the last on none.
-    let labels = Array2::from_shape_fn((13, 30), |(m, row)| {
-        usize::from(m < 12 && row / 10 == m % 3)
-    });
-    let predictions = Predictions::Labels {
-        labels: labels.view(),
-        classes: 2,
-    };
+    let labels =
+        Array2::from_shape_fn((13, 30), |(m, row)| usize::from(m < 12 && row / 10 == m % 3));
+    let predictions = Predictions::Labels { labels: labels.view(), classes: 2 };
     let problem = Problem::new(predictions, Target::Classes(&[0; 30])).unwrap();
-    let outcome = method(json!({"name": "sdp", "voting": "soft"}))
-        .prune(&problem, Some(4), 1)
-        .unwrap();
-    let mut kinds: Vec<usize> = outcome
-        .selection
-        .members
-        .iter()
-        .map(|&m| if m < 12 { m % 3 } else { 3 })
-        .collect();
+    let outcome =
+        method(json!({"name": "sdp", "voting": "soft"})).prune(&problem, Some(4), 1).unwrap();
+    let mut kinds: Vec<usize> =
+        outcome.selection.members.iter().map(|&m| if m < 12 { m % 3 } else { 3 }).collect();
     kinds.sort_unstable();
     assert_eq!(kinds, [0, 1, 2, 3]);
-    assert_eq!(
-        (outcome.selection.rule, outcome.lower_bound),
-        (Rule::SoftVote, None)
-    );
+    assert_eq!((outcome.selection.rule, outcome.lower_bound), (Rule::SoftVote, None));
 }
 
 #[test]
 fn bad_requests_are_refused() {
-    let refusal = |options: Value| {
-        serde_json::from_value::<Method>(options)
-            .unwrap_err()
-            .to_string()
-    };
+    let refusal =
+        |options: Value| serde_json::from_value::<Method>(options).unwrap_err().to_string();
     assert!(refusal(json!({"name": "exact", "max_nodes": 0})).contains("max_nodes"));
     assert!(refusal(json!({"name": "sdp", "draws": 0})).contains("draws"));
 
     let small = random_pool(Shape::Biased, 5, 1);
     let soft = method(json!({"name": "sdp", "voting": "soft"}));
-    assert!(
-        soft.prune(&small.problem(), None, 1)
-            .unwrap_err()
-            .to_string()
-            .contains("voting")
-    );
+    assert!(soft.prune(&small.problem(), None, 1).unwrap_err().to_string().contains("voting"));
 
     let large = Pool::new(Array2::ones((sdp::MAX_MEMBERS + 1, 1)));
     for name in ["sdp", "exact"] {
@@ -302,9 +244,6 @@ fn a_watch_stops_the_solver_between_steps() {
             _ => ControlFlow::Break(()),
         };
         let problem = pool.problem().watched(&watch);
-        assert_eq!(
-            method(json!(name)).prune(&problem, None, 1),
-            Err(Error::Cancelled)
-        );
+        assert_eq!(method(json!(name)).prune(&problem, None, 1), Err(Error::Cancelled));
     }
 }

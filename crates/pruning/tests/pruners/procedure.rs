@@ -11,12 +11,8 @@ use crate::regression::Pool;
 use crate::{argmin, classification, select};
 
 fn run(method: &str, keep: Keep, folds: usize, problem: &Problem) -> Result<Pruned, Error> {
-    Procedure {
-        keep,
-        folds: Some(folds),
-        ..Procedure::new(method.parse().unwrap())
-    }
-    .run(problem, &|_| ())
+    Procedure { keep, folds: Some(folds), ..Procedure::new(method.parse().unwrap()) }
+        .run(problem, &|_| ())
 }
 
 /// With a fold a row the folds are known, so plain nested loops give the answer.
@@ -30,25 +26,17 @@ fn the_estimate_equals_plain_nested_cross_validation() {
     let without =
         |rows: &[usize], row| Vec::from_iter(rows.iter().copied().filter(|&other| other != row));
     let loss = |rows: &[usize], keep, row| {
-        let selection = select(
-            "ordered".into(),
-            &part(&without(rows, row)).problem(),
-            Some(keep),
-        );
+        let selection = select("ordered".into(), &part(&without(rows, row)).problem(), Some(keep));
         selection.error(&part(&[row]).problem()).unwrap()
     };
     let best_size = |rows: &[usize]| {
-        argmin(1..=7, |keep| {
-            rows.iter().map(|&row| loss(rows, keep, row)).sum::<f64>()
-        })
+        argmin(1..=7, |keep| rows.iter().map(|&row| loss(rows, keep, row)).sum::<f64>())
     };
     let all = Vec::from_iter(0..9);
 
     let auto = run("ordered", Keep::Auto, 9, &pool.problem()).unwrap();
     assert_eq!(auto.keep, best_size(&all));
-    let nested: f64 = (0..9)
-        .map(|row| loss(&all, best_size(&without(&all, row)), row))
-        .sum();
+    let nested: f64 = (0..9).map(|row| loss(&all, best_size(&without(&all, row)), row)).sum();
     assert!((9.0 * auto.estimate.unwrap().error / nested - 1.0).abs() < 1e-12);
 
     let fixed = run("ordered", Keep::Count(3), 9, &pool.problem()).unwrap();
@@ -71,15 +59,8 @@ fn the_estimate_for_classes_equals_plain_cross_validation() {
                 .error(&part(&[row]).problem())
                 .unwrap()
         };
-        let estimate = run(method, Keep::Count(3), 30, &pool.problem())
-            .unwrap()
-            .estimate
-            .unwrap();
-        assert_eq!(
-            estimate.error,
-            (0..30).map(loss).sum::<f64>() / 30.0,
-            "{method}"
-        );
+        let estimate = run(method, Keep::Count(3), 30, &pool.problem()).unwrap().estimate.unwrap();
+        assert_eq!(estimate.error, (0..30).map(loss).sum::<f64>() / 30.0, "{method}");
     }
 }
 
@@ -88,19 +69,12 @@ fn pure_noise_shows_no_gain_and_bad_members_do() {
     for seed in 0..10 {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let values = Array2::from_shape_simple_fn((60, 80), || rng.gen_range(-1.0..1.0));
-        let mut pool = Pool {
-            values,
-            target: (0..80).map(|_| rng.gen_range(-1.0..1.0)).collect(),
-        };
+        let mut pool = Pool { values, target: (0..80).map(|_| rng.gen_range(-1.0..1.0)).collect() };
         let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
         assert!(pruned.error <= pruned.full_error * (1.0 + 1e-12));
         assert_ne!(pruned.estimate.unwrap().effect, Effect::Lower);
 
-        pool.values
-            .rows_mut()
-            .into_iter()
-            .take(30)
-            .for_each(|mut member| member += 3.0);
+        pool.values.rows_mut().into_iter().take(30).for_each(|mut member| member += 3.0);
         let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
         assert_eq!(pruned.estimate.unwrap().effect, Effect::Lower);
     }
@@ -110,10 +84,7 @@ fn pure_noise_shows_no_gain_and_bad_members_do() {
 fn folds_are_checked_and_zero_skips_the_estimate() {
     let pool = Pool::random(5, 8, 0);
     for (keep, folds) in [(Keep::Default, 1), (Keep::Default, 9), (Keep::Auto, 2)] {
-        assert!(matches!(
-            run("ordered", keep, folds, &pool.problem()),
-            Err(Error::Folds { .. })
-        ));
+        assert!(matches!(run("ordered", keep, folds, &pool.problem()), Err(Error::Folds { .. })));
     }
     let pruned = run("lasso", Keep::Auto, 0, &pool.problem()).unwrap();
     assert!(pruned.estimate.is_none() && pruned.curve.is_some());
@@ -145,17 +116,9 @@ fn exact_hits_are_memorised_but_accuracy_is_not() {
     );
     let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
     assert!(pruned.estimate.is_none() && pruned.memorised.is_some());
-    let vouched = Procedure {
-        held_out: true,
-        ..Procedure::new(Method::default_for(Task::Regression))
-    };
-    assert!(
-        vouched
-            .run(&pool.problem(), &|_| ())
-            .unwrap()
-            .estimate
-            .is_some()
-    );
+    let vouched =
+        Procedure { held_out: true, ..Procedure::new(Method::default_for(Task::Regression)) };
+    assert!(vouched.run(&pool.problem(), &|_| ()).unwrap().estimate.is_some());
 
     pool.values.assign(&target);
     assert_eq!(find(&pool), Some(Memorised::Perfect));
@@ -168,10 +131,7 @@ fn votes_are_memorised_if_no_row_is_hard() {
         let labels = Array2::from_shape_fn((100, 500), |(_, row)| {
             usize::from(rng.gen_bool(chance_of_error(row as f64 / 500.0)))
         });
-        let predictions = Predictions::Labels {
-            labels: labels.view(),
-            classes: 2,
-        };
+        let predictions = Predictions::Labels { labels: labels.view(), classes: 2 };
         Memorised::find(&Problem::new(predictions, Target::Classes(&[0; 500])).unwrap())
     };
     assert!(matches!(

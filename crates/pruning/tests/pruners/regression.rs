@@ -30,23 +30,13 @@ impl Pool {
     }
 
     pub fn problem(&self) -> Problem<'_> {
-        Problem::new(
-            Predictions::Values(self.values.view()),
-            Target::Values(&self.target),
-        )
-        .unwrap()
+        Problem::new(Predictions::Values(self.values.view()), Target::Values(&self.target)).unwrap()
     }
 
     fn mse(&self, subset: &[usize]) -> f64 {
-        let residual = |row| {
-            subset
-                .iter()
-                .map(|&m| self.values[[m, row]] - self.target[row])
-                .sum::<f64>()
-        };
-        let squares: f64 = (0..self.target.len())
-            .map(|row| residual(row).powi(2))
-            .sum();
+        let residual =
+            |row| subset.iter().map(|&m| self.values[[m, row]] - self.target[row]).sum::<f64>();
+        let squares: f64 = (0..self.target.len()).map(|row| residual(row).powi(2)).sum();
         squares / (self.target.len() * subset.len().pow(2)) as f64
     }
 }
@@ -56,13 +46,9 @@ fn whole_pool() -> impl Strategy<Value = Pool> {
     (1..10_usize)
         .prop_flat_map(|members| prop::collection::vec(-2..3_i8, (members + 1) * 16))
         .prop_map(|cells| {
-            let table = Array2::from_shape_vec((cells.len() / 16, 16), cells)
-                .unwrap()
-                .mapv(f64::from);
-            Pool {
-                values: table.slice(s![1.., ..]).to_owned(),
-                target: table.row(0).to_vec(),
-            }
+            let table =
+                Array2::from_shape_vec((cells.len() / 16, 16), cells).unwrap().mapv(f64::from);
+            Pool { values: table.slice(s![1.., ..]).to_owned(), target: table.row(0).to_vec() }
         })
 }
 
@@ -114,10 +100,7 @@ fn greedy_on_many_members_in_either_memory_order() {
 
 #[test]
 fn greedy_returns_its_best_prefix() {
-    let pool = Pool {
-        values: array![[1.0], [-1.0]],
-        target: vec![0.0],
-    };
+    let pool = Pool { values: array![[1.0], [-1.0]], target: vec![0.0] };
     let selection = select(json!("greedy"), &pool.problem(), Some(3));
     assert_eq!(selection.weights, [0.5, 0.5]);
     assert_eq!(selection.error(&pool.problem()).unwrap(), 0.0);
@@ -128,18 +111,11 @@ fn the_error_matrix_is_the_same_in_any_layout_and_on_any_threads() {
     let pool = Pool::random(22, 150_001, 2);
     let by_row = pool.values.t().as_standard_layout().into_owned();
     let on_threads = |threads| {
-        let workers = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
+        let workers = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         workers.install(|| pool.problem().error_matrix().unwrap().clone())
     };
     assert_eq!(on_threads(1), on_threads(7));
-    for values in [
-        pool.values.view(),
-        by_row.t(),
-        by_row.t().slice_move(s![..;2, ..]),
-    ] {
+    for values in [pool.values.view(), by_row.t(), by_row.t().slice_move(s![..;2, ..])] {
         let step = 22 / values.nrows();
         let problem =
             Problem::new(Predictions::Values(values), Target::Values(&pool.target)).unwrap();
@@ -163,18 +139,14 @@ fn ordered_picks_the_reference_members() {
             target: table.column(0).to_vec(),
         };
         let selection = select(json!("ordered"), &pool.problem(), None);
-        let names: Vec<String> = selection
-            .members
-            .iter()
-            .map(|member| format!("m{}", member + 1))
-            .collect();
+        let names: Vec<String> =
+            selection.members.iter().map(|member| format!("m{}", member + 1)).collect();
         let expected = &expected[name];
         assert_eq!(json!(names), expected["ordered_20"]["members"]);
         let all = Selection::uniform(0..100, Rule::Sum);
-        for (selection, mse) in [
-            (selection, &expected["ordered_20"]["mse"]),
-            (all, &expected["mse_of_all"]),
-        ] {
+        for (selection, mse) in
+            [(selection, &expected["ordered_20"]["mse"]), (all, &expected["mse_of_all"])]
+        {
             assert!(
                 (selection.error(&pool.problem()).unwrap() / mse.as_f64().unwrap() - 1.0).abs()
                     < 1e-10
@@ -188,22 +160,12 @@ fn the_lasso_recovers_a_sparse_combination_and_obeys_a_cap() {
     let mut pool = Pool::random(12, 300, 3);
     pool.target = (2.0 * &pool.values.row(7) - pool.values.row(2) + 5.0).to_vec();
     let selection = select(json!("lasso"), &pool.problem(), None);
-    assert_eq!(
-        (selection.members.first(), selection.members.last()),
-        (Some(&7), Some(&2))
-    );
+    assert_eq!((selection.members.first(), selection.members.last()), (Some(&7), Some(&2)));
     assert!(
         (selection.intercept - 5.0).abs() < 0.01
             && selection.error(&pool.problem()).unwrap() < 1e-4
     );
-    assert_eq!(
-        select(json!("lasso"), &pool.problem(), Some(1)).members,
-        [7]
-    );
-    let positive = select(
-        json!({"name": "lasso", "non_negative": true}),
-        &pool.problem(),
-        None,
-    );
+    assert_eq!(select(json!("lasso"), &pool.problem(), Some(1)).members, [7]);
+    let positive = select(json!({"name": "lasso", "non_negative": true}), &pool.problem(), None);
     assert!(positive.weights.iter().all(|&weight| weight > 0.0));
 }

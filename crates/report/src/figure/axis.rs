@@ -45,10 +45,7 @@ impl Axis {
         let power = rough.log10().floor() as i32;
         let steps = [(1.0, power), (2.0, power), (5.0, power)];
         let wide_enough = |&(digit, power): &(f64, i32)| digit * 10_f64.powi(power) >= rough;
-        let (digit, power) = steps
-            .into_iter()
-            .find(wide_enough)
-            .unwrap_or((1.0, power + 1));
+        let (digit, power) = steps.into_iter().find(wide_enough).unwrap_or((1.0, power + 1));
         let step = digit * 10_f64.powi(power);
         let leading = low.abs().max(high.abs()).log10().floor() as i32;
         let format = Format::spanning(leading, power);
@@ -63,11 +60,7 @@ impl Axis {
     }
 
     fn logarithmic((low, high): (f64, f64), label: &str) -> Self {
-        let digits: &[f64] = if high - low < 3.0 {
-            &[1.0, 2.0, 5.0]
-        } else {
-            &[1.0]
-        };
+        let digits: &[f64] = if high - low < 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let stride = ((high - low) / Self::MOST_TICKS).ceil() as usize;
         let powers = (low.floor() as i32..=high.ceil() as i32).step_by(stride);
         let values = powers.flat_map(|power| digits.iter().map(move |d| d * 10_f64.powi(power)));
@@ -82,11 +75,7 @@ impl Axis {
 
     /// Where a value lies, from 0 at the low end to 1 at the high end.
     pub fn position(&self, value: f64) -> f64 {
-        let value = if self.logarithmic {
-            value.max(f64::MIN_POSITIVE).log10()
-        } else {
-            value
-        };
+        let value = if self.logarithmic { value.max(f64::MIN_POSITIVE).log10() } else { value };
         let (low, high) = self.ends;
         // Renderers mishandle huge coordinates, and what lies this far out is clipped anyway.
         ((value - low) / (high - low)).clamp(-100.0, 100.0)

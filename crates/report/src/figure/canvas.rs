@@ -21,11 +21,7 @@ pub(super) struct Stroke {
 
 impl Stroke {
     pub const fn solid(colour: &'static str, width: f64) -> Self {
-        Self {
-            colour,
-            width,
-            dashes: "none",
-        }
+        Self { colour, width, dashes: "none" }
     }
 }
 
@@ -46,11 +42,7 @@ pub(super) struct Canvas(String);
 
 impl Canvas {
     pub fn line(&mut self, points: &[Point], stroke: Stroke) {
-        let Stroke {
-            colour,
-            width,
-            dashes,
-        } = stroke;
+        let Stroke { colour, width, dashes } = stroke;
         self.0 += &format!(
             "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"{width}\"",
             coordinates(points)
@@ -108,10 +100,7 @@ impl Canvas {
 }
 
 fn coordinates(points: &[Point]) -> String {
-    let pairs: Vec<String> = points
-        .iter()
-        .map(|(x, y)| format!("{x:.1},{y:.1}"))
-        .collect();
+    let pairs: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
     pairs.join(" ")
 }
 
@@ -133,9 +122,7 @@ pub(super) fn wrap(text: &str, width: f64) -> Vec<String> {
     for c in text.chars() {
         line.push(c);
         if text_width(&line) > width {
-            let cut = line
-                .rfind(' ')
-                .map_or(line.len() - c.len_utf8(), |space| space + 1);
+            let cut = line.rfind(' ').map_or(line.len() - c.len_utf8(), |space| space + 1);
             let rest = line.split_off(cut);
             lines.push(std::mem::replace(&mut line, rest));
         }

@@ -6,11 +6,7 @@ use super::panels;
 
 const FRAME: Stroke = Stroke::solid(INK, 0.8);
 const GRID: Stroke = Stroke::solid("#e6e9ec", 0.8);
-const MARKER: Stroke = Stroke {
-    colour: "#7b848d",
-    width: 1.0,
-    dashes: "2 3",
-};
+const MARKER: Stroke = Stroke { colour: "#7b848d", width: 1.0, dashes: "2 3" };
 const TICK: f64 = 4.0;
 
 /// A named line. Points that are not finite are left out.
@@ -31,20 +27,12 @@ impl Series {
     /// A line through the points, which are in the order of x.
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let shape = Shape::Line(points.into_iter().collect());
-        Self {
-            name: name.into(),
-            shape,
-            errors: Vec::new(),
-        }
+        Self { name: name.into(), shape, errors: Vec::new() }
     }
 
     /// A grey horizontal line across the whole chart.
     pub fn level(name: impl Into<String>, y: f64) -> Self {
-        Self {
-            name: name.into(),
-            shape: Shape::Level(y),
-            errors: Vec::new(),
-        }
+        Self { name: name.into(), shape: Shape::Level(y), errors: Vec::new() }
     }
 
     /// Adds a band that reaches this far above and below each point.
@@ -68,13 +56,8 @@ impl Series {
             Shape::Level(y) => level_at.iter().map(|&x| (x, *y)).collect(),
         };
         let errors = self.errors.iter().copied().chain(std::iter::repeat(0.0));
-        let points = points
-            .into_iter()
-            .zip(errors)
-            .map(|((x, y), error)| [x, y, error]);
-        points
-            .filter(|point| point.iter().all(|value| value.is_finite()))
-            .collect()
+        let points = points.into_iter().zip(errors).map(|((x, y), error)| [x, y, error]);
+        points.filter(|point| point.iter().all(|value| value.is_finite())).collect()
     }
 }
 
@@ -140,15 +123,10 @@ impl Chart {
     fn axes(&self) -> (Axis, Axis) {
         let points = self.series.iter().flat_map(|series| series.points(&[]));
         let xs: Vec<f64> = points.map(|[x, ..]| x).collect();
-        let points = self
-            .series
-            .iter()
-            .flat_map(|series| series.points(&[f64::MAX]));
+        let points = self.series.iter().flat_map(|series| series.points(&[f64::MAX]));
         let (focused, early): (Vec<_>, Vec<_>) = points.partition(|&[x, ..]| x >= self.focus);
         let top = focused.iter().map(|&[_, y, _]| y).reduce(f64::max);
-        let early = early
-            .iter()
-            .filter(|&&[_, y, _]| top.is_none_or(|top| y <= top));
+        let early = early.iter().filter(|&&[_, y, _]| top.is_none_or(|top| y <= top));
         let shown: Vec<&[f64; 3]> = focused.iter().chain(early).collect();
 
         // A band may stretch the axis, but not so far that the lines are lost in it.
@@ -156,18 +134,11 @@ impl Chart {
         let low = ys.iter().copied().fold(f64::INFINITY, f64::min);
         let high = ys.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let reach = (high - low) / 4.0;
-        let floor = if low > 0.0 {
-            (low - reach).max(low / 2.0)
-        } else {
-            low - reach
-        };
+        let floor = if low > 0.0 { (low - reach).max(low / 2.0) } else { low - reach };
         for &[_, y, error] in shown {
             ys.extend([(y - error).max(floor), (y + error).min(high + reach)]);
         }
-        (
-            Axis::horizontal(&xs, &self.x_label),
-            Axis::vertical(&ys, &self.y_label),
-        )
+        (Axis::horizontal(&xs, &self.x_label), Axis::vertical(&ys, &self.y_label))
     }
 
     /// Draws the chart in a rectangle, with its title above that.
@@ -188,11 +159,7 @@ impl Chart {
 
         let middle = left.midpoint(right);
         for (i, line) in self.title_lines(width).iter().rev().enumerate() {
-            canvas.text(
-                (middle, top - 11.0 - LINE_HEIGHT * i as f64),
-                Place::Title,
-                line,
-            );
+            canvas.text((middle, top - 11.0 - LINE_HEIGHT * i as f64), Place::Title, line);
         }
         canvas.text((middle, bottom + 29.0), Place::Middle, &horizontal.label);
         for (i, line) in y_label.iter().enumerate() {

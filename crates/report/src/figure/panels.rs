@@ -4,9 +4,7 @@ use super::Chart;
 use super::canvas::{Canvas, INK, LINE_HEIGHT, Place, Stroke, text_width};
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, without the faint yellow.
-const COLOURS: [&str; 7] = [
-    INK, "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
-];
+const COLOURS: [&str; 7] = [INK, "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
 /// There is one pattern fewer than colours, so that 42 lines all differ.
 const DASHES: [&str; 6] = ["6 3", "none", "2 2", "8 2 2 2", "11 3", "4 2 1 2 1 2"];
 
@@ -30,19 +28,12 @@ pub fn panels(charts: &[Chart], columns: usize) -> String {
     };
     let strokes = strokes(charts);
     let stroke_of = |name: &str| {
-        strokes
-            .iter()
-            .find(|(known, _)| *known == name)
-            .map_or(LEVEL, |&(_, stroke)| stroke)
+        strokes.iter().find(|(known, _)| *known == name).map_or(LEVEL, |&(_, stroke)| stroke)
     };
 
     let mut listed: Vec<&str> = strokes.iter().map(|&(name, _)| name).collect();
-    let drawn = || {
-        charts
-            .iter()
-            .flat_map(|chart| &chart.series)
-            .filter(|series| !series.is_empty())
-    };
+    let drawn =
+        || charts.iter().flat_map(|chart| &chart.series).filter(|series| !series.is_empty());
     listed.retain(|&name| drawn().any(|series| series.name == name));
 
     let mut canvas = Canvas::default();
@@ -72,10 +63,7 @@ fn strokes(charts: &[Chart]) -> Vec<(&str, Stroke)> {
         }
         let stroke = if series.is_level() {
             levels += 1;
-            Stroke {
-                dashes: DASHES[levels % DASHES.len()],
-                ..LEVEL
-            }
+            Stroke { dashes: DASHES[levels % DASHES.len()], ..LEVEL }
         } else {
             let stroke = Stroke {
                 colour: COLOURS[lines % COLOURS.len()],

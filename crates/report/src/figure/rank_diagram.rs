@@ -32,14 +32,7 @@ pub fn rank_diagram(mean_ranks: &[(&str, f64)], critical_difference: f64) -> Str
     let mut canvas = Canvas::default();
     let end = at(1.0 + critical_difference);
     canvas.line(
-        &[
-            (left, 22.0),
-            (left, 30.0),
-            (left, 26.0),
-            (end, 26.0),
-            (end, 22.0),
-            (end, 30.0),
-        ],
+        &[(left, 22.0), (left, 30.0), (left, 26.0), (end, 26.0), (end, 22.0), (end, 30.0)],
         THIN,
     );
     let label = format!("Critical difference: {critical_difference:.2}");
@@ -69,10 +62,7 @@ pub fn rank_diagram(mean_ranks: &[(&str, f64)], critical_difference: f64) -> Str
     }
     for (bar, &(first, last)) in groups.iter().enumerate() {
         let y = bar_y(bar);
-        canvas.line(
-            &[(at(ranks[first]) - 4.0, y), (at(ranks[last]) + 4.0, y)],
-            BAR,
-        );
+        canvas.line(&[(at(ranks[first]) - 4.0, y), (at(ranks[last]) + 4.0, y)], BAR);
     }
     canvas.finish((right + room(worse)).max(end + 16.0), row_y(better.len()))
 }

@@ -20,10 +20,7 @@ impl Document {
                 Block::Warning(text) => format!("<p class=\"warning\">{}</p>\n", escape(text)),
                 Block::List(items) => {
                     let item = |item| format!("<li>{}</li>\n", prose(item));
-                    format!(
-                        "<ul>\n{}</ul>\n",
-                        items.iter().map(item).collect::<String>()
-                    )
+                    format!("<ul>\n{}</ul>\n", items.iter().map(item).collect::<String>())
                 }
                 Block::Table(table) => table.html(),
                 Block::Data(table) => {
@@ -49,10 +46,7 @@ impl Document {
 impl Figure {
     fn html(&self) -> String {
         let (caption, link) = (escape(&self.caption), file_link(&self.path("svg"), "SVG"));
-        format!(
-            "<figure>\n{}<figcaption>{caption} {link}</figcaption>\n</figure>\n",
-            self.svg
-        )
+        format!("<figure>\n{}<figcaption>{caption} {link}</figcaption>\n</figure>\n", self.svg)
     }
 }
 
@@ -74,17 +68,9 @@ impl Table {
         }
         out += "</tr></thead>\n<tbody>\n";
         for (position, row) in self.rows.iter().enumerate() {
-            out += if self.has_rule_above(position) {
-                "<tr class=\"rule\">"
-            } else {
-                "<tr>"
-            };
+            out += if self.has_rule_above(position) { "<tr class=\"rule\">" } else { "<tr>" };
             for (i, content) in row.iter().enumerate() {
-                out += &format!(
-                    "<td{}>{}</td>",
-                    class(i),
-                    cell(content, self.columns[i].layout)
-                );
+                out += &format!("<td{}>{}</td>", class(i), cell(content, self.columns[i].layout));
             }
             out += "</tr>\n";
         }

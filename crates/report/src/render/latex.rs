@@ -12,12 +12,8 @@ const LINES_ON_A_PAGE: usize = 48;
 /// About how many characters fit on a line of a column of sentences.
 const PROSE_CHARACTERS: usize = 36;
 /// The type sizes, each with the characters of it that fit in a line of 16.5 cm.
-const SIZES: [(&str, usize); 4] = [
-    (r"\small", 100),
-    (r"\footnotesize", 110),
-    (r"\scriptsize", 126),
-    (r"\tiny", 142),
-];
+const SIZES: [(&str, usize); 4] =
+    [(r"\small", 100), (r"\footnotesize", 110), (r"\scriptsize", 126), (r"\tiny", 142)];
 
 impl Document {
     /// The document for pdfLaTeX. It shows a figure once its SVG file has a PDF beside it.
@@ -78,18 +74,12 @@ impl Table {
             }
         }
         // LaTeX can hold back only so many floats.
-        floats.join(if floats.len() > 4 {
-            "\\clearpage\n"
-        } else {
-            "\n"
-        })
+        floats.join(if floats.len() > 4 { "\\clearpage\n" } else { "\n" })
     }
 
     /// About how many characters a column takes, with the space beside it.
     fn characters(&self, column: usize) -> usize {
-        let cells = self
-            .column(column)
-            .map(|cell| cell.text.width() + cell.symbols().width());
+        let cells = self.column(column).map(|cell| cell.text.width() + cell.symbols().width());
         let widest = cells.fold(self.columns[column].title.width(), usize::max);
         match self.columns[column].layout {
             Layout::Prose => PROSE_CHARACTERS,
@@ -102,11 +92,10 @@ impl Table {
         if self.columns.is_empty() {
             return Vec::new();
         }
-        let mut groups = split(
-            1..self.columns.len(),
-            most.saturating_sub(self.characters(0)),
-            |i| self.characters(i),
-        );
+        let mut groups =
+            split(1..self.columns.len(), most.saturating_sub(self.characters(0)), |i| {
+                self.characters(i)
+            });
         groups.iter_mut().for_each(|group| group.insert(0, 0));
         groups
     }
@@ -178,10 +167,9 @@ fn split(
 fn aligned(cell: &Cell, layout: Layout) -> String {
     let text = styled(cell, layout);
     match cell.symbols() {
-        symbols if layout == Layout::Prose => format!(
-            "\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{}\\strut}}",
-            escape(&symbols)
-        ),
+        symbols if layout == Layout::Prose => {
+            format!("\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{}\\strut}}", escape(&symbols))
+        }
         symbols if symbols.is_empty() => text,
         symbols => format!("{}\\makebox[0pt][l]{{{}}}", text, escape(&symbols)),
     }

@@ -8,31 +8,22 @@ use crate::{Cell, Document, Table, Text};
 impl Document {
     /// The document as Markdown, which links to its [`files`](Self::files).
     pub fn to_markdown(&self) -> String {
-        let mut parts = vec![format!(
-            "<!-- {} -->\n\n# {}\n",
-            Self::STAMP,
-            escape(&self.title)
-        )];
-        parts.extend(self.blocks.iter().map(|block| {
-            match block {
-                Block::Heading(heading) => format!("## {}\n", escape(heading)),
-                Block::Paragraph(text) => prose(text) + "\n",
-                Block::Warning(text) => format!("> **Note.** {}\n", escape(text)),
-                Block::List(items) => items
-                    .iter()
-                    .map(|item| format!("- {}\n", prose(item)))
-                    .collect(),
-                Block::Table(table) => {
-                    let (csv, latex) = (table.path("csv"), table.path("tex"));
-                    table.markdown(&format!(" ([CSV]({csv}), [LaTeX]({latex}))"))
-                }
-                Block::Data(table) => {
-                    format!("{} ([CSV]({}))\n", line(&table.caption), table.path("csv"))
-                }
-                Block::Figure(figure) => {
-                    let (name, path) = (&figure.name, figure.path("svg"));
-                    format!("![{name}]({path})\n\n{}\n", line(&figure.caption))
-                }
+        let mut parts = vec![format!("<!-- {} -->\n\n# {}\n", Self::STAMP, escape(&self.title))];
+        parts.extend(self.blocks.iter().map(|block| match block {
+            Block::Heading(heading) => format!("## {}\n", escape(heading)),
+            Block::Paragraph(text) => prose(text) + "\n",
+            Block::Warning(text) => format!("> **Note.** {}\n", escape(text)),
+            Block::List(items) => items.iter().map(|item| format!("- {}\n", prose(item))).collect(),
+            Block::Table(table) => {
+                let (csv, latex) = (table.path("csv"), table.path("tex"));
+                table.markdown(&format!(" ([CSV]({csv}), [LaTeX]({latex}))"))
+            }
+            Block::Data(table) => {
+                format!("{} ([CSV]({}))\n", line(&table.caption), table.path("csv"))
+            }
+            Block::Figure(figure) => {
+                let (name, path) = (&figure.name, figure.path("svg"));
+                format!("![{name}]({path})\n\n{}\n", line(&figure.caption))
             }
         }));
         parts.join("\n")
@@ -48,28 +39,14 @@ impl Table {
     fn markdown(&self, links: &str) -> String {
         let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let align = |layout| {
-            if layout == Layout::Right {
-                "--:"
-            } else {
-                ":--"
-            }
+            if layout == Layout::Right { "--:" } else { ":--" }
         };
         let mut out = format!("{}{links}\n\n", line(&self.caption));
-        out += &row(self
-            .columns
-            .iter()
-            .map(|column| escape(&column.title))
-            .collect());
-        out += &row(self
-            .columns
-            .iter()
-            .map(|column| align(column.layout).into())
-            .collect());
+        out += &row(self.columns.iter().map(|column| escape(&column.title)).collect());
+        out += &row(self.columns.iter().map(|column| align(column.layout).into()).collect());
         for cells in &self.rows {
             let cells = cells.iter().zip(&self.columns);
-            out += &row(cells
-                .map(|(content, column)| cell(content, column.layout))
-                .collect());
+            out += &row(cells.map(|(content, column)| cell(content, column.layout)).collect());
         }
         if let Some(legend) = self.legend_line(cell, escape) {
             out += &format!("\n{legend}\n");
@@ -95,16 +72,12 @@ fn cell(cell: &Cell, layout: Layout) -> String {
 }
 
 fn prose(text: &Text) -> String {
-    let spans = text
-        .0
-        .iter()
-        .enumerate()
-        .map(|(position, span)| match span {
-            Span::Plain(text) if position == 0 => line(text),
-            Span::Plain(text) => escape(text),
-            Span::Strong(text) => format!("**{}**", escape(text.trim())),
-            Span::Link { text, page } => format!("[{}]({}.md)", escape(text), url(page)),
-        });
+    let spans = text.0.iter().enumerate().map(|(position, span)| match span {
+        Span::Plain(text) if position == 0 => line(text),
+        Span::Plain(text) => escape(text),
+        Span::Strong(text) => format!("**{}**", escape(text.trim())),
+        Span::Link { text, page } => format!("[{}]({}.md)", escape(text), url(page)),
+    });
     spans.collect()
 }
 

@@ -37,9 +37,7 @@ impl Document {
 impl Table {
     /// The table for a terminal, in aligned columns.
     pub fn to_text(&self) -> String {
-        let columns: Vec<Strip> = (0..self.columns.len())
-            .map(|i| Strip::new(self, i))
-            .collect();
+        let columns: Vec<Strip> = (0..self.columns.len()).map(|i| Strip::new(self, i)).collect();
         let mut parts = Vec::new();
         if !self.caption.is_empty() {
             parts.push(paragraph(&self.caption));
@@ -57,20 +55,14 @@ impl Table {
             parts.push(self.grid(&shown));
         }
         parts.extend(
-            self.legend_line(|cell, _| signs(cell), str::to_owned)
-                .map(|line| paragraph(&line)),
+            self.legend_line(|cell, _| signs(cell), str::to_owned).map(|line| paragraph(&line)),
         );
         parts.join("\n")
     }
 
     fn grid(&self, columns: &[&Strip]) -> String {
         let join = |cells: Vec<String>| cells.join(GAP).trim_end().to_owned() + "\n";
-        let rule = join(
-            columns
-                .iter()
-                .map(|column| "-".repeat(column.width))
-                .collect(),
-        );
+        let rule = join(columns.iter().map(|column| "-".repeat(column.width)).collect());
         let mut out = String::new();
         for row in 0..=self.rows.len() {
             if row == 1 || (row > 1 && self.has_rule_above(row - 1)) {
@@ -78,12 +70,7 @@ impl Table {
             }
             let height = columns.iter().map(|column| column.cells[row].len()).max();
             for line in 0..height.unwrap_or(0) {
-                out += &join(
-                    columns
-                        .iter()
-                        .map(|column| column.padded(row, line))
-                        .collect(),
-                );
+                out += &join(columns.iter().map(|column| column.padded(row, line)).collect());
             }
         }
         out
@@ -101,17 +88,11 @@ impl Strip {
     fn new(table: &Table, index: usize) -> Self {
         let column = &table.columns[index];
         // Every cell leaves room for the marks, so that the digits line up.
-        let room = table
-            .column(index)
-            .map(|cell| signs(cell).width())
-            .max()
-            .unwrap_or(0);
+        let room = table.column(index).map(|cell| signs(cell).width()).max().unwrap_or(0);
         let lines = |text: &str, signs: &str| match column.layout {
             Layout::Prose => {
                 let text = format!("{text}{signs}");
-                text.lines()
-                    .flat_map(|line| wrap(line, PROSE_COLUMN_WIDTH))
-                    .collect()
+                text.lines().flat_map(|line| wrap(line, PROSE_COLUMN_WIDTH)).collect()
             }
             Layout::Left | Layout::Right => {
                 vec![one_line(text) + signs + &" ".repeat(room - signs.width())]
@@ -119,30 +100,11 @@ impl Strip {
         };
         // A long title may take that room too.
         let title = one_line(&column.title);
-        let is_long = table
-            .column(index)
-            .all(|cell| cell.text.width() < title.width());
-        let mut cells = vec![if is_long {
-            vec![title]
-        } else {
-            lines(&title, "")
-        }];
-        cells.extend(
-            table
-                .column(index)
-                .map(|cell| lines(&cell.text, &signs(cell))),
-        );
-        let width = cells
-            .iter()
-            .flatten()
-            .map(|line| line.width())
-            .max()
-            .unwrap_or(0);
-        Self {
-            cells,
-            width,
-            layout: column.layout,
-        }
+        let is_long = table.column(index).all(|cell| cell.text.width() < title.width());
+        let mut cells = vec![if is_long { vec![title] } else { lines(&title, "") }];
+        cells.extend(table.column(index).map(|cell| lines(&cell.text, &signs(cell))));
+        let width = cells.iter().flatten().map(|line| line.width()).max().unwrap_or(0);
+        Self { cells, width, layout: column.layout }
     }
 
     fn padded(&self, row: usize, line: usize) -> String {

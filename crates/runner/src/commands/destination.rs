@@ -13,13 +13,8 @@ pub fn check(output: &Path, inputs: &[&Path]) -> Result<()> {
         return Ok(());
     }
     let resolved = fs::canonicalize(output).or_else(|_| std::path::absolute(output))?;
-    let is_input = inputs
-        .iter()
-        .any(|input| fs::canonicalize(input).is_ok_and(|i| i == resolved));
-    ensure!(
-        !is_input,
-        "{name} is an input, and writing would replace it; choose another name"
-    );
+    let is_input = inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|i| i == resolved));
+    ensure!(!is_input, "{name} is an input, and writing would replace it; choose another name");
     let folder = resolved.ancestors().skip(1).find(|folder| folder.exists());
     tempfile::tempfile_in(folder.unwrap_or(&resolved))
         .with_context(|| format!("{name}: cannot write the file"))?;

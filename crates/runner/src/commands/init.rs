@@ -28,12 +28,7 @@ pub struct Args {
 pub fn run(Args { data, roles }: Args) -> Result<()> {
     let dataset = Dataset::read(&data, &roles)?;
     dataset.check_size()?;
-    let config = [
-        study(&dataset),
-        source(&data, &roles, &dataset)?,
-        reading(&dataset),
-    ]
-    .join("\n");
+    let config = [study(&dataset), source(&data, &roles, &dataset)?, reading(&dataset)].join("\n");
     Ok(io::stdout().write_all(config.as_bytes())?)
 }
 
@@ -74,17 +69,9 @@ baselines = ["bagging"]
 
 fn source(data: &Path, roles: &Roles, dataset: &Dataset) -> Result<String> {
     let path = std::path::absolute(data)?;
-    let path = path
-        .to_str()
-        .context("a config cannot hold a path that is not UTF-8")?;
-    let stem = data
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .replace(char::is_control, "");
-    let name = Some(stem.trim())
-        .filter(|stem| !stem.is_empty())
-        .unwrap_or("data");
+    let path = path.to_str().context("a config cannot hold a path that is not UTF-8")?;
+    let stem = data.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, "");
+    let name = Some(stem.trim()).filter(|stem| !stem.is_empty()).unwrap_or("data");
     let text = |text: &str| toml::Value::from(text).to_string();
     let list = |names: &[String]| toml::Value::from(names.to_vec()).to_string();
     let group = match &roles.group {
@@ -114,10 +101,7 @@ drop = {}  # columns to leave out
 
 /// How the file was read, as comments. [`quoted`] keeps a user's text on its line.
 fn reading(dataset: &Dataset) -> String {
-    let mut columns = vec![(
-        quoted(&dataset.target_name),
-        format!("target; {}", dataset.target),
-    )];
+    let mut columns = vec![(quoted(&dataset.target_name), format!("target; {}", dataset.target))];
     for column in dataset.inputs.columns() {
         let mut kind = match &column.values {
             Values::Text(labels) => format!("categorical; {}", listed(labels.levels())),
@@ -129,23 +113,10 @@ fn reading(dataset: &Dataset) -> String {
         }
         columns.push((quoted(&column.name), kind));
     }
-    let width = columns
-        .iter()
-        .map(|(name, _)| name.chars().count())
-        .max()
-        .unwrap_or(0);
+    let width = columns.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     let lines = [format!("How the {} rows were read:", dataset.rows())]
         .into_iter()
-        .chain(
-            columns
-                .iter()
-                .map(|(name, kind)| format!("  {name:width$}  {kind}")),
-        )
-        .chain(
-            dataset
-                .notes()
-                .into_iter()
-                .map(|note| format!("Note: {note}.")),
-        );
+        .chain(columns.iter().map(|(name, kind)| format!("  {name:width$}  {kind}")))
+        .chain(dataset.notes().into_iter().map(|note| format!("Note: {note}.")));
     lines.map(|line| format!("# {line}\n")).collect()
 }

@@ -43,10 +43,7 @@ pub fn run(args: Args) -> Result<()> {
     let table = Table::read_with(&args.data, &model.reading_options())?;
     let inputs = model.encoder().bind(&table)?;
     let rows: Vec<_> = (0..table.rows()).collect();
-    table
-        .notes()
-        .iter()
-        .for_each(|text| note(format_args!("note: {text}")));
+    table.notes().iter().for_each(|text| note(format_args!("note: {text}")));
     warn_of_missing_cells(&table);
     inputs.unseen(&rows).iter().for_each(warn);
 
@@ -55,40 +52,27 @@ pub fn run(args: Args) -> Result<()> {
     let blocks: Vec<_> = (rows.par_chunks(block_rows.max(256)))
         .map(|rows| predict_block(&model, &table, &inputs, rows))
         .collect();
-    let parts: Vec<_> = [header(&model)]
-        .into_iter()
-        .chain(blocks)
-        .collect::<Result<_>>()?;
+    let parts: Vec<_> = [header(&model)].into_iter().chain(blocks).collect::<Result<_>>()?;
     match &args.output {
         Some(output) => write_atomically(output, parts.concat())?,
-        None => parts
-            .iter()
-            .try_for_each(|part| io::stdout().write_all(part))?,
+        None => parts.iter().try_for_each(|part| io::stdout().write_all(part))?,
     }
     Ok(())
 }
 
 fn warn_of_missing_cells(table: &Table) {
     let columns = table.columns();
-    let counts = columns
-        .par_iter()
-        .map(|column| (&column.name, column.values.missing()));
+    let counts = columns.par_iter().map(|column| (&column.name, column.values.missing()));
     let counts: Vec<_> = counts.filter(|&(_, missing)| missing > 0).collect();
     if counts.is_empty() {
         return;
     }
-    let first = counts
-        .iter()
-        .take(5)
-        .map(|(name, missing)| format!("{missing} in {}", quoted(name)));
+    let first =
+        counts.iter().take(5).map(|(name, missing)| format!("{missing} in {}", quoted(name)));
     warn(format_args!(
         "missing cells are filled with the training median or commonest level: {}{}",
         first.collect::<Vec<_>>().join(", "),
-        if counts.len() > 5 {
-            ", and more in other columns"
-        } else {
-            ""
-        }
+        if counts.len() > 5 { ", and more in other columns" } else { "" }
     ));
     let is_empty = |&row: &usize| {
         columns.iter().all(|column| match &column.values {
@@ -117,15 +101,11 @@ fn header(model: &Model) -> Result<Vec<u8>> {
 }
 
 fn predict_block(model: &Model, table: &Table, inputs: &Bound, rows: &[usize]) -> Result<Vec<u8>> {
-    let mut csv = csv::WriterBuilder::new()
-        .has_headers(false)
-        .from_writer(Vec::new());
+    let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let check = |row: usize, is_finite: bool| {
         if !is_finite {
             let place = table.place(row);
-            bail!(table.error(format!(
-                "the inputs on {place} are too large to predict from"
-            )));
+            bail!(table.error(format!("the inputs on {place} are too large to predict from")));
         }
         Ok(())
     };
@@ -136,10 +116,7 @@ fn predict_block(model: &Model, table: &Table, inputs: &Bound, rows: &[usize]) -
                 csv.serialize(value)?;
             }
         }
-        Combined::Classes {
-            labels,
-            probabilities,
-        } => {
+        Combined::Classes { labels, probabilities } => {
             let names = model.classes().unwrap_or_default();
             for ((&row, label), shares) in rows.iter().zip(labels).zip(probabilities.rows()) {
                 check(row, shares.iter().all(|share| share.is_finite()))?;

@@ -24,10 +24,7 @@ pub struct Args {
 
 pub fn run(Args { dir }: Args) -> Result<()> {
     let name = dir.display();
-    ensure!(
-        !dir.is_file(),
-        "{name} is a file; name the folder that `secateur run` wrote"
-    );
+    ensure!(!dir.is_file(), "{name} is a file; name the folder that `secateur run` wrote");
     if holds_study(&dir)? {
         return reports::write(&dir);
     }

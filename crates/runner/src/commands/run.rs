@@ -46,29 +46,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args {
-        only,
-        repeats,
-        seed,
-        ..
-    } = args;
-    let mut study = Study::load(
-        &args.config,
-        &Overrides {
-            only,
-            repeats,
-            seed,
-        },
-    )?;
+    let Args { only, repeats, seed, .. } = args;
+    let mut study = Study::load(&args.config, &Overrides { only, repeats, seed })?;
     if let Some(output) = args.output {
         study.output = output;
     }
     if let Some(shard) = args.shard {
         study.run_shard(shard)?;
         let dir = study.output.display();
-        note(format_args!(
-            "shard {shard} is done; when all are, run: secateur report {dir}"
-        ));
+        note(format_args!("shard {shard} is done; when all are, run: secateur report {dir}"));
         return Ok(());
     }
     crate::reports::write(&study.run()?)

@@ -50,19 +50,12 @@ impl Draft {
 
     fn new(file: ConfigFile, stem: &str, overrides: &Overrides) -> Result<Self> {
         let study = file.study.unwrap_or_default();
-        let (folds, repeats) = if study == StudyKind::Decomposition {
-            (3, 100)
-        } else {
-            (10, 10)
-        };
+        let (folds, repeats) = if study == StudyKind::Decomposition { (3, 100) } else { (10, 10) };
         let folds = file.validation.folds.unwrap_or(folds);
         ensure!(folds >= 2, "`folds` is {folds}: it must be at least 2");
         let repeats = file.validation.repeats.unwrap_or(repeats);
         let (requests, partial) = requests(&file, repeats, overrides)?;
-        let total = requests
-            .iter()
-            .map(|request| request.dataset.repeats)
-            .sum::<usize>();
+        let total = requests.iter().map(|request| request.dataset.repeats).sum::<usize>();
         ensure!(
             total.saturating_mul(folds) <= MAX_FOLDS,
             "the study has more than {MAX_FOLDS} folds in all"
@@ -72,10 +65,7 @@ impl Draft {
         }
         let variants = variants(&file, study)?;
         let methods = file.compare.methods;
-        ensure!(
-            !methods.as_ref().is_some_and(Vec::is_empty),
-            "`methods` is empty"
-        );
+        ensure!(!methods.as_ref().is_some_and(Vec::is_empty), "`methods` is empty");
         ensure!(
             !file.compare.baselines.as_ref().is_some_and(Vec::is_empty),
             "`baselines` is empty"
@@ -86,10 +76,7 @@ impl Draft {
             description: file.description,
             paper: file.paper,
             seed: overrides.seed.or(file.seed).unwrap_or(1),
-            validation: Validation {
-                folds,
-                repeats: overrides.repeats.unwrap_or(repeats),
-            },
+            validation: Validation { folds, repeats: overrides.repeats.unwrap_or(repeats) },
             variants,
             compare: Compare {
                 methods: methods.into_iter().flatten().map(|entry| entry.0).collect(),
@@ -98,35 +85,21 @@ impl Draft {
             },
             datasets: Vec::new(),
         };
-        let output = file
-            .output
-            .unwrap_or_else(|| Path::new("results").join(stem));
-        Ok(Self {
-            requests,
-            output,
-            partial,
-            config,
-        })
+        let output = file.output.unwrap_or_else(|| Path::new("results").join(stem));
+        Ok(Self { requests, output, partial, config })
     }
 
     /// Completes the config with the data sets that were found, and the task of each.
     pub fn finish(self, datasets: Vec<Dataset>, tasks: &[Task]) -> Result<Config> {
-        let mut config = Config {
-            datasets,
-            ..self.config
-        };
+        let mut config = Config { datasets, ..self.config };
         if config.compare.methods.is_empty() {
-            config.compare.methods = usual_methods(config.study, tasks)
-                .into_iter()
-                .map(Method::named)
-                .collect();
+            config.compare.methods =
+                usual_methods(config.study, tasks).into_iter().map(Method::named).collect();
         }
         add_implied_methods(&mut config, tasks)?;
         check_methods(&config, tasks)?;
 
-        let Compare {
-            methods, baselines, ..
-        } = &mut config.compare;
+        let Compare { methods, baselines, .. } = &mut config.compare;
         let labels: Vec<_> = methods.iter().map(|method| method.label.as_str()).collect();
         check_names("method", "label", &labels)?;
         if baselines.is_empty() {
@@ -134,10 +107,7 @@ impl Draft {
             baselines.push(bagging.unwrap_or(&methods[0]).label.clone());
         }
         check_names("baseline", "label", baselines)?;
-        match baselines
-            .iter()
-            .find(|label| !labels.contains(&label.as_str()))
-        {
+        match baselines.iter().find(|label| !labels.contains(&label.as_str())) {
             Some(label) => Err(unknown("baseline", label, &labels)),
             None => Ok(config),
         }
@@ -157,11 +127,7 @@ fn requests(
     );
     let names: Vec<_> = tables.iter().map(|table| table.name.as_str()).collect();
     check_names("data set", "name", &names)?;
-    if let Some(name) = overrides
-        .only
-        .iter()
-        .find(|name| !names.contains(&name.as_str()))
-    {
+    if let Some(name) = overrides.only.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(unknown("data set", name, &names).context("--only"));
     }
     let (mut requests, mut partial) = (Vec::new(), false);
@@ -179,23 +145,10 @@ fn requests(
 fn variants(file: &ConfigFile, study: StudyKind) -> Result<Vec<Variant>> {
     let tables = file.variants.as_deref().unwrap_or_default();
     if tables.is_empty() {
-        return Ok(vec![Variant::resolve(
-            None,
-            file.learner.clone(),
-            file.ensemble,
-            study,
-        )?]);
+        return Ok(vec![Variant::resolve(None, file.learner.clone(), file.ensemble, study)?]);
     }
-    check_names(
-        "variant",
-        "name",
-        &Vec::from_iter(tables.iter().map(|table| &table.name)),
-    )?;
-    let variant = |VariantTable {
-                       name,
-                       learner,
-                       ensemble,
-                   }| {
+    check_names("variant", "name", &Vec::from_iter(tables.iter().map(|table| &table.name)))?;
+    let variant = |VariantTable { name, learner, ensemble }| {
         let context = format!("variant `{name}`");
         ensure!(!name.contains('/'), "{context}: its name cannot hold `/`");
         let learner = LearnerTable::over(learner, file.learner.clone());
@@ -207,9 +160,7 @@ fn variants(file: &ConfigFile, study: StudyKind) -> Result<Vec<Variant>> {
 /// A config that extends a comparison inherits these, so they cannot be refused.
 fn warn_of_comparison_keys(file: &ConfigFile) {
     let variants = file.variants.iter().flatten();
-    let mut ensembles = variants
-        .map(|variant| variant.ensemble)
-        .chain([file.ensemble]);
+    let mut ensembles = variants.map(|variant| variant.ensemble).chain([file.ensemble]);
     let keys = [
         ("keep", ensembles.any(|ensemble| ensemble.keep.is_some())),
         ("baselines", file.compare.baselines.is_some()),
@@ -234,16 +185,12 @@ fn usual_methods(study: StudyKind, tasks: &[Task]) -> [&'static str; 3] {
 fn add_implied_methods(config: &mut Config, tasks: &[Task]) -> Result<()> {
     let holds_out = |variant: &Variant| tasks.iter().any(|&task| variant.pruning_share(task) > 0.0);
     let methods = &mut config.compare.methods;
-    let recipes = methods
-        .iter()
-        .map(Recipe::new)
-        .collect::<Result<Vec<_>>>()?;
+    let recipes = methods.iter().map(Recipe::new).collect::<Result<Vec<_>>>()?;
     if config.study == StudyKind::Optimality && !recipes.iter().any(Recipe::is_exact) {
         methods.push(Method::named("exact"));
     }
-    let first_pruner = recipes
-        .iter()
-        .position(|recipe| matches!(recipe.selector, Selector::Pruner(_)));
+    let first_pruner =
+        recipes.iter().position(|recipe| matches!(recipe.selector, Selector::Pruner(_)));
     let is_listed = methods.iter().any(|method| method.name == "unpruned");
     if let Some(position) = first_pruner
         && !is_listed
@@ -255,13 +202,7 @@ fn add_implied_methods(config: &mut Config, tasks: &[Task]) -> Result<()> {
 }
 
 fn check_methods(config: &Config, tasks: &[Task]) -> Result<()> {
-    let datasets = || {
-        config
-            .datasets
-            .iter()
-            .map(|dataset| &dataset.name)
-            .zip(tasks)
-    };
+    let datasets = || config.datasets.iter().map(|dataset| &dataset.name).zip(tasks);
     for (name, &task) in datasets() {
         ensure!(
             config.study == StudyKind::Comparison || task == Task::Regression,
@@ -277,12 +218,10 @@ fn check_methods(config: &Config, tasks: &[Task]) -> Result<()> {
             recipe.check_task(task).with_context(context)?;
         }
         for variant in &config.variants {
-            recipe
-                .check_variant(config.study, variant)
-                .with_context(|| match &variant.name {
-                    Some(name) => format!("method `{label}` in variant `{name}`"),
-                    None => format!("method `{label}`"),
-                })?;
+            recipe.check_variant(config.study, variant).with_context(|| match &variant.name {
+                Some(name) => format!("method `{label}` in variant `{name}`"),
+                None => format!("method `{label}`"),
+            })?;
         }
     }
     Ok(())

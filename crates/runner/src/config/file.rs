@@ -59,10 +59,7 @@ pub enum LearnerKind {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "expected a number in this setting's range, or a list of them"
-)]
+#[serde(untagged, expecting = "expected a number in this setting's range, or a list of them")]
 pub enum OneOrMany<T> {
     One(T),
     Many(Vec<T>),
@@ -84,21 +81,10 @@ pub struct LearnerTable {
 impl LearnerTable {
     /// Fills unset keys from `base`, unless that is about another kind of learner.
     pub fn over(self, base: Self) -> Self {
-        if self
-            .kind
-            .is_some_and(|kind| kind != base.kind.unwrap_or_default())
-        {
+        if self.kind.is_some_and(|kind| kind != base.kind.unwrap_or_default()) {
             return self;
         }
-        let own = inherit!(
-            self,
-            base,
-            kind,
-            hidden,
-            decay,
-            max_iterations,
-            scale_target
-        );
+        let own = inherit!(self, base, kind, hidden, decay, max_iterations, scale_target);
         inherit!(own, base, max_depth, min_leaf, feature_share)
     }
 }
@@ -160,9 +146,7 @@ fn read_method<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Method, D::
             }
         }
         _ => {
-            return Err(D::Error::custom(
-                "expected a method's name, or a table with a `name`",
-            ));
+            return Err(D::Error::custom("expected a method's name, or a table with a `name`"));
         }
     };
     Recipe::new(&method).map_err(|error| D::Error::custom(format!("{error:#}")))?;
@@ -198,11 +182,7 @@ impl ConfigFile {
                 config = config.over(Self::read_alone(&base)?);
             }
         }
-        ensure!(
-            config.extends.is_none(),
-            "{}: `extends` goes round in a circle",
-            path.display()
-        );
+        ensure!(config.extends.is_none(), "{}: `extends` goes round in a circle", path.display());
         Ok(config)
     }
 
@@ -211,23 +191,11 @@ impl ConfigFile {
             .with_context(|| format!("cannot read the config {}", path.display()))?;
         let mut config: Self = toml::from_str(&text).map_err(|error| {
             let place = error.span().map(|span| place(&text, span.start));
-            anyhow!(
-                "{}{}: {}",
-                path.display(),
-                place.unwrap_or_default(),
-                reword(error.message())
-            )
+            anyhow!("{}{}: {}", path.display(), place.unwrap_or_default(), reword(error.message()))
         })?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let data_paths = config
-            .datasets
-            .iter_mut()
-            .flatten()
-            .map(|dataset| &mut dataset.path);
-        for path in data_paths
-            .chain([&mut config.extends, &mut config.output])
-            .flatten()
-        {
+        let data_paths = config.datasets.iter_mut().flatten().map(|dataset| &mut dataset.path);
+        for path in data_paths.chain([&mut config.extends, &mut config.output]).flatten() {
             *path = folder.join(&*path);
         }
         Ok(config)
@@ -254,7 +222,5 @@ fn place(text: &str, offset: usize) -> String {
 /// Refuses the first of `keys` that is set, since it does not apply to `what`.
 pub fn refuse_set(keys: &[(&str, bool)], what: &str) -> Result<()> {
     let set = keys.iter().find(|(_, is_set)| *is_set);
-    set.map_or(Ok(()), |(key, _)| {
-        Err(anyhow!("`{key}` does not apply to {what}: remove it"))
-    })
+    set.map_or(Ok(()), |(key, _)| Err(anyhow!("`{key}` does not apply to {what}: remove it")))
 }

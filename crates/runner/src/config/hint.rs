@@ -10,11 +10,7 @@ fn nearest<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
         3 * distance(name) <= name.len().max(given.len())
             || (given.len() >= 3 && (name.contains(&given) || given.contains(name)))
     };
-    known
-        .iter()
-        .copied()
-        .filter(is_near)
-        .min_by_key(|name| distance(name))
+    known.iter().copied().filter(is_near).min_by_key(|name| distance(name))
 }
 
 /// The error for a `kind` of thing, such as a method, that has no such name.

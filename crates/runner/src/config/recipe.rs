@@ -101,11 +101,7 @@ impl Recipe {
             sizes.dedup();
         }
         let own_keys = option_names(name)?;
-        let known: Vec<_> = own_keys
-            .iter()
-            .map(String::as_str)
-            .chain(COMMON_KEYS)
-            .collect();
+        let known: Vec<_> = own_keys.iter().map(String::as_str).chain(COMMON_KEYS).collect();
         if let Some(key) = options.keys().find(|key| !known.contains(&key.as_str())) {
             return Err(unknown("option", key, &known).context(format!("method `{name}`")));
         }
@@ -113,17 +109,9 @@ impl Recipe {
             let (builder, voting) = Baseline::read(name, options)?;
             (builder, Selector::InOrder(voting))
         } else {
-            (
-                Builder::Candidates,
-                Selector::Pruner(secateur_pruning::Method::new(name, options)?),
-            )
+            (Builder::Candidates, Selector::Pruner(secateur_pruning::Method::new(name, options)?))
         };
-        Ok(Self {
-            builder,
-            selector,
-            keep,
-            sizes,
-        })
+        Ok(Self { builder, selector, keep, sizes })
     }
 
     /// The `keep` to select with in a comparison.
@@ -136,9 +124,7 @@ impl Recipe {
 
     /// The sizes of the method's curve, in increasing order.
     pub fn sizes(&self, ensemble: &Ensemble) -> Vec<usize> {
-        self.sizes
-            .clone()
-            .unwrap_or_else(|| (1..=ensemble.members).collect())
+        self.sizes.clone().unwrap_or_else(|| (1..=ensemble.members).collect())
     }
 
     /// Whether each size is the start of one order of the whole pool.
@@ -151,10 +137,7 @@ impl Recipe {
 
     /// Whether this is the search for the best subset.
     pub fn is_exact(&self) -> bool {
-        matches!(
-            self.selector,
-            Selector::Pruner(secateur_pruning::Method::Exact(_))
-        )
+        matches!(self.selector, Selector::Pruner(secateur_pruning::Method::Exact(_)))
     }
 
     /// Refuses a task that the method does not serve.
@@ -185,10 +168,7 @@ impl Recipe {
             Selector::Pruner(pruner) => study == StudyKind::Comparison || pruner.keeps_exactly(),
         };
         let sizes = if study == StudyKind::Comparison {
-            ensure!(
-                self.sizes.is_none(),
-                "a comparison takes `keep`, not `sizes`"
-            );
+            ensure!(self.sizes.is_none(), "a comparison takes `keep`, not `sizes`");
             ensure!(takes_size || self.keep.is_none(), "it takes no `keep`");
             vec![self.keep(&variant.ensemble)]
         } else {
@@ -196,10 +176,7 @@ impl Recipe {
                 takes_size,
                 "this kind of study needs methods that average a given number of members"
             );
-            ensure!(
-                self.keep.is_none(),
-                "this kind of study takes `sizes`, not `keep`"
-            );
+            ensure!(self.keep.is_none(), "this kind of study takes `sizes`, not `keep`");
             self.sizes(&variant.ensemble)
         };
         let members = variant.ensemble.members;
@@ -222,16 +199,9 @@ impl Recipe {
 fn option_names(name: &str) -> Result<Vec<String>> {
     let unpruned = Baseline::OPTIONS
         .map(|(name, keys)| (name, keys.iter().map(|&key| key.to_owned()).collect()));
-    let pruners = METHODS.iter().map(|info| {
-        (
-            info.name,
-            info.method()
-                .options()
-                .into_iter()
-                .map(|(key, _)| key)
-                .collect(),
-        )
-    });
+    let pruners = METHODS
+        .iter()
+        .map(|info| (info.name, info.method().options().into_iter().map(|(key, _)| key).collect()));
     let (names, mut keys): (Vec<_>, Vec<_>) = unpruned.into_iter().chain(pruners).unzip();
     let position = names.iter().position(|&known| known == name);
     Ok(keys.swap_remove(position.ok_or_else(|| unknown("method", name, &names))?))

@@ -46,40 +46,16 @@ impl Request {
             (None, None) => bail!("give it a `path` and a `target`, or a `generator`"),
             (Some(_), Some(_)) => bail!("give it a `path` or a `generator`, not both"),
         };
-        let dataset = Dataset {
-            name,
-            origin,
-            repeats,
-            source,
-        };
+        let dataset = Dataset { name, origin, repeats, source };
         Ok(Self { dataset, file })
     }
 }
 
 impl DataFile {
     fn source(&self) -> Source {
-        let Roles {
-            target,
-            categorical,
-            numeric,
-            drop,
-            group,
-            ..
-        } = self.roles.clone();
-        let file = self
-            .path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        Source::File {
-            file,
-            target,
-            categorical,
-            numeric,
-            drop,
-            group,
-        }
+        let Roles { target, categorical, numeric, drop, group, .. } = self.roles.clone();
+        let file = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Source::File { file, target, categorical, numeric, drop, group }
     }
 }
 
@@ -91,9 +67,7 @@ fn data_file(path: PathBuf, table: DatasetTable) -> Result<DataFile> {
     ];
     refuse_set(&generator_keys, "a file")?;
     let roles = Roles {
-        target: table
-            .target
-            .context("name the column to predict with `target`")?,
+        target: table.target.context("name the column to predict with `target`")?,
         task: table.task,
         categorical: table.categorical.unwrap_or_default(),
         numeric: table.numeric.unwrap_or_default(),
@@ -101,11 +75,7 @@ fn data_file(path: PathBuf, table: DatasetTable) -> Result<DataFile> {
         group: table.group,
     };
     let optional = table.optional.unwrap_or(false);
-    Ok(DataFile {
-        path,
-        roles,
-        optional,
-    })
+    Ok(DataFile { path, roles, optional })
 }
 
 fn generated(generator: secateur_learner::Generator, table: &DatasetTable) -> Result<Source> {
@@ -127,14 +97,6 @@ fn generated(generator: secateur_learner::Generator, table: &DatasetTable) -> Re
         );
     }
     let noise = table.noise.unwrap_or(generator.default_noise());
-    ensure!(
-        noise.is_finite() && noise >= 0.0,
-        "`noise` is {noise}: it must be a number from 0 up"
-    );
-    Ok(Source::Generated {
-        generator,
-        train,
-        test,
-        noise,
-    })
+    ensure!(noise.is_finite() && noise >= 0.0, "`noise` is {noise}: it must be a number from 0 up");
+    Ok(Source::Generated { generator, train, test, noise })
 }

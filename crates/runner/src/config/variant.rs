@@ -26,11 +26,7 @@ impl Variant {
         learner.candidates().iter().try_for_each(Learner::check)?;
 
         // The best subset of every size is within reach only for a small pool.
-        let usual = if study == StudyKind::Optimality {
-            32
-        } else {
-            100
-        };
+        let usual = if study == StudyKind::Optimality { 32 } else { 100 };
         let members = ensemble.members.unwrap_or(usual);
         ensure!(
             (1..=MAX_MEMBERS).contains(&members),
@@ -44,16 +40,8 @@ impl Variant {
                 "`pruning_share` is {share}: it must be at least 0 and below 1"
             );
         }
-        let ensemble = Ensemble {
-            members,
-            keep,
-            pruning_share,
-        };
-        Ok(Self {
-            name,
-            learner,
-            ensemble,
-        })
+        let ensemble = Ensemble { members, keep, pruning_share };
+        Ok(Self { name, learner, ensemble })
     }
 
     /// The share of the training part that is held out for selection.
@@ -67,29 +55,17 @@ impl LearnerGrid {
     /// Every combination of the values.
     pub fn candidates(&self) -> Vec<Learner> {
         match *self {
-            Self::Mlp {
-                ref hidden,
-                ref decay,
-                max_iterations,
-                scale_target,
-            } => {
-                NetworkParams { max_iterations, scale_target, ..Default::default() }.grid(hidden, decay)
+            Self::Mlp { ref hidden, ref decay, max_iterations, scale_target } => {
+                NetworkParams { max_iterations, scale_target, ..Default::default() }
+                    .grid(hidden, decay)
             }
-            Self::Tree {
-                ref max_depth,
-                ref min_leaf,
-                ref feature_share,
-            } => {
+            Self::Tree { ref max_depth, ref min_leaf, ref feature_share } => {
                 let mut candidates = Vec::new();
                 let limits = max_depth.iter().copied().map(Some);
                 for max_depth in limits.chain(max_depth.is_empty().then_some(None)) {
                     for &min_leaf in min_leaf {
                         candidates.extend(feature_share.iter().map(|&feature_share| {
-                            Learner::Tree(TreeParams {
-                                max_depth,
-                                min_leaf,
-                                feature_share,
-                            })
+                            Learner::Tree(TreeParams { max_depth, min_leaf, feature_share })
                         }));
                     }
                 }

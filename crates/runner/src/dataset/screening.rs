@@ -36,10 +36,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Empty => write!(f, "it is empty"),
-            Self::Identifier => write!(
-                f,
-                "it looks like an identifier; name it as numeric to use it"
-            ),
+            Self::Identifier => {
+                write!(f, "it looks like an identifier; name it as numeric to use it")
+            }
             Self::Text(levels) => write!(
                 f,
                 "its {levels} distinct values look like identifiers, dates or free text; name it \
@@ -51,12 +50,7 @@ impl fmt::Display for Reason {
 
 impl fmt::Display for SetAside {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "column {} is left out: {}",
-            quoted(&self.name),
-            self.reason
-        )
+        write!(f, "column {} is left out: {}", quoted(&self.name), self.reason)
     }
 }
 
@@ -69,10 +63,7 @@ pub(super) fn choose_inputs(table: &Table, named: &Named) -> Result<(Vec<usize>,
                 continue;
             }
             if let Some(reason) = screen(column, index == 0, table.rows()) {
-                set_aside.push(SetAside {
-                    name: column.name.clone(),
-                    reason,
-                });
+                set_aside.push(SetAside { name: column.name.clone(), reason });
                 continue;
             }
         }
@@ -85,10 +76,7 @@ pub(super) fn choose_inputs(table: &Table, named: &Named) -> Result<(Vec<usize>,
         inputs.push(index);
     }
     if inputs.is_empty() {
-        let reasons: String = set_aside
-            .iter()
-            .map(|column| format!("; {column}"))
-            .collect();
+        let reasons: String = set_aside.iter().map(|column| format!("; {column}")).collect();
         bail!(table.error(format!("no column is left as an input{reasons}")));
     }
     Ok((inputs, set_aside))
@@ -118,10 +106,8 @@ fn screen(column: &Column, is_first: bool, rows: usize) -> Option<Reason> {
 /// Matches `id`, `index`, `patient_id`, `ID number` and `PassengerId`, but not `acid`.
 fn is_called_identifier(name: &str) -> bool {
     let mut words = name.split(|c: char| !c.is_alphanumeric());
-    let ends_camel_case = |end| {
-        name.strip_suffix(end)
-            .is_some_and(|r| r.ends_with(char::is_lowercase))
-    };
+    let ends_camel_case =
+        |end| name.strip_suffix(end).is_some_and(|r| r.ends_with(char::is_lowercase));
     name.eq_ignore_ascii_case("index")
         || words.any(|word| word.eq_ignore_ascii_case("id"))
         || ["Id", "ID"].into_iter().any(ends_camel_case)

@@ -56,10 +56,9 @@ impl Outcome {
     pub fn as_target(&self) -> secateur_learner::Target<'_> {
         match self {
             Self::Values(values) => secateur_learner::Target::Values(values),
-            Self::Classes { labels, names } => secateur_learner::Target::Classes {
-                labels,
-                count: names.len(),
-            },
+            Self::Classes { labels, names } => {
+                secateur_learner::Target::Classes { labels, count: names.len() }
+            }
         }
     }
 
@@ -132,9 +131,7 @@ fn classes(table: &Table, column: usize, rows: &[usize]) -> Result<Outcome> {
         .filter(|(l, _)| l.parse::<i64>().is_ok())
         .collect();
     let same_as = |code: usize| whole.get(levels[code].strip_suffix(".0")?).copied();
-    let kept: Vec<_> = (0..levels.len())
-        .filter(|&code| same_as(code).is_none())
-        .collect();
+    let kept: Vec<_> = (0..levels.len()).filter(|&code| same_as(code).is_none()).collect();
     let class = |code| kept.partition_point(|&other| other < same_as(code).unwrap_or(code));
     let labels = cells.codes().flatten().map(class).collect();
     let names: Vec<_> = kept.iter().map(|&code| levels[code].clone()).collect();

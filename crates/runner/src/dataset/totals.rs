@@ -21,10 +21,7 @@ pub(super) fn ends_in_totals(table: &Table, target: usize) -> bool {
         && table
             .numbers(target)
             .is_ok_and(|numbers| is_total(&numbers) && numbers.last() != Some(&0.0))
-        && table
-            .columns()
-            .iter()
-            .all(|column| is_blank_or_sum(&column.values))
+        && table.columns().iter().all(|column| is_blank_or_sum(&column.values))
 }
 
 fn ends_in_sum(numbers: &[f64]) -> bool {

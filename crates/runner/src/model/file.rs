@@ -22,14 +22,7 @@ impl Model {
         let header = serde_json::to_vec(&Header::of(self))?;
         let length = (header.len() as u64).to_le_bytes();
         let members = self.pool.to_bytes();
-        let mut bytes = [
-            MAGIC,
-            &VERSION.to_le_bytes()[..],
-            &length,
-            &header,
-            &members,
-        ]
-        .concat();
+        let mut bytes = [MAGIC, &VERSION.to_le_bytes()[..], &length, &header, &members].concat();
         bytes.extend(Sha256::digest(&bytes));
         Ok(bytes)
     }
@@ -66,9 +59,7 @@ impl Model {
         let read = || -> std::io::Result<_> {
             let (mut file, mut bytes) = (File::open(path)?, Vec::new());
             // A large data file given by mistake is refused without being read.
-            file.by_ref()
-                .take(MAGIC.len() as u64)
-                .read_to_end(&mut bytes)?;
+            file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
             if bytes == MAGIC {
                 file.read_to_end(&mut bytes)?;
             }

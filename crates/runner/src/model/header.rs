@@ -24,15 +24,8 @@ pub(super) struct Header {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum StoredInput {
-    Number {
-        name: String,
-        fill: f64,
-    },
-    Levels {
-        name: String,
-        levels: Vec<String>,
-        fill: usize,
-    },
+    Number { name: String, fill: f64 },
+    Levels { name: String, levels: Vec<String>, fill: usize },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,11 +59,7 @@ impl Header {
     }
 
     pub fn into_model(self, pool: &Pool) -> Result<Model> {
-        let inputs = self
-            .inputs
-            .into_iter()
-            .map(StoredInput::check)
-            .collect::<Result<_>>()?;
+        let inputs = self.inputs.into_iter().map(StoredInput::check).collect::<Result<_>>()?;
         let selection = Selection {
             members: (0..pool.len()).collect(),
             weights: self.weights,
@@ -82,33 +71,17 @@ impl Header {
                 StoredRule::HardVote => Rule::HardVote,
             },
         };
-        Model::new(
-            self.target,
-            self.classes,
-            Encoder { inputs },
-            pool,
-            &selection,
-        )
+        Model::new(self.target, self.classes, Encoder { inputs }, pool, &selection)
     }
 }
 
 impl StoredInput {
     fn check(self) -> Result<Input> {
         Ok(match self {
-            Self::Number { name, fill } => Input {
-                name,
-                coding: Coding::Number { fill },
-            },
+            Self::Number { name, fill } => Input { name, coding: Coding::Number { fill } },
             Self::Levels { name, levels, fill } => {
-                ensure!(
-                    fill < levels.len().max(1),
-                    "{} has no level {fill}",
-                    quoted(&name)
-                );
-                Input {
-                    name,
-                    coding: Coding::Levels { levels, fill },
-                }
+                ensure!(fill < levels.len().max(1), "{} has no level {fill}", quoted(&name));
+                Input { name, coding: Coding::Levels { levels, fill } }
             }
         })
     }

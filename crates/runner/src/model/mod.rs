@@ -31,23 +31,14 @@ impl Model {
         selection: &Selection,
     ) -> Result<Self> {
         let (width, inputs) = (encoder.width(), pool.inputs());
-        ensure!(
-            width == inputs,
-            "the columns make {width} inputs, but the members take {inputs}"
-        );
+        ensure!(width == inputs, "the columns make {width} inputs, but the members take {inputs}");
         ensure!(
             classes.as_ref().map(Vec::len) == pool.classes(),
             "the labels are not those of the members' classes"
         );
         selection.check(pool.len(), task_of(pool))?;
         let pool = pool.subset(&selection.members);
-        Ok(Self {
-            target,
-            classes,
-            encoder,
-            pool,
-            selection: selection.renumbered(),
-        })
+        Ok(Self { target, classes, encoder, pool, selection: selection.renumbered() })
     }
 
     /// The label of each class, or `None` for regression.
@@ -68,9 +59,7 @@ impl Model {
     /// How to read a table for this model: its own columns, as its own types, and every row.
     pub fn reading_options(&self) -> Options {
         let inputs = self.encoder.inputs.iter();
-        let levels = inputs
-            .clone()
-            .filter(|input| matches!(input.coding, Coding::Levels { .. }));
+        let levels = inputs.clone().filter(|input| matches!(input.coding, Coding::Levels { .. }));
         Options {
             text: levels.map(|input| input.name.clone()).collect(),
             only: Some(inputs.map(|input| input.name.clone()).collect()),
@@ -81,14 +70,12 @@ impl Model {
     /// A prediction for each row of encoded inputs.
     pub fn predict(&self, inputs: ArrayView2<f64>) -> Result<Combined> {
         let outputs = self.pool.predict(inputs)?;
-        Ok(self.selection.predict(Predictions::from_outputs(
-            outputs.view(),
-            task_of(&self.pool),
-        ))?)
+        Ok(self
+            .selection
+            .predict(Predictions::from_outputs(outputs.view(), task_of(&self.pool)))?)
     }
 }
 
 fn task_of(pool: &Pool) -> Task {
-    pool.classes()
-        .map_or(Task::Regression, |_| Task::Classification)
+    pool.classes().map_or(Task::Regression, |_| Task::Classification)
 }

@@ -40,9 +40,7 @@ impl<P: Point> Curves<P> {
         let mut curves: BTreeMap<_, Vec<P>> = BTreeMap::new();
         for point in P::read(dir)? {
             let (problem, method, size) = point.key();
-            let curve = curves
-                .entry((problem.to_owned(), method.to_owned()))
-                .or_default();
+            let curve = curves.entry((problem.to_owned(), method.to_owned())).or_default();
             ensure!(
                 curve.last().map_or(0, |last| last.key().2) < size,
                 "{} is damaged: the sizes of `{method}` on `{problem}` do not increase",
@@ -75,9 +73,7 @@ impl<P: Point> Curves<P> {
     }
 
     pub fn at(&self, problem: &Problem, method: &str, size: usize) -> Option<&P> {
-        self.of(problem, method)
-            .iter()
-            .find(|point| point.key().2 == size)
+        self.of(problem, method).iter().find(|point| point.key().2 == size)
     }
 
     pub fn series(&self, problem: &Problem, method: &str, y: impl Fn(&P) -> f64) -> Series {
@@ -88,10 +84,7 @@ impl<P: Point> Curves<P> {
 
 /// A chart of something against the number of members.
 pub fn size_chart(title: &str, y_label: &str, lines: impl IntoIterator<Item = Series>) -> Chart {
-    lines.into_iter().fold(
-        Chart::new("Members kept", y_label).title(title),
-        Chart::series,
-    )
+    lines.into_iter().fold(Chart::new("Members kept", y_label).title(title), Chart::series)
 }
 
 /// The size from which an error chart is in focus. The first few members' errors are so high that

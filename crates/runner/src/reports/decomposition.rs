@@ -22,12 +22,7 @@ pub enum Term {
 }
 
 impl Term {
-    const ALL: [Self; 4] = [
-        Self::Error,
-        Self::SquaredBias,
-        Self::Variance,
-        Self::Covariance,
-    ];
+    const ALL: [Self; 4] = [Self::Error, Self::SquaredBias, Self::Variance, Self::Covariance];
 
     fn title(self) -> &'static str {
         match self {
@@ -81,10 +76,7 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
     );
     for problems in manifest.problems.chunks(2) {
         let charts = Term::ALL.map(|term| {
-            problems
-                .iter()
-                .map(|problem| study.chart(problem, term))
-                .collect::<Vec<_>>()
+            problems.iter().map(|problem| study.chart(problem, term)).collect::<Vec<_>>()
         });
         let names = || problems.iter().map(|problem| problem.name.as_str());
         let caption = format!(
@@ -94,9 +86,7 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
             counterpart(manifest, "Figures 4 and 5")
         );
         let name = format!("decomposition {}", names().collect::<Vec<_>>().join(" "));
-        report
-            .page
-            .figure(figure(name, caption, panels(&charts.concat(), 2)));
+        report.page.figure(figure(name, caption, panels(&charts.concat(), 2)));
     }
     report.feature(study.terms_table());
     let gains = study.gains_table();
@@ -109,28 +99,20 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
 impl Decomposition<'_> {
     /// A method's terms at the size that the config prunes to.
     pub fn kept(&self, problem: &Problem, label: &str) -> Option<&Terms> {
-        self.terms
-            .at(problem, label, self.manifest.variant(problem).ensemble.keep)
+        self.terms.at(problem, label, self.manifest.variant(problem).ensemble.keep)
     }
 
     /// The terms of the whole bagging ensemble.
     pub fn whole(&self, problem: &Problem) -> Option<&Terms> {
         let methods = &self.manifest.config.compare.methods;
         let bagging = methods.iter().find(|method| method.name == "bagging")?;
-        self.terms.at(
-            problem,
-            &bagging.label,
-            self.manifest.variant(problem).ensemble.members,
-        )
+        self.terms.at(problem, &bagging.label, self.manifest.variant(problem).ensemble.members)
     }
 
     fn chart(&self, problem: &Problem, term: Term) -> Chart {
         let line = |label| {
-            let errors = self
-                .terms
-                .of(problem, label)
-                .iter()
-                .map(|terms| term.of(terms).1.unwrap_or(0.0));
+            let errors =
+                self.terms.of(problem, label).iter().map(|terms| term.of(terms).1.unwrap_or(0.0));
             self.terms
                 .series(problem, label, |terms| term.of(terms).0.unwrap_or(f64::NAN))
                 .errors(errors)
@@ -140,11 +122,8 @@ impl Decomposition<'_> {
     }
 
     fn terms_table(&self) -> Table {
-        let mut columns = vec![
-            Column::left("Data set"),
-            Column::left("Method"),
-            Column::right("Members"),
-        ];
+        let mut columns =
+            vec![Column::left("Data set"), Column::left("Method"), Column::right("Members")];
         columns.extend(Term::ALL.map(|term| Column::right(term.title())));
         let caption = "The error and its terms, each with its standard error, for the whole ensemble \
                        and after pruning. The file decomposition.csv has every size.";
@@ -154,10 +133,7 @@ impl Decomposition<'_> {
             // A method with its own list of sizes may lack the one that the config prunes to.
             let keep = self.manifest.variant(problem).ensemble.keep;
             let nearest = |label| {
-                self.terms
-                    .of(problem, label)
-                    .iter()
-                    .min_by_key(|terms| terms.size.abs_diff(keep))
+                self.terms.of(problem, label).iter().min_by_key(|terms| terms.size.abs_diff(keep))
             };
             let mut rows: Vec<&Terms> = self
                 .whole(problem)

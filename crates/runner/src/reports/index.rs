@@ -15,19 +15,14 @@ pub fn of(studies: &[Study]) -> Result<Document> {
     let mut studies: Vec<&Study> = studies.iter().collect();
     studies.sort_by_key(|(_, report)| report.manifest.config.study as u8);
     let has_claims = studies.iter().any(|(_, report)| report.claims.is_some());
-    let mut page = Document::new(if has_claims {
-        "The papers' claims, measured"
-    } else {
-        "Studies"
-    });
+    let mut page =
+        Document::new(if has_claims { "The papers' claims, measured" } else { "Studies" });
 
-    let (standardised, faithful): (Vec<&Study>, Vec<&Study>) = studies
-        .iter()
-        .partition(|(_, report)| departs_by_scaling(report));
+    let (standardised, faithful): (Vec<&Study>, Vec<&Study>) =
+        studies.iter().partition(|(_, report)| departs_by_scaling(report));
     for paper in [Paper::HernandezLobato2011, Paper::Dai2015] {
-        let tested: Vec<(&Study, &Claims)> = with_claims(&faithful)
-            .filter(|(_, claims)| claims.paper == paper)
-            .collect();
+        let tested: Vec<(&Study, &Claims)> =
+            with_claims(&faithful).filter(|(_, claims)| claims.paper == paper).collect();
         let Some((_, first)) = tested.first() else {
             continue;
         };
@@ -52,10 +47,7 @@ pub fn of(studies: &[Study]) -> Result<Document> {
         if let (Some(raw), Some(scaled)) = (original, &study.1.errors) {
             scaling::add(&mut page, raw, scaled)?;
         }
-        page.paragraph(format!(
-            "The paper's claims again, under this change. {}",
-            tally([claims])
-        ));
+        page.paragraph(format!("The paper's claims again, under this change. {}", tally([claims])));
         add_claims(&mut page, study, claims);
     }
 
@@ -67,9 +59,7 @@ pub fn of(studies: &[Study]) -> Result<Document> {
 }
 
 fn with_claims<'a>(studies: &[&'a Study]) -> impl Iterator<Item = (&'a Study, &'a Claims)> {
-    studies
-        .iter()
-        .filter_map(|&study| Some((study, study.1.claims.as_ref()?)))
+    studies.iter().filter_map(|&study| Some((study, study.1.claims.as_ref()?)))
 }
 
 /// Whether this is the 2011 paper's comparison, but with standardised targets.
@@ -77,15 +67,7 @@ fn departs_by_scaling(report: &Report) -> bool {
     let config = &report.manifest.config;
     let mut learners = config.variants.iter().map(|variant| &variant.learner);
     (config.paper, config.study) == (Some(Paper::HernandezLobato2011), StudyKind::Comparison)
-        && learners.all(|learner| {
-            matches!(
-                learner,
-                LearnerGrid::Mlp {
-                    scale_target: true,
-                    ..
-                }
-            )
-        })
+        && learners.all(|learner| matches!(learner, LearnerGrid::Mlp { scale_target: true, .. }))
 }
 
 fn link((folder, report): &Study) -> Text {
@@ -102,10 +84,7 @@ fn add_claims(page: &mut Document, study: &Study, claims: &Claims) {
     page.list(report.findings.iter().cloned());
     if let (Paper::HernandezLobato2011, Some(figure)) = (claims.paper, &report.headline) {
         let name = format!("{} {folder}", figure.name);
-        page.figure(secateur_report::Figure {
-            name,
-            ..figure.clone()
-        });
+        page.figure(secateur_report::Figure { name, ..figure.clone() });
     }
 }
 
@@ -120,10 +99,6 @@ fn entry(study: &Study) -> Text {
         ": {} of {} on {datasets}{}.",
         manifest.config.study,
         count(manifest.config.compare.methods.len(), "method"),
-        if manifest.partial {
-            ", a partial run"
-        } else {
-            ""
-        }
+        if manifest.partial { ", a partial run" } else { "" }
     ))
 }

@@ -85,10 +85,8 @@ impl Report {
     fn check_claims(&mut self, claims: Claims) {
         self.page.heading("The paper's claims");
         let tally = claims::tally([&claims]);
-        self.terminal
-            .paragraph(format!("The paper's claims are in the report. {tally}"));
-        self.page
-            .paragraph(Text::strong(tally).then(format!(" {}", claims.source())));
+        self.terminal.paragraph(format!("The paper's claims are in the report. {tally}"));
+        self.page.paragraph(Text::strong(tally).then(format!(" {}", claims.source())));
         claims.add_to(&mut self.page, "claims");
         self.claims = Some(claims);
     }

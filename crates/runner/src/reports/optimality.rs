@@ -25,32 +25,21 @@ pub struct Optimality<'a> {
 }
 
 pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
-    let exact = manifest
-        .config
-        .compare
-        .methods
-        .iter()
-        .find(|method| method.name == "exact");
+    let exact = manifest.config.compare.methods.iter().find(|method| method.name == "exact");
     let study = Optimality {
         manifest,
         errors: Curves::read(dir)?.complete(manifest)?,
         overlaps: Curves::read(dir)?,
-        exact: &exact
-            .context("an optimality study needs the method `exact`")?
-            .label,
+        exact: &exact.context("an optimality study needs the method `exact`")?.label,
     };
     if manifest.config.paper == Some(Paper::HernandezLobato2011) {
         report.check_claims(claims::of_optimality(&study));
     }
 
-    let overlaps: Vec<&Overlap> = study
-        .cases()
-        .flat_map(|(problem, label)| study.overlaps.of(problem, label))
-        .collect();
+    let overlaps: Vec<&Overlap> =
+        study.cases().flat_map(|(problem, label)| study.overlaps.of(problem, label)).collect();
     if !overlaps.is_empty() {
-        report
-            .page
-            .heading("Members in common with the best subset");
+        report.page.heading("Members in common with the best subset");
         let proved = mean(overlaps.iter().map(|point| point.proved));
         report.announce(format!(
             "The best subset of a size is the one with the lowest error on the selection rows. The \
@@ -58,11 +47,8 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
             study.exact,
             percent(proved)
         ));
-        let charts: Vec<Chart> = manifest
-            .problems
-            .iter()
-            .map(|problem| study.overlap_chart(problem))
-            .collect();
+        let charts: Vec<Chart> =
+            manifest.problems.iter().map(|problem| study.overlap_chart(problem)).collect();
         let caption =
             "The mean share of a pruner's members that the best subset of the same size has too.";
         report.page.figure(figure(
@@ -74,11 +60,8 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
     }
 
     report.page.heading("Error against size");
-    let charts: Vec<Chart> = manifest
-        .problems
-        .iter()
-        .flat_map(|problem| study.error_charts(problem))
-        .collect();
+    let charts: Vec<Chart> =
+        manifest.problems.iter().flat_map(|problem| study.error_charts(problem)).collect();
     let caption = format!(
         "Mean training error (left) and test error (right) against the number of members kept. {CUT_OFF}"
     );
@@ -103,48 +86,34 @@ impl<'a> Optimality<'a> {
             let best = self.errors.at(problem, self.exact, point.size)?.train_error;
             (best > 0.0).then(|| point.train_error / best - 1.0)
         };
-        self.errors
-            .of(problem, label)
-            .iter()
-            .filter_map(excess)
-            .collect()
+        self.errors.of(problem, label).iter().filter_map(excess).collect()
     }
 
     /// The points of a method's lowest training error and lowest test error.
     pub fn lowest(&self, problem: &Problem, label: &str) -> Option<(&CurvePoint, &CurvePoint)> {
         let lowest = |error: fn(&CurvePoint) -> f64| {
-            self.errors
-                .of(problem, label)
-                .iter()
-                .min_by(|a, b| error(a).total_cmp(&error(b)))
+            self.errors.of(problem, label).iter().min_by(|a, b| error(a).total_cmp(&error(b)))
         };
         lowest(|point| point.train_error).zip(lowest(|point| point.test_error))
     }
 
     fn overlap_chart(&self, problem: &Problem) -> Chart {
         // Methods without a line still take their turn, so that each has one colour in all figures.
-        let lines = labels(self.manifest).map(|label| {
-            self.overlaps
-                .series(problem, label, |point| 100.0 * point.overlap)
-        });
+        let lines = labels(self.manifest)
+            .map(|label| self.overlaps.series(problem, label, |point| 100.0 * point.overlap));
         size_chart(&problem.name, "Members in common (%)", lines)
     }
 
     fn error_charts(&self, problem: &Problem) -> [Chart; 2] {
         let task = self.manifest.facts(problem).task;
         let chart = |part: &str, error: fn(&CurvePoint) -> f64| {
-            let lines = labels(self.manifest).map(|label| {
-                self.errors
-                    .series(problem, label, |point| shown(task, error(point)))
-            });
+            let lines = labels(self.manifest)
+                .map(|label| self.errors.series(problem, label, |point| shown(task, error(point))));
             let chart = size_chart(&problem.name, &format!("{part} {}", measure(task)), lines);
             // The pruners' curves have their minimum early, and bagging's falls slowly.
             chart.focus_from(2.0 * focus(self.manifest.variant(problem).ensemble.members))
         };
-        [
-            chart("Training", |point| point.train_error),
-            chart("Test", |point| point.test_error),
-        ]
+        [chart("Training", |point| point.train_error), chart("Test", |point| point.test_error)]
     }
 
     fn closeness(&self) -> Table {
@@ -156,12 +125,7 @@ impl<'a> Optimality<'a> {
             .extend(["In common", "At worst", "Excess error", "Largest excess"].map(Column::right));
         let mut table = Table::new("closeness", caption, columns);
         for (problem, label) in self.cases() {
-            let shares = || {
-                self.overlaps
-                    .of(problem, label)
-                    .iter()
-                    .map(|point| point.overlap)
-            };
+            let shares = || self.overlaps.of(problem, label).iter().map(|point| point.overlap);
             let Some(least) = shares().reduce(f64::min) else {
                 continue;
             };
@@ -183,13 +147,7 @@ impl<'a> Optimality<'a> {
                        rows in view, so that change is optimistic.";
         let mut columns = vec![Column::left("Data set"), Column::left("Method")];
         columns.extend(
-            [
-                "Best size, training",
-                "Best size, test",
-                "Test error",
-                "Change",
-            ]
-            .map(Column::right),
+            ["Best size, training", "Best size, test", "Test error", "Change"].map(Column::right),
         );
         let mut table = Table::new("minima", caption, columns);
         for problem in &self.manifest.problems {

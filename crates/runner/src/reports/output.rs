@@ -27,9 +27,7 @@ pub fn save(dir: &Path, stem: &str, document: &Document) -> Result<()> {
 
     let paths = files.iter().map(|file| format!("{}\n", file.path));
     update(&dir.join(LISTING), &paths.collect::<String>())?;
-    files
-        .iter()
-        .try_for_each(|file| update(&dir.join(&file.path), &file.contents))
+    files.iter().try_for_each(|file| update(&dir.join(&file.path), &file.contents))
 }
 
 fn update(path: &Path, contents: &str) -> Result<()> {

@@ -52,24 +52,14 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
     let config = &manifest.config;
     let mut settings = vec![validation(manifest)];
     for (index, variant) in config.variants.iter().enumerate() {
-        let problems = manifest
-            .problems
-            .iter()
-            .filter(|problem| problem.variant == index);
+        let problems = manifest.problems.iter().filter(|problem| problem.variant == index);
         let mut shares: Vec<f64> = problems.map(|problem| problem.pruning_share).collect();
         shares.sort_by(f64::total_cmp);
         shares.dedup();
-        let text = format!(
-            "{} {}",
-            pool(&variant.learner, &variant.ensemble),
-            selection(&shares)
-        );
+        let text = format!("{} {}", pool(&variant.learner, &variant.ensemble), selection(&shares));
         settings.push(caption_for(&text, variant));
     }
-    settings.push(format!(
-        "Methods: {}.",
-        series(config.compare.methods.iter().map(method))
-    ));
+    settings.push(format!("Methods: {}.", series(config.compare.methods.iter().map(method))));
     settings.push(format!(
         "Seed {}, with Secateur {} on {}. The file manifest.json has every setting and the data's \
          checksums.",
@@ -81,10 +71,7 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
 }
 
 fn datasets(manifest: &Manifest) -> Table {
-    let has_classes = manifest
-        .datasets
-        .iter()
-        .any(|facts| facts.classes.is_some());
+    let has_classes = manifest.datasets.iter().any(|facts| facts.classes.is_some());
     let mut columns = vec![Column::left("Data set")];
     columns.extend(["Rows", "Attributes", "Inputs"].map(Column::right));
     columns.extend(has_classes.then(|| Column::right("Classes")));
@@ -135,31 +122,18 @@ fn pool(learner: &LearnerGrid, ensemble: &Ensemble) -> String {
         values.iter().map(show).collect::<Vec<_>>().join(", ")
     }
     let (kind, settings, combinations) = match learner {
-        LearnerGrid::Mlp {
-            hidden,
-            decay,
-            max_iterations,
-            scale_target,
-        } => (
+        LearnerGrid::Mlp { hidden, decay, max_iterations, scale_target } => (
             "network",
             format!(
                 "hidden units {}; weight decay {}; at most {max_iterations} iterations; a numeric \
                  target is {}",
                 values(hidden, usize::to_string),
                 values(decay, |&decay| significant(decay, 2)),
-                if *scale_target {
-                    "standardised"
-                } else {
-                    "left unscaled"
-                }
+                if *scale_target { "standardised" } else { "left unscaled" }
             ),
             hidden.len() * decay.len(),
         ),
-        LearnerGrid::Tree {
-            max_depth,
-            min_leaf,
-            feature_share,
-        } => (
+        LearnerGrid::Tree { max_depth, min_leaf, feature_share } => (
             "tree",
             format!(
                 "depth {}; fewest rows in a leaf {}; share of the inputs {}",
@@ -178,10 +152,7 @@ fn pool(learner: &LearnerGrid, ensemble: &Ensemble) -> String {
         1 => "",
         _ => " Cross-validation inside each training part chooses among these settings.",
     };
-    format!(
-        "The pool has {} ({settings}).{tuning}",
-        count(ensemble.members, kind)
-    )
+    format!("The pool has {} ({settings}).{tuning}", count(ensemble.members, kind))
 }
 
 fn selection(shares: &[f64]) -> String {
@@ -192,18 +163,12 @@ fn selection(shares: &[f64]) -> String {
             percent(share)
         ),
     });
-    format!(
-        "Pruners select {}.",
-        ways.collect::<Vec<_>>().join(" or, for some data sets, ")
-    )
+    format!("Pruners select {}.", ways.collect::<Vec<_>>().join(" or, for some data sets, "))
 }
 
 fn method(method: &Method) -> String {
     let name = (method.name != method.label).then(|| method.name.clone());
-    let options = method
-        .options
-        .iter()
-        .map(|(key, value)| format!("{key} = {value}"));
+    let options = method.options.iter().map(|(key, value)| format!("{key} = {value}"));
     let details: Vec<String> = name.into_iter().chain(options).collect();
     if details.is_empty() {
         method.label.clone()

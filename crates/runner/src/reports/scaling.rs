@@ -27,33 +27,13 @@ pub fn add(page: &mut Document, raw: &ScoreTable, scaled: &ScoreTable) -> Result
         " Each change in test error below is a geometric mean, followed by the number of data sets \
          on which the error is lower and by Wilcoxon's p, which is not adjusted.",
     ));
-    let line = |what, first, second| {
-        Ok(format!(
-            "{what}: {}.",
-            joined.duel(first, second)?.describe()
-        ))
-    };
+    let line =
+        |what, first, second| Ok(format!("{what}: {}.", joined.duel(first, second)?.describe()));
     let lines = [
-        line(
-            "Pruning by Ordered Aggregation, on raw targets",
-            RAW_PRUNED,
-            RAW_BAGGING,
-        ),
-        line(
-            "The same on standardised targets",
-            SCALED_PRUNED,
-            SCALED_BAGGING,
-        ),
-        line(
-            "Standardising alone, for the whole ensemble",
-            SCALED_BAGGING,
-            RAW_BAGGING,
-        ),
-        line(
-            "Standardising, for the pruned ensemble",
-            SCALED_PRUNED,
-            RAW_PRUNED,
-        ),
+        line("Pruning by Ordered Aggregation, on raw targets", RAW_PRUNED, RAW_BAGGING),
+        line("The same on standardised targets", SCALED_PRUNED, SCALED_BAGGING),
+        line("Standardising alone, for the whole ensemble", SCALED_BAGGING, RAW_BAGGING),
+        line("Standardising, for the pruned ensemble", SCALED_PRUNED, RAW_PRUNED),
         line(
             "Standardising without pruning, against pruning without standardising",
             SCALED_BAGGING,
@@ -84,45 +64,22 @@ fn join(raw: &ScoreTable, scaled: &ScoreTable) -> Option<ScoreTable> {
     let pair =
         |table: &ScoreTable| Some(table.select(&[table.find("bagging")?, table.find("ordered")?]));
     let (raw, scaled) = (pair(raw)?, pair(scaled)?);
-    let both = raw
-        .datasets
-        .iter()
-        .zip(&raw.rows)
-        .filter_map(|(name, row)| {
-            let other = scaled.datasets.iter().position(|other| other == name)?;
-            Some((name.clone(), [row.as_slice(), &scaled.rows[other]].concat()))
-        });
+    let both = raw.datasets.iter().zip(&raw.rows).filter_map(|(name, row)| {
+        let other = scaled.datasets.iter().position(|other| other == name)?;
+        Some((name.clone(), [row.as_slice(), &scaled.rows[other]].concat()))
+    });
     let (datasets, rows): (Vec<_>, Vec<_>) = both.unzip();
-    let methods = [
-        "Raw: bagging",
-        "Raw: ordered",
-        "Standardised: bagging",
-        "Standardised: ordered",
-    ];
+    let methods =
+        ["Raw: bagging", "Raw: ordered", "Standardised: bagging", "Standardised: ordered"];
     let methods = methods.map(String::from).into();
-    let joined = ScoreTable {
-        datasets,
-        methods,
-        rows,
-        scale: Scale::Log,
-        kind: ScoreKind::Loss,
-    };
+    let joined = ScoreTable { datasets, methods, rows, scale: Scale::Log, kind: ScoreKind::Loss };
     (!joined.rows.is_empty() && joined.is_positive()).then_some(joined)
 }
 
 fn table(joined: &ScoreTable) -> Table {
     let mut columns = vec![Column::left("Data set")];
-    for (pair, gain) in joined
-        .methods
-        .chunks(2)
-        .zip(["Raw: change", "Standardised: change"])
-    {
-        columns.extend(
-            pair.iter()
-                .map(String::as_str)
-                .chain([gain])
-                .map(Column::right),
-        );
+    for (pair, gain) in joined.methods.chunks(2).zip(["Raw: change", "Standardised: change"]) {
+        columns.extend(pair.iter().map(String::as_str).chain([gain]).map(Column::right));
     }
     let caption = "Test MSE before and after pruning, with raw and with standardised targets.";
     let mut table = Table::new("standardised-targets", caption, columns);

@@ -78,12 +78,7 @@ pub fn counterpart(manifest: &Manifest, part: &str) -> String {
 
 /// The labels of a study's methods.
 pub fn labels(manifest: &Manifest) -> impl Iterator<Item = &str> {
-    manifest
-        .config
-        .compare
-        .methods
-        .iter()
-        .map(|method| method.label.as_str())
+    manifest.config.compare.methods.iter().map(|method| method.label.as_str())
 }
 
 /// What an error measures, in running text and on an axis.

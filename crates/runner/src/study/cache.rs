@@ -20,10 +20,7 @@ pub const PRUNER_NUMERICS: u32 = 1;
 
 /// The SHA-256 of `bytes`, in hexadecimal.
 pub fn checksum(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The name of a piece of work.
@@ -57,9 +54,7 @@ pub struct Cache {
 impl Cache {
     /// The cache of an output folder. Nothing is created yet.
     pub fn of(dir: &Path) -> Self {
-        Self {
-            root: dir.join(".cache"),
-        }
+        Self { root: dir.join(".cache") }
     }
 
     pub fn root(&self) -> &Path {

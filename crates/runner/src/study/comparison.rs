@@ -28,9 +28,7 @@ pub struct Measured {
 
 pub fn measure(trial: &Trial) -> Result<Measured> {
     let start = Instant::now();
-    let outcome = trial
-        .select(&[trial.recipe.keep(trial.ensemble)])?
-        .swap_remove(0);
+    let outcome = trial.select(&[trial.recipe.keep(trial.ensemble)])?.swap_remove(0);
     let seconds = start.elapsed().as_secs_f64();
 
     let curve = if trial.recipe.is_nested() {
@@ -69,9 +67,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
             for (unit, measured) in units.iter().zip(&folds) {
                 let position = unit.positions[0];
                 if index == 0 {
-                    results
-                        .choices
-                        .push(Choice::new(problem, position, measured.learner));
+                    results.choices.push(Choice::new(problem, position, measured.learner));
                 }
                 let score = Score {
                     dataset: problem.name.clone(),
@@ -87,31 +83,19 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
                 seconds[index].push(measured.seconds);
             }
             let sizes = 1..=folds[0].curve.len();
-            results
-                .curves
-                .extend(mean_curve(problem, entrant, sizes, &folds, |fold| {
-                    &fold.curve
-                }));
+            results.curves.extend(mean_curve(problem, entrant, sizes, &folds, |fold| &fold.curve));
         }
     }
     for (entrant, mut seconds) in plan.entrants.iter().zip(seconds) {
         seconds.sort_by(f64::total_cmp);
         let median_seconds = seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]);
-        results.times.push(MethodTime {
-            method: entrant.label.to_owned(),
-            median_seconds,
-        });
+        results.times.push(MethodTime { method: entrant.label.to_owned(), median_seconds });
     }
     Ok(())
 }
 
 fn search(score: &Score, measured: &Measured) -> Option<Search> {
-    let Measured {
-        bounded,
-        proved_optimal,
-        early_stop,
-        ..
-    } = measured;
+    let Measured { bounded, proved_optimal, early_stop, .. } = measured;
     (bounded.is_some() || proved_optimal.is_some() || early_stop.is_some()).then(|| Search {
         dataset: score.dataset.clone(),
         method: score.method.clone(),

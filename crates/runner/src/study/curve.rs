@@ -25,11 +25,7 @@ impl Errors {
             train.iter().chain(&test).all(|error| error.is_finite()),
             "the squared error overflows: rescale the target"
         );
-        Ok(train
-            .into_iter()
-            .zip(test)
-            .map(|(train, test)| Self { train, test })
-            .collect())
+        Ok(train.into_iter().zip(test).map(|(train, test)| Self { train, test }).collect())
     }
 }
 

@@ -17,12 +17,7 @@ use crate::progress::note;
 
 pub enum Data {
     Table(Box<Dataset>),
-    Generated {
-        generator: Generator,
-        train: usize,
-        test: usize,
-        noise: f64,
-    },
+    Generated { generator: Generator, train: usize, test: usize, noise: f64 },
 }
 
 /// The rows of one fold, encoded as its training part alone decides.
@@ -39,15 +34,7 @@ impl Data {
     pub fn load(request: &Request) -> Result<(Self, DatasetFacts)> {
         let name = request.dataset.name.clone();
         match (&request.dataset.source, &request.file) {
-            (
-                &Source::Generated {
-                    generator,
-                    train,
-                    test,
-                    noise,
-                },
-                _,
-            ) => {
+            (&Source::Generated { generator, train, test, noise }, _) => {
                 let facts = DatasetFacts {
                     name,
                     task: Task::Regression,
@@ -57,15 +44,7 @@ impl Data {
                     classes: None,
                     sha256: None,
                 };
-                Ok((
-                    Self::Generated {
-                        generator,
-                        train,
-                        test,
-                        noise,
-                    },
-                    facts,
-                ))
+                Ok((Self::Generated { generator, train, test, noise }, facts))
             }
             (Source::File { .. }, file) => {
                 Self::read(name, file.as_ref().context("it has no file")?)
@@ -109,19 +88,10 @@ impl Data {
                 };
                 encode(dataset, split)
             }
-            Self::Generated {
-                generator,
-                train,
-                test,
-                noise,
-            } => {
+            Self::Generated { generator, train, test, noise } => {
                 let draw = |rows, seed: Seed| {
                     let (inputs, values) = generator.draw(rows, noise, seed.get());
-                    Rows {
-                        inputs,
-                        target: Outcome::Values(values),
-                        groups: None,
-                    }
+                    Rows { inputs, target: Outcome::Values(values), groups: None }
                 };
                 let own = position.seed(seed);
                 // Bias and variance are taken at fixed points, so realisations share a test set.
@@ -142,10 +112,5 @@ fn encode(dataset: &Dataset, split: Split) -> Result<Parts> {
     ensure!(encoder.width() > 0, "no input varies in the training rows");
     let (train, _) = Rows::encode(dataset, &encoder, &split.train)?;
     let (test, unseen) = Rows::encode(dataset, &encoder, &split.test)?;
-    Ok(Parts {
-        train,
-        test,
-        unseen,
-        tested: split.test,
-    })
+    Ok(Parts { train, test, unseen, tested: split.test })
 }

@@ -26,19 +26,12 @@ impl Sums {
     pub fn new(plan: &Plan, problem: &Problem, entrant: &Entrant) -> Self {
         let manifest = plan.manifest;
         let (_, rows) = manifest.rows(problem.dataset);
-        Self::zeros(
-            entrant.recipe.sizes(&manifest.variant(problem).ensemble),
-            rows,
-        )
+        Self::zeros(entrant.recipe.sizes(&manifest.variant(problem).ensemble), rows)
     }
 
     fn zeros(sizes: Vec<usize>, rows: usize) -> Self {
         let values = vec![0.0; rows * (1 + 3 * sizes.len())];
-        Self {
-            sizes,
-            rows,
-            values,
-        }
+        Self { sizes, rows, values }
     }
 
     /// Adds one realisation.
@@ -47,10 +40,8 @@ impl Sums {
             bail!("a decomposition needs regression")
         };
         let outcomes = trial.select(&self.sizes)?;
-        let subsets: Vec<_> = outcomes
-            .into_iter()
-            .map(|outcome| outcome.selection.members)
-            .collect();
+        let subsets: Vec<_> =
+            outcomes.into_iter().map(|outcome| outcome.selection.members).collect();
         let predictions = trial.test_outputs.outputs.index_axis(Axis(2), 0);
         self.add_subsets(&subsets, predictions, target, trial.tested);
         Ok(())
@@ -93,18 +84,12 @@ impl Sums {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.values
-            .iter()
-            .flat_map(|value| value.to_le_bytes())
-            .collect()
+        self.values.iter().flat_map(|value| value.to_le_bytes()).collect()
     }
 
     /// Adds `sign` times the sums of a stored block.
     fn merge(&mut self, block: &[u8], sign: f64) -> Result<()> {
-        ensure!(
-            block.len() == 8 * self.values.len(),
-            "a block in the cache has the wrong length"
-        );
+        ensure!(block.len() == 8 * self.values.len(), "a block in the cache has the wrong length");
         for (value, bytes) in self.values.iter_mut().zip(block.as_chunks().0) {
             *value += sign * f64::from_le_bytes(*bytes);
         }
@@ -124,18 +109,9 @@ impl Sums {
             let (squared_bias, error, member_error) = (mean(0, 2), mean(1, 1), mean(2, 1));
             // The square of a mean of u residuals holds u squares and u (u - 1) products.
             let products = (size as f64 * error - member_error) / (size as f64 - 1.0);
-            [
-                error,
-                squared_bias,
-                member_error - squared_bias,
-                products - squared_bias,
-            ]
+            [error, squared_bias, member_error - squared_bias, products - squared_bias]
         };
-        self.sizes
-            .iter()
-            .zip(by_size.chunks_exact(3 * self.rows))
-            .map(terms)
-            .collect()
+        self.sizes.iter().zip(by_size.chunks_exact(3 * self.rows)).map(terms).collect()
     }
 }
 
@@ -157,9 +133,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
             }
             for (index, (&size, values)) in total.sizes.iter().zip(total.terms()).enumerate() {
                 let se = |term: usize| {
-                    jackknife(&Vec::from_iter(
-                        without_each.iter().map(|terms| terms[index][term]),
-                    ))
+                    jackknife(&Vec::from_iter(without_each.iter().map(|terms| terms[index][term])))
                 };
                 results.terms.push(Terms {
                     dataset: problem.name.clone(),
@@ -184,10 +158,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
 fn jackknife(estimates: &[f64]) -> Option<f64> {
     let blocks = estimates.len() as f64;
     let mean = estimates.iter().sum::<f64>() / blocks;
-    let squares: f64 = estimates
-        .iter()
-        .map(|estimate| (estimate - mean).powi(2))
-        .sum();
+    let squares: f64 = estimates.iter().map(|estimate| (estimate - mean).powi(2)).sum();
     (blocks > 1.0).then(|| (squares * (blocks - 1.0) / blocks).sqrt())
 }
 
@@ -238,27 +209,14 @@ mod tests {
                         products.extend(draw[..i].iter().map(|b| (a - centre) * (b - centre)));
                     }
                 }
-                expected[0] += mean(
-                    draws
-                        .iter()
-                        .map(|draw| (mean(draw.clone()) - truth).powi(2))
-                        .collect(),
-                );
+                expected[0] +=
+                    mean(draws.iter().map(|draw| (mean(draw.clone()) - truth).powi(2)).collect());
                 expected[1] += (centre - truth).powi(2);
-                expected[2] += mean(
-                    draws
-                        .concat()
-                        .iter()
-                        .map(|f| (f - centre).powi(2))
-                        .collect(),
-                );
+                expected[2] += mean(draws.concat().iter().map(|f| (f - centre).powi(2)).collect());
                 expected[3] += mean(products);
             }
             for (term, total) in terms.iter().zip(expected) {
-                assert!(
-                    (term - total / 9.0).abs() < 1e-11,
-                    "{terms:?} against {expected:?}"
-                );
+                assert!((term - total / 9.0).abs() < 1e-11, "{terms:?} against {expected:?}");
             }
         }
     }

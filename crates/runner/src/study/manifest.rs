@@ -88,9 +88,7 @@ impl Manifest {
             Self::FORMAT
         );
         let manifest: Self = read_json(path)?;
-        manifest
-            .check()
-            .with_context(|| format!("{} is damaged", path.display()))?;
+        manifest.check().with_context(|| format!("{} is damaged", path.display()))?;
         Ok(manifest)
     }
 

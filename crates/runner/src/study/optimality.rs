@@ -23,29 +23,18 @@ pub struct Measured {
 pub fn measure(trial: &Trial) -> Result<Measured> {
     let mut outcomes = trial.select(&trial.recipe.sizes(trial.ensemble))?;
     // In one order, equal subsets get equal errors to the last digit.
-    outcomes
-        .iter_mut()
-        .for_each(|outcome| outcome.selection.members.sort_unstable());
+    outcomes.iter_mut().for_each(|outcome| outcome.selection.members.sort_unstable());
     Ok(Measured {
         learner: trial.learner,
         curve: Errors::of(trial, &outcomes)?,
-        proved: outcomes
-            .iter()
-            .map(|outcome| outcome.proved_optimal == Some(true))
-            .collect(),
-        subsets: outcomes
-            .into_iter()
-            .map(|outcome| outcome.selection.members)
-            .collect(),
+        proved: outcomes.iter().map(|outcome| outcome.proved_optimal == Some(true)).collect(),
+        subsets: outcomes.into_iter().map(|outcome| outcome.selection.members).collect(),
     })
 }
 
 pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
-    let exact = plan
-        .entrants
-        .iter()
-        .find(|entrant| entrant.recipe.is_exact());
+    let exact = plan.entrants.iter().find(|entrant| entrant.recipe.is_exact());
     let exact = exact.context("an optimality study needs the method `exact`")?;
     for problem in &plan.manifest.problems {
         let ensemble = &plan.manifest.variant(problem).ensemble;
@@ -53,20 +42,14 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
         let optima: Vec<Measured> = stock.read_all(problem, &units, exact)?;
         let optimal_sizes = exact.recipe.sizes(ensemble);
         for (unit, optimum) in units.iter().zip(&optima) {
-            results
-                .choices
-                .push(Choice::new(problem, unit.positions[0], optimum.learner));
+            results.choices.push(Choice::new(problem, unit.positions[0], optimum.learner));
         }
         for entrant in &plan.entrants {
             let folds: Vec<Measured> = stock.read_all(problem, &units, entrant)?;
             let sizes = entrant.recipe.sizes(ensemble);
-            results.curves.extend(mean_curve(
-                problem,
-                entrant,
-                sizes.clone(),
-                &folds,
-                |fold| &fold.curve,
-            ));
+            results
+                .curves
+                .extend(mean_curve(problem, entrant, sizes.clone(), &folds, |fold| &fold.curve));
             if entrant.label == exact.label
                 || matches!(entrant.recipe.selector, Selector::InOrder(_))
             {
@@ -94,8 +77,6 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
 
 /// The share of `subset` that is in `sorted`.
 fn shared(subset: &[usize], sorted: &[usize]) -> f64 {
-    let common = subset
-        .iter()
-        .filter(|member| sorted.binary_search(member).is_ok());
+    let common = subset.iter().filter(|member| sorted.binary_search(member).is_ok());
     common.count() as f64 / subset.len() as f64
 }

@@ -49,12 +49,7 @@ impl<'a> Plan<'a> {
     pub fn new(manifest: &'a Manifest) -> Result<Self> {
         let methods = manifest.config.compare.methods.iter();
         let entrants = methods
-            .map(|method| {
-                Ok(Entrant {
-                    label: &method.label,
-                    recipe: Recipe::new(method)?,
-                })
-            })
+            .map(|method| Ok(Entrant { label: &method.label, recipe: Recipe::new(method)? }))
             .collect::<Result<_>>()?;
         Ok(Self { manifest, entrants })
     }
@@ -68,25 +63,18 @@ impl<'a> Plan<'a> {
             let blocks = BLOCKS.min(repeats);
             let block = |block: usize| block * repeats / blocks..(block + 1) * repeats / blocks;
             let realisation = |repeat| Position { repeat, fold: 0 };
-            (0..blocks)
-                .map(|index| unit(block(index).map(realisation).collect()))
-                .collect()
+            (0..blocks).map(|index| unit(block(index).map(realisation).collect())).collect()
         } else {
             let folds =
                 |repeat| (0..config.validation.folds).map(move |fold| Position { repeat, fold });
-            (0..repeats)
-                .flat_map(folds)
-                .map(|position| unit(vec![position]))
-                .collect()
+            (0..repeats).flat_map(folds).map(|position| unit(vec![position])).collect()
         }
     }
 
     /// Every unit, the costliest first, so that the last to end are short.
     pub fn units(&self) -> Vec<Unit> {
         let datasets = 0..self.manifest.datasets.len();
-        let mut units: Vec<_> = datasets
-            .flat_map(|dataset| self.units_of(dataset))
-            .collect();
+        let mut units: Vec<_> = datasets.flat_map(|dataset| self.units_of(dataset)).collect();
         units.sort_by_cached_key(|unit| {
             Reverse(self.cost(unit.dataset) * unit.positions.len() as u64)
         });
@@ -96,11 +84,8 @@ impl<'a> Plan<'a> {
     /// The problems of one data set, the largest pool first: a smaller one is then cut from it.
     pub fn problems_of(&self, dataset: usize) -> Vec<&'a Problem> {
         let manifest = self.manifest;
-        let mut problems: Vec<_> = manifest
-            .problems
-            .iter()
-            .filter(|problem| problem.dataset == dataset)
-            .collect();
+        let mut problems: Vec<_> =
+            manifest.problems.iter().filter(|problem| problem.dataset == dataset).collect();
         problems.sort_by_key(|problem| Reverse(manifest.variant(problem).ensemble.members));
         problems
     }
@@ -135,31 +120,17 @@ impl<'a> Plan<'a> {
     pub fn learner_key(&self, problem: &Problem, positions: &[Position]) -> Key {
         let config = &self.manifest.config;
         let grid = &self.manifest.variant(problem).learner;
-        let data = (
-            self.manifest.facts(problem),
-            &config.datasets[problem.dataset].source,
-        );
-        let splits = (
-            config.study == StudyKind::Decomposition,
-            config.validation.folds,
-            positions,
-        );
+        let data = (self.manifest.facts(problem), &config.datasets[problem.dataset].source);
+        let splits = (config.study == StudyKind::Decomposition, config.validation.folds, positions);
         Key::new((LEARNER_NUMERICS, config.seed, data, splits, grid))
     }
 
     /// What decides one method's measurements in one unit.
     pub fn score_key(&self, problem: &Problem, unit: &Unit, entrant: &Entrant) -> Key {
         let ensemble = &self.manifest.variant(problem).ensemble;
-        let pool = (
-            self.learner_key(problem, &unit.positions),
-            ensemble.members,
-            problem.pruning_share,
-        );
-        let method = (
-            entrant.label,
-            &entrant.recipe,
-            entrant.recipe.keep(ensemble),
-        );
+        let pool =
+            (self.learner_key(problem, &unit.positions), ensemble.members, problem.pruning_share);
+        let method = (entrant.label, &entrant.recipe, entrant.recipe.keep(ensemble));
         Key::new((PRUNER_NUMERICS, self.manifest.config.study, pool, method))
     }
 }

@@ -26,21 +26,13 @@ pub struct Boosting {
 
 impl From<Pool> for Members {
     fn from(pool: Pool) -> Self {
-        Self {
-            pool,
-            boosting: None,
-        }
+        Self { pool, boosting: None }
     }
 }
 
 impl Members {
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok([
-            serde_json::to_vec(&self.boosting)?,
-            vec![b'\n'],
-            self.pool.to_bytes(),
-        ]
-        .concat())
+        Ok([serde_json::to_vec(&self.boosting)?, vec![b'\n'], self.pool.to_bytes()].concat())
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -64,10 +56,7 @@ impl Provenance {
     pub fn entry(&self, contents: Vec<u8>) -> Entry {
         let mut instruction_sets = self.instruction_sets.clone();
         instruction_sets.insert(instruction_set().to_owned());
-        Entry {
-            instruction_sets,
-            contents,
-        }
+        Entry { instruction_sets, contents }
     }
 }
 
@@ -113,10 +102,7 @@ impl Pools<'_> {
             Builder::Candidates => {
                 let (rows, held_out) =
                     train.hold_out(self.pruning_share, self.seed.with("pruning rows").get())?;
-                return Ok((
-                    self.bag(learner, &rows, self.pruning_share)?,
-                    Some(held_out),
-                ));
+                return Ok((self.bag(learner, &rows, self.pruning_share)?, Some(held_out)));
             }
             Builder::Single => self.cached(builder, 1, |pools| {
                 Ok(single(learner, &train.samples()?, pools.seed.with("single").get())?.into())
@@ -131,19 +117,11 @@ impl Pools<'_> {
                 )?;
                 let early_stop =
                     (boosted.stop != BoostStop::Complete).then(|| boosted.stop.to_string());
-                let boosting = Some(Boosting {
-                    weights: boosted.weights,
-                    early_stop,
-                });
-                Ok(Members {
-                    pool: boosted.pool,
-                    boosting,
-                })
+                let boosting = Some(Boosting { weights: boosted.weights, early_stop });
+                Ok(Members { pool: boosted.pool, boosting })
             })?,
             Builder::Ncl(params) => self.cached((builder, size), 1, |pools| {
-                let Learner::Network(network) = learner else {
-                    bail!("NCL needs networks")
-                };
+                let Learner::Network(network) = learner else { bail!("NCL needs networks") };
                 let bagged = pools.bag(learner, train, 0.0)?.pool;
                 Ok(ncl(&bagged, network, &train.samples()?, &params)?.into())
             })?,
@@ -155,13 +133,7 @@ impl Pools<'_> {
     fn bag(&mut self, learner: &Learner, rows: &Rows, held_out: f64) -> Result<Members> {
         let size = self.variant.ensemble.members;
         let members = self.cached((Builder::Bagging, held_out), size, |pools| {
-            Ok(bag(
-                learner,
-                &rows.samples()?,
-                size,
-                pools.seed.with("bagging").get(),
-            )?
-            .into())
+            Ok(bag(learner, &rows.samples()?, size, pools.seed.with("bagging").get())?.into())
         })?;
         Ok(members.pool.subset(&Vec::from_iter(0..size)).into())
     }
@@ -189,14 +161,11 @@ impl Pools<'_> {
     fn load<T>(&mut self, key: &Key, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         let entry = self.cache.get(Shelf::Pools, key)?;
         let value = read(&entry.contents)?;
-        self.provenance
-            .instruction_sets
-            .extend(entry.instruction_sets);
+        self.provenance.instruction_sets.extend(entry.instruction_sets);
         Some(value)
     }
 
     fn save(&self, key: &Key, contents: Vec<u8>) -> Result<()> {
-        self.cache
-            .put(Shelf::Pools, key, &self.provenance.entry(contents))
+        self.cache.put(Shelf::Pools, key, &self.provenance.entry(contents))
     }
 }

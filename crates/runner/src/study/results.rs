@@ -26,9 +26,7 @@ pub struct Stock<'a> {
 
 impl Stock<'_> {
     pub fn read(&mut self, problem: &Problem, unit: &Unit, entrant: &Entrant) -> Result<Vec<u8>> {
-        let entry = self
-            .cache
-            .get(Shelf::Scores, &self.plan.score_key(problem, unit, entrant));
+        let entry = self.cache.get(Shelf::Scores, &self.plan.score_key(problem, unit, entrant));
         let entry = entry.with_context(|| {
             format!(
                 "the cache has lost results of `{}` on `{}`: run the study again",
@@ -63,11 +61,7 @@ pub struct Results {
 
 /// Writes the manifest and the CSV files into `dir`, and returns the methods' times.
 pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>> {
-    let mut stock = Stock {
-        plan,
-        cache,
-        instruction_sets: BTreeSet::new(),
-    };
+    let mut stock = Stock { plan, cache, instruction_sets: BTreeSet::new() };
     let mut results = Results::default();
     let study = plan.manifest.config.study;
     match study {
@@ -78,10 +72,7 @@ pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>
 
     // The manifest goes first and comes last, so it never describes another study's files.
     let replaces_study = remove(&dir.join(Manifest::FILE))?;
-    let files = Files {
-        dir,
-        replaces_study,
-    };
+    let files = Files { dir, replaces_study };
     files.set(&results.scores, study == StudyKind::Comparison)?;
     files.set(&results.searches, study == StudyKind::Comparison)?;
     files.set(&results.choices, study != StudyKind::Decomposition)?;
@@ -89,11 +80,7 @@ pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>
     files.set(&results.overlaps, study == StudyKind::Optimality)?;
     files.set(&results.terms, study == StudyKind::Decomposition)?;
     let instruction_sets = stock.instruction_sets.into_iter().collect();
-    Manifest {
-        instruction_sets,
-        ..plan.manifest.clone()
-    }
-    .write(dir)?;
+    Manifest { instruction_sets, ..plan.manifest.clone() }.write(dir)?;
     Ok(results.times)
 }
 
@@ -118,9 +105,9 @@ impl Files<'_> {
 pub fn remove(path: &Path) -> Result<bool> {
     match fs::remove_file(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        removed => removed
-            .map(|()| true)
-            .with_context(|| format!("cannot remove {}", path.display())),
+        removed => {
+            removed.map(|()| true).with_context(|| format!("cannot remove {}", path.display()))
+        }
     }
 }
 
@@ -133,11 +120,9 @@ impl Choice {
             ..Self::default()
         };
         match learner {
-            Learner::Network(network) => Self {
-                hidden: Some(network.hidden),
-                decay: Some(network.decay),
-                ..place
-            },
+            Learner::Network(network) => {
+                Self { hidden: Some(network.hidden), decay: Some(network.decay), ..place }
+            }
             Learner::Tree(tree) => Self {
                 max_depth: tree.max_depth,
                 min_leaf: Some(tree.min_leaf),

@@ -35,11 +35,7 @@ impl Study {
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for request in &draft.requests {
             let name = &request.dataset.name;
-            if let Some(DataFile {
-                path,
-                optional: true,
-                ..
-            }) = &request.file
+            if let Some(DataFile { path, optional: true, .. }) = &request.file
                 && !path.exists()
             {
                 warn(format_args!(
@@ -59,9 +55,7 @@ impl Study {
 
         let (output, partial) = (draft.output.clone(), draft.partial);
         let tasks: Vec<_> = facts.iter().map(|facts| facts.task).collect();
-        let config = draft
-            .finish(datasets, &tasks)
-            .with_context(|| path.display().to_string())?;
+        let config = draft.finish(datasets, &tasks).with_context(|| path.display().to_string())?;
         let manifest = Manifest {
             format: Manifest::FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -72,16 +66,10 @@ impl Study {
             config,
             datasets: facts,
         };
-        let study = Self {
-            output,
-            manifest,
-            data,
-        };
+        let study = Self { output, manifest, data };
         let plan = Plan::new(&study.manifest)?;
         for (index, facts) in study.manifest.datasets.iter().enumerate() {
-            study
-                .check(&plan, index)
-                .with_context(|| format!("data set `{}`", facts.name))?;
+            study.check(&plan, index).with_context(|| format!("data set `{}`", facts.name))?;
         }
         Ok(study)
     }
@@ -89,10 +77,7 @@ impl Study {
     /// Refuses a data set that is too large for its pools, or that cannot be split.
     fn check(&self, plan: &Plan, dataset: usize) -> Result<()> {
         let config = &self.manifest.config;
-        let sizes = config
-            .variants
-            .iter()
-            .map(|variant| variant.ensemble.members);
+        let sizes = config.variants.iter().map(|variant| variant.ensemble.members);
         let members = sizes.max().unwrap_or(0);
         let (train, test) = self.manifest.rows(dataset);
         let rows = self.manifest.datasets[dataset].rows.unwrap_or(train + test);
@@ -102,9 +87,7 @@ impl Study {
             "the predictions of {members} members for {rows} rows are more than the limit of {CELLS} numbers"
         );
         let first = Position { repeat: 0, fold: 0 };
-        self.data[dataset]
-            .parts(config, plan.seed(dataset), first)
-            .map(drop)
+        self.data[dataset].parts(config, plan.seed(dataset), first).map(drop)
     }
 
     /// Does the work that the cache lacks and writes the results. Returns the folder they are in.
@@ -130,13 +113,7 @@ impl Study {
         if units_done > 0 || before != Some(Manifest::read(&dir)?) {
             let wall_seconds = Some(start.elapsed().as_secs_f64());
             let threads = Some(rayon::current_num_threads());
-            Timings {
-                wall_seconds,
-                threads,
-                resumed,
-                methods,
-            }
-            .write(&dir)?;
+            Timings { wall_seconds, threads, resumed, methods }.write(&dir)?;
         }
         if !steps_aside {
             dismiss(&cache)?;

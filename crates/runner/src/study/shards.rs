@@ -52,12 +52,7 @@ impl Shard {
 
     /// This shard's units. They are dealt out in order of cost, which evens the shards out.
     pub(super) fn deal(self, units: &[Unit]) -> Vec<Unit> {
-        units
-            .iter()
-            .skip(self.number - 1)
-            .step_by(self.count)
-            .cloned()
-            .collect()
+        units.iter().skip(self.number - 1).step_by(self.count).cloned().collect()
     }
 
     /// Records that this shard works on the study that `manifest` describes.
@@ -93,9 +88,7 @@ fn announced(cache: &Cache) -> Result<Vec<Shard>> {
 
 /// Forgets the shards, so that they are not joined over newer results.
 pub(super) fn dismiss(cache: &Cache) -> Result<()> {
-    announced(cache)?
-        .into_iter()
-        .try_for_each(|shard| remove(&shard.path(cache)).map(drop))
+    announced(cache)?.into_iter().try_for_each(|shard| remove(&shard.path(cache)).map(drop))
 }
 
 /// Writes the results of the shards that ran into `dir`. If none did, nothing happens.
@@ -131,13 +124,7 @@ pub fn join_shards(dir: &Path) -> Result<()> {
         missing.join(", ")
     );
     let methods = publish(&plan, &cache, dir)?;
-    Timings {
-        wall_seconds: None,
-        threads: None,
-        resumed: false,
-        methods,
-    }
-    .write(dir)?;
+    Timings { wall_seconds: None, threads: None, resumed: false, methods }.write(dir)?;
     dismiss(&cache)
 }
 
@@ -145,9 +132,8 @@ pub fn join_shards(dir: &Path) -> Result<()> {
 fn difference(a: &Manifest, b: &Manifest) -> Result<Option<String>> {
     let (a, b) = (serde_json::to_value(a)?, serde_json::to_value(b)?);
     let (mut a, mut b, mut path) = (&a, &b, Vec::new());
-    while let Some((key, value)) = a
-        .as_object()
-        .and_then(|a| a.iter().find(|&(key, value)| *value != b[key]))
+    while let Some((key, value)) =
+        a.as_object().and_then(|a| a.iter().find(|&(key, value)| *value != b[key]))
     {
         (a, b) = (value, &b[key]);
         path.push(key.as_str());

@@ -19,11 +19,7 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
-    let read = || {
-        csv::Reader::from_path(path)?
-            .deserialize()
-            .collect::<csv::Result<_>>()
-    };
+    let read = || csv::Reader::from_path(path)?.deserialize().collect::<csv::Result<_>>();
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -35,10 +31,7 @@ pub fn write_csv<T: Default + Serialize>(path: &Path, rows: &[T]) -> Result<()> 
         writer.serialize(row)?;
     }
     let text = String::from_utf8(writer.into_inner()?)?;
-    let header = text
-        .split_inclusive('\n')
-        .next()
-        .filter(|_| rows.is_empty());
+    let header = text.split_inclusive('\n').next().filter(|_| rows.is_empty());
     Ok(write_atomically(path, header.unwrap_or(&text))?)
 }
 

@@ -33,10 +33,9 @@ impl Trial<'_> {
             Selector::Pruner(ref pruner) => {
                 Ok(pruner.prune_sizes(self.problem, sizes, self.seed)?)
             }
-            Selector::InOrder(voting) => Ok(sizes
-                .iter()
-                .map(|&size| self.first(size, voting).into())
-                .collect()),
+            Selector::InOrder(voting) => {
+                Ok(sizes.iter().map(|&size| self.first(size, voting).into()).collect())
+            }
         }
     }
 
@@ -65,30 +64,21 @@ pub fn run_trials(
     mut measure: impl FnMut(usize, &Trial) -> Result<()>,
 ) -> Result<()> {
     let learner = pools.learner()?;
-    let builders: Vec<_> = entrants
-        .iter()
-        .map(|entrant| Plan::builder(problem, entrant))
-        .collect();
+    let builders: Vec<_> = entrants.iter().map(|entrant| Plan::builder(problem, entrant)).collect();
     for (first, &builder) in builders.iter().enumerate() {
         if builders[..first].contains(&builder) {
             continue;
         }
         let context = |entrant: &Entrant| format!("method `{}`", entrant.label);
-        let (members, held_out) = pools
-            .members(builder, &learner)
-            .with_context(|| context(entrants[first]))?;
+        let (members, held_out) =
+            pools.members(builder, &learner).with_context(|| context(entrants[first]))?;
         let train = parts.train.predict(&members.pool)?;
         let test = parts.test.predict(&members.pool)?;
-        let held_out = held_out
-            .as_ref()
-            .map(|rows| rows.predict(&members.pool))
-            .transpose()?;
+        let held_out = held_out.as_ref().map(|rows| rows.predict(&members.pool)).transpose()?;
         let (on_train, on_test) = (train.problem()?, test.problem()?);
         let on_held_out = held_out.as_ref().map(Outputs::problem).transpose()?;
-        for (index, entrant) in entrants
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| builders[index] == builder)
+        for (index, entrant) in
+            entrants.iter().enumerate().filter(|&(index, _)| builders[index] == builder)
         {
             let trial = Trial {
                 recipe: &entrant.recipe,

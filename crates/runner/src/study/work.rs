@@ -28,18 +28,13 @@ pub fn jobs<'a>(plan: &'a Plan, cache: &Cache, units: Vec<Unit>) -> Vec<Job<'a>>
     let job = |unit: Unit| {
         let lacking_on = |problem| {
             let lacks = |entrant: &&Entrant| {
-                cache
-                    .get(Shelf::Scores, &plan.score_key(problem, &unit, entrant))
-                    .is_none()
+                cache.get(Shelf::Scores, &plan.score_key(problem, &unit, entrant)).is_none()
             };
             let entrants: Vec<_> = plan.entrants.iter().filter(lacks).collect();
             (!entrants.is_empty()).then_some((problem, entrants))
         };
-        let lacking: Vec<_> = plan
-            .problems_of(unit.dataset)
-            .into_iter()
-            .filter_map(lacking_on)
-            .collect();
+        let lacking: Vec<_> =
+            plan.problems_of(unit.dataset).into_iter().filter_map(lacking_on).collect();
         (!lacking.is_empty()).then_some(Job { unit, lacking })
     };
     units.into_par_iter().filter_map(job).collect()
@@ -112,15 +107,12 @@ struct Workshop<'a> {
 impl Workshop<'_> {
     fn finish(&self, Job { unit, lacking }: &Job) -> Result<usize> {
         let plan = self.plan;
-        self.progress
-            .describe(&plan.manifest.datasets[unit.dataset].name);
+        self.progress.describe(&plan.manifest.datasets[unit.dataset].name);
         let step = plan.cost(unit.dataset) / lacking.len() as u64;
         let mut provenance = Provenance::default();
         for (problem, entrants) in lacking {
-            let mut tallies: Vec<_> = entrants
-                .iter()
-                .map(|entrant| Tally::new(plan, problem, entrant))
-                .collect();
+            let mut tallies: Vec<_> =
+                entrants.iter().map(|entrant| Tally::new(plan, problem, entrant)).collect();
             for &position in &unit.positions {
                 self.measure(problem, position, entrants, &mut tallies, &mut provenance)
                     .with_context(|| {
@@ -135,8 +127,7 @@ impl Workshop<'_> {
             }
             for (entrant, tally) in entrants.iter().zip(tallies) {
                 let key = plan.score_key(problem, unit, entrant);
-                self.cache
-                    .put(Shelf::Scores, &key, &provenance.entry(tally.to_bytes()?))?;
+                self.cache.put(Shelf::Scores, &key, &provenance.entry(tally.to_bytes()?))?;
             }
         }
         Ok(provenance.pools_trained)
@@ -163,9 +154,7 @@ impl Workshop<'_> {
             train: &parts.train,
             provenance,
         };
-        run_trials(pools, problem, &parts, entrants, |index, trial| {
-            tallies[index].add(trial)
-        })
+        run_trials(pools, problem, &parts, entrants, |index, trial| tallies[index].add(trial))
     }
 
     fn warn_of_rare_levels(&self, dataset: usize, parts: &Parts) {
@@ -173,8 +162,7 @@ impl Workshop<'_> {
             let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
             if warned.insert((dataset, unseen.column.clone())) {
                 let name = &self.plan.manifest.datasets[dataset].name;
-                self.progress
-                    .warn(format_args!("{name}, in at least one fold: {unseen}"));
+                self.progress.warn(format_args!("{name}, in at least one fold: {unseen}"));
             }
         }
     }

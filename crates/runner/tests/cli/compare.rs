@@ -43,22 +43,15 @@ fn the_numbers_equal_scipy() {
     let result = compare(SCORES, &[]);
     let is_close =
         |found: &Value, expected: f64| (found.as_f64().unwrap() / expected - 1.0).abs() < 1e-6;
-    assert_eq!(
-        result["ranks"],
-        json!({ "a": 7.0 / 6.0, "b": 2.0, "c": 17.0 / 6.0 })
-    );
+    assert_eq!(result["ranks"], json!({ "a": 7.0 / 6.0, "b": 2.0, "c": 17.0 / 6.0 }));
     assert!(is_close(&result["friedman"]["statistic"], 8.333333));
     assert!(is_close(&result["friedman"]["p"], 0.01550385));
     assert!(is_close(&result["critical_difference"], 1.353136));
     let pairs = result["pairs"].as_array().unwrap().iter();
-    let pairs: Vec<Value> = pairs
-        .map(|pair| json!([pair["a"], pair["b"], pair["p"], pair["p_holm"]]))
-        .collect();
-    let expected = json!([
-        ["a", "b", 0.0625, 0.125],
-        ["a", "c", 0.03125, 0.09375],
-        ["b", "c", 0.0625, 0.125]
-    ]);
+    let pairs: Vec<Value> =
+        pairs.map(|pair| json!([pair["a"], pair["b"], pair["p"], pair["p_holm"]])).collect();
+    let expected =
+        json!([["a", "b", 0.0625, 0.125], ["a", "c", 0.03125, 0.09375], ["b", "c", 0.0625, 0.125]]);
     assert_eq!(Value::from(pairs), expected);
 }
 
@@ -76,18 +69,9 @@ fn the_default_scale_follows_the_scores() {
     assert_eq!(scale(SCORES, &[]), "raw");
     assert_eq!(scale(&rescaled, &["--scale", "raw"]), "raw");
     assert_eq!(scale(&rescaled.replace("0.10", "0"), &[]), "raw");
-    assert_eq!(
-        compare(&rescaled, &[]),
-        compare(SCORES, &["--scale", "log"])
-    );
-    assert_eq!(
-        scale(&study_scores([[0.3141592653589, 0.4], [0.5, 0.6]]), &[]),
-        "log"
-    );
-    assert_eq!(
-        scale(&study_scores([[2.0 / 7.0, 3.0 / 7.0], [0.5, 0.6]]), &[]),
-        "raw"
-    );
+    assert_eq!(compare(&rescaled, &[]), compare(SCORES, &["--scale", "log"]));
+    assert_eq!(scale(&study_scores([[0.3141592653589, 0.4], [0.5, 0.6]]), &[]), "log");
+    assert_eq!(scale(&study_scores([[2.0 / 7.0, 3.0 / 7.0], [0.5, 0.6]]), &[]), "raw");
 }
 
 #[test]
@@ -103,30 +87,15 @@ fn a_studys_folds_are_averaged() {
 
 #[test]
 fn other_layouts_give_the_same_result() {
-    let rows: Vec<Vec<&str>> = SCORES
-        .lines()
-        .map(|line| line.split(',').collect())
-        .collect();
+    let rows: Vec<Vec<&str>> = SCORES.lines().map(|line| line.split(',').collect()).collect();
     let lines = |line: &dyn Fn(usize, &[&str]) -> String| -> String {
-        rows.iter()
-            .enumerate()
-            .map(|(i, row)| line(i, row) + "\n")
-            .collect()
+        rows.iter().enumerate().map(|(i, row)| line(i, row) + "\n").collect()
     };
     let index = |i: usize, heading: &str| {
-        if i == 0 {
-            heading.to_owned()
-        } else {
-            i.to_string()
-        }
+        if i == 0 { heading.to_owned() } else { i.to_string() }
     };
-    let turned = (0..4).map(|column| {
-        rows.iter()
-            .map(|row| row[column])
-            .collect::<Vec<_>>()
-            .join(",")
-            + "\n"
-    });
+    let turned = (0..4)
+        .map(|column| rows.iter().map(|row| row[column]).collect::<Vec<_>>().join(",") + "\n");
     let long = rows[1..]
         .iter()
         .flat_map(|row| (1..4).map(|i| format!("{},{},{}\n", row[0], rows[0][i], row[i])));
@@ -173,19 +142,8 @@ fn refusals_name_the_cause() {
 fn the_diagram_and_latex_keep_names_as_text() {
     let sandbox = Sandbox::new();
     sandbox.write("scores.csv", SCORES.replace(",a,b,", ",<b>,a_b%,"));
-    let output = sandbox.ok(&[
-        "compare",
-        "scores.csv",
-        "--diagram",
-        "cd.svg",
-        "--latex",
-        "t.tex",
-    ]);
+    let output = sandbox.ok(&["compare", "scores.csv", "--diagram", "cd.svg", "--latex", "t.tex"]);
     assert!(output.stdout.contains("Scale: raw") && output.stdout.contains("Friedman"));
     assert!(sandbox.read("cd.svg").contains(">&lt;b&gt;<"));
-    assert!(
-        sandbox
-            .read("t.tex")
-            .contains("\\textless{}b\\textgreater{} & a\\_b\\% & c")
-    );
+    assert!(sandbox.read("t.tex").contains("\\textless{}b\\textgreater{} & a\\_b\\% & c"));
 }

@@ -12,63 +12,27 @@ use crate::study::{FRIEDMAN, SMALL, dataset, servo};
 #[test]
 fn a_fault_in_a_config_is_named() {
     let faults = [
-        (
-            "sede = 1",
-            "line 1, column 1: unknown key `sede`; did you mean `seed`?",
-        ),
-        (
-            "[learner]\nhiden = 3",
-            "line 2, column 1: unknown key `hiden`; did you mean `hidden`?",
-        ),
+        ("sede = 1", "line 1, column 1: unknown key `sede`; did you mean `seed`?"),
+        ("[learner]\nhiden = 3", "line 2, column 1: unknown key `hiden`; did you mean `hidden`?"),
         ("study = 'optimal'", "did you mean `optimality`?"),
         ("seed = ", "line 1"),
         (
             "compare.methods = [\n'bagging',\n'orderd']",
             "line 3, column 1: unknown method `orderd`; did you mean `ordered`?",
         ),
-        (
-            "compare.methods = [{ name = 'ordered', kep = 3 }]",
-            "did you mean `keep`?",
-        ),
-        (
-            "compare.methods = [{ name = 'ncl', lamda = 0.5 }]",
-            "did you mean `lambda`?",
-        ),
-        (
-            "compare.methods = [{ name = 'bagging', lable = 'b' }]",
-            "did you mean `label`?",
-        ),
-        (
-            "compare.methods = [{ name = 'single', keep = 3 }]",
-            "takes no `keep`",
-        ),
-        (
-            "compare.methods = [{ name = 'bagging', voting = 'hard' }]",
-            "for classification",
-        ),
-        (
-            "compare.methods = [{ name = 'ordered', sizes = [3] }]",
-            "takes `keep`",
-        ),
-        (
-            "compare.methods = ['ordered', 'ordered']",
-            "`label` of its own",
-        ),
+        ("compare.methods = [{ name = 'ordered', kep = 3 }]", "did you mean `keep`?"),
+        ("compare.methods = [{ name = 'ncl', lamda = 0.5 }]", "did you mean `lambda`?"),
+        ("compare.methods = [{ name = 'bagging', lable = 'b' }]", "did you mean `label`?"),
+        ("compare.methods = [{ name = 'single', keep = 3 }]", "takes no `keep`"),
+        ("compare.methods = [{ name = 'bagging', voting = 'hard' }]", "for classification"),
+        ("compare.methods = [{ name = 'ordered', sizes = [3] }]", "takes `keep`"),
+        ("compare.methods = ['ordered', 'ordered']", "`label` of its own"),
         ("compare.methods = ['rre']", "cannot run on `friedman1`"),
         ("compare.methods = []", "empty"),
         ("compare.baselines = ['baging']", "did you mean `bagging`?"),
-        (
-            "study = 'decomposition'\ncompare.methods = ['lasso']",
-            "a given number of members",
-        ),
-        (
-            "learner.kind = 'tree'\ncompare.methods = ['ncl']",
-            "networks",
-        ),
-        (
-            "learner = { kind = 'tree', hidden = 3 }",
-            "`hidden` does not apply",
-        ),
+        ("study = 'decomposition'\ncompare.methods = ['lasso']", "a given number of members"),
+        ("learner.kind = 'tree'\ncompare.methods = ['ncl']", "networks"),
+        ("learner = { kind = 'tree', hidden = 3 }", "`hidden` does not apply"),
         ("learner.hidden = []", "`hidden` lists 0 values"),
         ("learner.hidden = -1", "line 1"),
         ("learner.decay = nan", "decay"),
@@ -87,23 +51,11 @@ fn a_fault_in_a_config_is_named() {
         (FRIEDMAN, "listed twice"),
         ("[[datasets]]\nname = 'a'", "`generator`"),
         ("[[datasets]]\nname = 'a'\npath = 'a.csv'", "`target`"),
-        (
-            "[[datasets]]\nname = 'a'\ngenerator = 'peak'\ntarget = 'y'",
-            "does not apply",
-        ),
-        (
-            "[[datasets]]\nname = 'a'\ngenerator = 'friedman'",
-            "did you mean `friedman1`?",
-        ),
+        ("[[datasets]]\nname = 'a'\ngenerator = 'peak'\ntarget = 'y'", "does not apply"),
+        ("[[datasets]]\nname = 'a'\ngenerator = 'friedman'", "did you mean `friedman1`?"),
         (&dataset("servo", "risetime"), "rise_time"),
-        (
-            &format!("validation.folds = 20{}", dataset("longley", "Employed")),
-            "16",
-        ),
-        (
-            &format!("study = 'optimality'{}", dataset("sonar", "Class")),
-            "needs regression",
-        ),
+        (&format!("validation.folds = 20{}", dataset("longley", "Employed")), "16"),
+        (&format!("study = 'optimality'{}", dataset("sonar", "Class")), "needs regression"),
     ];
     for (fault, expected) in faults {
         let sandbox = Sandbox::with_study(&[fault, FRIEDMAN]);
@@ -117,9 +69,7 @@ fn a_fault_in_a_config_is_named() {
 fn a_misspelt_data_set_on_the_command_line_is_named() {
     let sandbox = Sandbox::with_study(&[&servo()]);
     assert!(
-        sandbox
-            .fails(&["run", "study.toml", "--only", "sevro"])
-            .contains("did you mean `servo`?")
+        sandbox.fails(&["run", "study.toml", "--only", "sevro"]).contains("did you mean `servo`?")
     );
 }
 
@@ -128,19 +78,13 @@ fn a_config_extends_another_whose_paths_stay_its_own() {
     let sandbox = Sandbox::with_study(&["extends = 'base/base.toml'\nlearner.hidden = 3"]);
     let table = "[[datasets]]\nname = 'd'\npath = 'd.csv'\ntarget = 'rise_time'\n";
     // As an editor on Windows saves it.
-    let base = ["\u{feff}output = 'taken'\ntitle = 'Base'", SMALL, table]
-        .concat()
-        .replace('\n', "\r\n");
+    let base =
+        ["\u{feff}output = 'taken'\ntitle = 'Base'", SMALL, table].concat().replace('\n', "\r\n");
     sandbox.write("base/base.toml", base);
-    sandbox.write(
-        "base/d.csv",
-        fs::read(repo_file("datasets/servo.csv")).unwrap(),
-    );
+    sandbox.write("base/d.csv", fs::read(repo_file("datasets/servo.csv")).unwrap());
     sandbox.ok(&["run", "study.toml"]);
 
-    let config = Manifest::read(&sandbox.path("results/study"))
-        .unwrap()
-        .config;
+    let config = Manifest::read(&sandbox.path("results/study")).unwrap().config;
     assert_eq!(config.title, "study");
     let expected = LearnerGrid::Mlp {
         hidden: vec![3],
@@ -153,14 +97,8 @@ fn a_config_extends_another_whose_paths_stay_its_own() {
 
 #[test]
 fn the_configs_in_the_repository_load() {
-    let paper = [
-        "comparison",
-        "optimality",
-        "decomposition",
-        "standardised",
-        "rre",
-    ]
-    .map(|name| format!("paper/{name}"));
+    let paper = ["comparison", "optimality", "decomposition", "standardised", "rre"]
+        .map(|name| format!("paper/{name}"));
     for name in paper.iter().map(String::as_str).chain(["quick", "example"]) {
         let path = repo_file(&format!("configs/{name}.toml"));
         let study = Study::load(Path::new(&path), &Overrides::default()).unwrap();

@@ -15,15 +15,9 @@ fn download(sandbox: &Sandbox, status: &'static str, body: &'static str) -> Outp
     let url = format!("http://{}/sensory.arff", listener.local_addr().unwrap());
     thread::spawn(move || {
         let (stream, _) = listener.accept().unwrap();
-        BufReader::new(&stream)
-            .lines()
-            .find(|line| line.as_ref().unwrap().is_empty());
-        write!(
-            &stream,
-            "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{body}",
-            body.len()
-        )
-        .unwrap();
+        BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+        write!(&stream, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
     });
     Command::new(repo_file("scripts/download-sensory.sh"))
         .arg(sandbox.path("data/sensory.arff"))
@@ -39,10 +33,7 @@ fn a_failed_or_altered_download_leaves_no_file() {
         let output = download(&sandbox, status, "@relation other");
         let message = String::from_utf8(output.stderr).unwrap();
         assert!(!output.status.success());
-        assert!(
-            message.contains(cause) || message.contains("needs curl or wget"),
-            "{message}"
-        );
+        assert!(message.contains(cause) || message.contains("needs curl or wget"), "{message}");
         assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 0);
     }
 }

@@ -8,26 +8,13 @@ use crate::sandbox::{Output, Sandbox, repo_file};
 /// Fits `model` with settings that make it quick.
 pub fn quick_fit(sandbox: &Sandbox, data: &str, target: &str, more: &[&str]) -> Output {
     let quick = ["--members", "10", "--hidden", "5", "--decay", "0.1"];
-    sandbox.ok(&[
-        &["fit", data, "--target", target, "-o", "model"],
-        &quick[..],
-        more,
-    ]
-    .concat())
+    sandbox.ok(&[&["fit", data, "--target", target, "-o", "model"], &quick[..], more].concat())
 }
 
 /// The figure on the line of the summary that starts with `label`.
 fn figure(summary: &str, label: &str) -> f64 {
-    let line = summary
-        .lines()
-        .find_map(|line| line.trim().strip_prefix(label))
-        .unwrap();
-    line.split_whitespace()
-        .next()
-        .unwrap()
-        .trim_end_matches('%')
-        .parse()
-        .unwrap()
+    let line = summary.lines().find_map(|line| line.trim().strip_prefix(label)).unwrap();
+    line.split_whitespace().next().unwrap().trim_end_matches('%').parse().unwrap()
 }
 
 fn friedman(rows: usize, seed: u64) -> (String, Vec<f64>) {
@@ -41,10 +28,7 @@ fn friedman(rows: usize, seed: u64) -> (String, Vec<f64>) {
 
 #[test]
 fn the_estimate_is_near_the_error_on_fresh_rows() {
-    for (rows, source) in [
-        (1_000, "in 5 further runs"),
-        (10_000, "from the saved model"),
-    ] {
+    for (rows, source) in [(1_000, "in 5 further runs"), (10_000, "from the saved model")] {
         let sandbox = Sandbox::new();
         sandbox.write("train.csv", friedman(rows, 1).0);
         let summary = quick_fit(&sandbox, "train.csv", "y", &["--max-iterations", "100"]).stdout;
@@ -53,16 +37,10 @@ fn the_estimate_is_near_the_error_on_fresh_rows() {
         let (fresh, truth) = friedman(5_000, 2);
         sandbox.write("fresh.csv", fresh);
         let predictions = sandbox.ok(&["predict", "model", "fresh.csv"]).stdout;
-        let errors = predictions
-            .lines()
-            .skip(1)
-            .zip(&truth)
-            .map(|(p, y)| p.parse::<f64>().unwrap() - y);
+        let errors =
+            predictions.lines().skip(1).zip(&truth).map(|(p, y)| p.parse::<f64>().unwrap() - y);
         let error = errors.map(|error| error * error).sum::<f64>() / 5_000.0;
-        assert!(
-            error < 0.02,
-            "the noise alone gives 0.01, and the mean 0.11: {error}"
-        );
+        assert!(error < 0.02, "the noise alone gives 0.01, and the mean 0.11: {error}");
         assert!(
             (figure(&summary, "pruned ensemble") / error - 1.0).abs() < 0.2,
             "{error}: {summary}"
@@ -84,16 +62,7 @@ fn coin_tosses(copies: usize) -> String {
 fn trees_that_memorise_noise_get_no_credit_for_it() {
     let sandbox = Sandbox::new();
     let error = |more: &[&str]| {
-        let args = [
-            "fit",
-            "d.csv",
-            "--target",
-            "y",
-            "-o",
-            "model",
-            "--learner",
-            "tree",
-        ];
+        let args = ["fit", "d.csv", "--target", "y", "-o", "model", "--learner", "tree"];
         let summary = sandbox.ok(&[&args, more].concat()).stdout;
         assert!(summary.contains("other rows"), "{summary}");
         figure(&summary, "pruned ensemble")
@@ -124,20 +93,10 @@ fn the_model_depends_on_the_seed_and_not_on_threads_or_the_estimate() {
 #[test]
 fn the_smallest_tables_and_a_class_of_one_row_fit() {
     let sandbox = Sandbox::new();
-    for data in [
-        "x,y\n1,0.5\n2,1.5\n4,2.5\n3,2\n7,9\n",
-        "x,y\n1,a\n2,a\n4,b\n3,b\n7,c\n",
-    ] {
+    for data in ["x,y\n1,0.5\n2,1.5\n4,2.5\n3,2\n7,9\n", "x,y\n1,a\n2,a\n4,b\n3,b\n7,c\n"] {
         sandbox.write("d.csv", data);
         quick_fit(&sandbox, "d.csv", "y", &["--hidden", "2"]);
-        assert_eq!(
-            sandbox
-                .ok(&["predict", "model", "d.csv"])
-                .stdout
-                .lines()
-                .count(),
-            6
-        );
+        assert_eq!(sandbox.ok(&["predict", "model", "d.csv"]).stdout.lines().count(), 6);
     }
 }
 
@@ -151,14 +110,8 @@ fn impossible_requests_are_refused_before_anything_is_written() {
         (&["-o", "d.csv/model"], &["cannot write"]),
         (&["-o", "model", "--keep", "101"], &["101", "100"]),
         (&["-o", "model", "--folds", "31"], &["31", "30"]),
-        (
-            &["-o", "model", "--method", "rre"],
-            &["does not work for regression"],
-        ),
-        (
-            &["-o", "model", "--learner", "tree", "--hidden", "3"],
-            &["`--learner mlp`"],
-        ),
+        (&["-o", "model", "--method", "rre"], &["does not work for regression"]),
+        (&["-o", "model", "--learner", "tree", "--hidden", "3"], &["`--learner mlp`"]),
         (&["-o", "model", "--decay", "NaN"], &["decay"]),
     ];
     for (args, parts) in cases {

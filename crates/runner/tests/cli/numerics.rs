@@ -21,9 +21,7 @@ type Outputs = BTreeMap<String, f64>;
 
 /// Outputs that are not stored, such as those of a new method, make no cache stale.
 fn compare(name: &str, version: u32, outputs: &Outputs) {
-    let path = repo_file(&format!(
-        "crates/runner/tests/numerics/{name}-{version}.json"
-    ));
+    let path = repo_file(&format!("crates/runner/tests/numerics/{name}-{version}.json"));
     if std::env::var_os("UPDATE_NUMERICS").is_some() && !Path::new(&path).exists() {
         fs::write(&path, serde_json::to_string_pretty(outputs).unwrap() + "\n").unwrap();
     }
@@ -54,22 +52,15 @@ fn the_learners_give_the_outputs_of_their_version() {
         ]
         .concat(),
         [trees, &methods("'bagging'"), &servo()].concat(),
-        [
-            networks,
-            trees,
-            &methods("'bagging'"),
-            &dataset("breast-cancer", "Class"),
-        ]
-        .concat(),
+        [networks, trees, &methods("'bagging'"), &dataset("breast-cancer", "Class")].concat(),
     ];
     let mut outputs = Outputs::new();
     for study in studies {
         let sandbox = Sandbox::with_study(&[head, &study]);
         sandbox.study("out", &[]);
         for score in sandbox.records::<Score>("out") {
-            *outputs
-                .entry(format!("{} {}", score.dataset, score.method))
-                .or_default() += score.test_error;
+            *outputs.entry(format!("{} {}", score.dataset, score.method)).or_default() +=
+                score.test_error;
         }
     }
     compare("learner", LEARNER_NUMERICS, &outputs);
@@ -82,10 +73,7 @@ fn the_pruners_give_the_outputs_of_their_version() {
     let truth = noise(0).row(0).to_vec();
     let values = noise(1) + ndarray::aview1(&truth) - 0.5;
     let class = |value: f64| usize::from(value > 0.35) + usize::from(value > 0.65);
-    let (labels, classes) = (
-        values.mapv(class),
-        Vec::from_iter(truth.iter().copied().map(class)),
-    );
+    let (labels, classes) = (values.mapv(class), Vec::from_iter(truth.iter().copied().map(class)));
 
     let mut outputs = Outputs::new();
     for info in METHODS {
@@ -95,19 +83,13 @@ fn the_pruners_give_the_outputs_of_their_version() {
                     Problem::new(Predictions::Values(values.view()), Target::Values(&truth))
                 }
                 Task::Classification => Problem::new(
-                    Predictions::Labels {
-                        labels: labels.view(),
-                        classes: 3,
-                    },
+                    Predictions::Labels { labels: labels.view(), classes: 3 },
                     Target::Classes(&classes),
                 ),
             };
             let problem = problem.unwrap();
             let selection = info.method().prune(&problem, Some(5), 1).unwrap().selection;
-            outputs.insert(
-                format!("{} {task}", info.name),
-                selection.error(&problem).unwrap(),
-            );
+            outputs.insert(format!("{} {task}", info.name), selection.error(&problem).unwrap());
         }
     }
     compare("pruner", PRUNER_NUMERICS, &outputs);

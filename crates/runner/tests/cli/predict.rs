@@ -15,19 +15,12 @@ fn with_model() -> Sandbox {
     let sandbox = Sandbox::new();
     let row = |i: usize| format!("{},{}", i % 7, ["01,\"a, b\"", "1,=1+1", "x,-1"][i % 3]);
     sandbox.write("train.csv", table("x,code,y", row));
-    quick_fit(
-        &sandbox,
-        "train.csv",
-        "y",
-        &["--categorical", "code", "--folds", "0"],
-    );
+    quick_fit(&sandbox, "train.csv", "y", &["--categorical", "code", "--folds", "0"]);
     sandbox
 }
 
 fn records(csv: &str) -> Vec<Vec<String>> {
-    let reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .from_reader(csv.as_bytes());
+    let reader = csv::ReaderBuilder::new().has_headers(false).from_reader(csv.as_bytes());
     reader.into_deserialize().map(Result::unwrap).collect()
 }
 
@@ -37,20 +30,9 @@ fn classes_keep_their_labels_and_codes_their_spelling() {
     sandbox.write("new.csv", "extra;CODE;x\n12..5;1;2,5\n1;01;3\n");
     let output = sandbox.ok(&["predict", "model", "new.csv"]);
     let rows = records(&output.stdout);
-    assert_eq!(
-        rows[0],
-        [
-            "prediction",
-            "probability_-1",
-            "probability_=1+1",
-            "probability_a, b"
-        ]
-    );
+    assert_eq!(rows[0], ["prediction", "probability_-1", "probability_=1+1", "probability_a, b"]);
     assert_eq!([&rows[1][0], &rows[2][0]], ["'=1+1", "a, b"]);
-    let shares: Vec<f64> = rows[2][1..]
-        .iter()
-        .map(|share| share.parse().unwrap())
-        .collect();
+    let shares: Vec<f64> = rows[2][1..].iter().map(|share| share.parse().unwrap()).collect();
     assert!(shares[2] > 0.5 && (shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
     assert_eq!(output.stderr, "");
 }
@@ -62,27 +44,15 @@ fn new_levels_and_empty_rows_get_a_prediction_and_a_warning() {
     let output = sandbox.ok(&["predict", "model", "new.csv", "-o", "out.csv"]);
     let rows = records(&sandbox.read("out.csv"));
     assert_eq!((rows.len(), rows[4][0].as_str()), (5, "-1"));
-    assert_eq!(
-        output
-            .stderr
-            .matches("column \"code\" holds levels")
-            .count(),
-        1
-    );
-    assert!(
-        output.stderr.contains("first on line 3"),
-        "{}",
-        output.stderr
-    );
+    assert_eq!(output.stderr.matches("column \"code\" holds levels").count(), 1);
+    assert!(output.stderr.contains("first on line 3"), "{}", output.stderr);
 }
 
 #[test]
 fn rows_keep_their_order_across_blocks() {
     let sandbox = with_model();
     let class = |row: usize| (row * row / 7) % 3;
-    let rows: String = (0..30_000)
-        .map(|row| ["1,01\n", "2,1\n", "3,x\n"][class(row)])
-        .collect();
+    let rows: String = (0..30_000).map(|row| ["1,01\n", "2,1\n", "3,x\n"][class(row)]).collect();
     sandbox.write("new.csv", format!("x,code\n{rows}"));
     let rows = records(&sandbox.ok(&["predict", "model", "new.csv"]).stdout);
     let expected = (0..30_000).map(|row| ["a, b", "'=1+1", "-1"][class(row)]);
@@ -94,10 +64,7 @@ fn a_file_that_does_not_suit_the_model_is_refused() {
     let sandbox = with_model();
     let cases = [
         ("a,b\n1,2\n", "missing: \"x\", \"code\""),
-        (
-            "x,code\nsmall,1\n",
-            "line 2, column \"x\": \"small\" is not a number",
-        ),
+        ("x,code\nsmall,1\n", "line 2, column \"x\": \"small\" is not a number"),
     ];
     for (data, expected) in cases {
         sandbox.write("new.csv", data);
@@ -109,28 +76,15 @@ fn a_file_that_does_not_suit_the_model_is_refused() {
             .fails(&["predict", "model", "train.csv", "-o", "train.csv"])
             .contains("is an input")
     );
-    assert!(
-        sandbox
-            .fails(&["predict", "train.csv", "model"])
-            .contains("not a model file")
-    );
+    assert!(sandbox.fails(&["predict", "train.csv", "model"]).contains("not a model file"));
 }
 
 /// These files are never made again: every release must give the predictions stored beside them.
 #[test]
 fn version_1_files_predict_as_they_did() {
-    for name in [
-        "mlp-regression",
-        "mlp-classification",
-        "tree-regression",
-        "tree-classification",
-    ] {
+    for name in ["mlp-regression", "mlp-classification", "tree-regression", "tree-classification"] {
         let model = stored(&format!("v1-{name}.model"));
-        let found = records(
-            &Sandbox::new()
-                .ok(&["predict", &model, &stored("rows.csv")])
-                .stdout,
-        );
+        let found = records(&Sandbox::new().ok(&["predict", &model, &stored("rows.csv")]).stdout);
         let expected = records(&fs::read_to_string(stored(&format!("v1-{name}.csv"))).unwrap());
         assert_eq!(found.concat().len(), expected.concat().len());
         for (found, expected) in found.concat().iter().zip(expected.concat()) {
@@ -156,10 +110,8 @@ fn every_changed_byte_and_every_cut_is_refused() {
 #[test]
 fn a_newer_file_and_a_damaged_one_are_told_apart() {
     for (at, expected) in [(8, "version 2, which is newer"), (100, "damaged")] {
-        let (sandbox, mut bytes) = (
-            Sandbox::new(),
-            fs::read(stored("v1-tree-regression.model")).unwrap(),
-        );
+        let (sandbox, mut bytes) =
+            (Sandbox::new(), fs::read(stored("v1-tree-regression.model")).unwrap());
         bytes[at] += 1;
         sandbox.write("model", bytes);
         let message = sandbox.fails(&["predict", "model", &stored("rows.csv")]);

@@ -21,9 +21,7 @@ fn study(sandbox: &Sandbox, name: &str, top: &str, compare: &str, datasets: &[&s
         );
     }
     sandbox.write("study.toml", config);
-    sandbox
-        .ok(&["run", "study.toml", "-o", &format!("all/{name}")])
-        .stdout
+    sandbox.ok(&["run", "study.toml", "-o", &format!("all/{name}")]).stdout
 }
 
 const EIGHT: [&str; 8] = ["a", "b", "c", "d", "e", "f", "g", "h"];
@@ -44,8 +42,7 @@ fn rescore(sandbox: &Sandbox, name: &str, error: impl Fn(usize, &str, usize) -> 
 
 fn line_with(text: &str, words: &str) -> String {
     let line = text.lines().find(|line| line.contains(words));
-    line.unwrap_or_else(|| panic!("no {words} in {text}"))
-        .to_owned()
+    line.unwrap_or_else(|| panic!("no {words} in {text}")).to_owned()
 }
 
 #[test]
@@ -53,17 +50,8 @@ fn a_report_is_rebuilt_from_the_stored_results_alone() {
     let sandbox = Sandbox::new();
     let printed = study(&sandbox, "s", "", METHODS, &["a", "b"]);
     let listing = sandbox.read("all/s/.report-files");
-    for file in [
-        "manifest.json",
-        "scores.csv",
-        "curves.csv",
-        "searches.csv",
-        "tuning.csv",
-    ] {
-        sandbox.write(
-            &format!("clone/{file}"),
-            sandbox.read(&format!("all/s/{file}")),
-        );
+    for file in ["manifest.json", "scores.csv", "curves.csv", "searches.csv", "tuning.csv"] {
+        sandbox.write(&format!("clone/{file}"), sandbox.read(&format!("all/s/{file}")));
     }
     assert_eq!(sandbox.ok(&["report", "clone"]).stdout, printed);
     assert!(
@@ -71,10 +59,7 @@ fn a_report_is_rebuilt_from_the_stored_results_alone() {
             && listing.contains("tables/errors.tex")
     );
     for file in listing.lines() {
-        assert_eq!(
-            sandbox.read(&format!("clone/{file}")),
-            sandbox.read(&format!("all/s/{file}"))
-        );
+        assert_eq!(sandbox.read(&format!("clone/{file}")), sandbox.read(&format!("all/s/{file}")));
     }
     assert!(!sandbox.read("clone/report.md").contains("paper"));
 }
@@ -83,19 +68,13 @@ fn a_report_is_rebuilt_from_the_stored_results_alone() {
 fn the_verdict_follows_the_scores_either_way() {
     let sandbox = Sandbox::new();
     study(&sandbox, "s", PAPER, METHODS, &EIGHT);
-    for (ratios, verdict) in [
-        ([0.8; 2], "Confirmed"),
-        ([1.25; 2], "Contradicted"),
-        ([0.8, 1.25], "Not confirmed"),
-    ] {
+    for (ratios, verdict) in
+        [([0.8; 2], "Confirmed"), ([1.25; 2], "Contradicted"), ([0.8, 1.25], "Not confirmed")]
+    {
         // The data sets' units differ by a factor of ten million.
         rescore(&sandbox, "s", |dataset, method, _| {
             10_f64.powi(dataset as i32)
-                * if method == "bagging" {
-                    1.0
-                } else {
-                    ratios[dataset % 2]
-                }
+                * if method == "bagging" { 1.0 } else { ratios[dataset % 2] }
         });
         sandbox.ok(&["report", "all"]);
         for page in ["all/index.md", "all/s/report.md"] {
@@ -110,11 +89,8 @@ fn too_few_data_sets_leave_a_claim_untested() {
     let sandbox = Sandbox::new();
     study(&sandbox, "s", PAPER, METHODS, &["a", "b"]);
     assert!(
-        line_with(
-            &sandbox.read("all/s/report.md"),
-            "the whole bagging ensemble"
-        )
-        .contains("Untested")
+        line_with(&sandbox.read("all/s/report.md"), "the whole bagging ensemble")
+            .contains("Untested")
     );
 }
 
@@ -134,19 +110,10 @@ fn fresh_draws_take_the_plain_test_and_folds_the_corrected_one() {
         ["| a |", "| b |"].map(|start| line_with(&sandbox.read("all/s/tables/errors.md"), start))
     };
     let marked = "| a | 10.000 | **5.000** | <ins>15.000</ins> |";
-    assert_eq!(
-        rows(&sandbox),
-        [marked, "| b | 10.000 | **7.000** | <ins>15.000</ins> |"]
-    );
+    assert_eq!(rows(&sandbox), [marked, "| b | 10.000 | **7.000** | <ins>15.000</ins> |"]);
     let manifest = sandbox.read("all/s/manifest.json");
-    sandbox.write(
-        "all/s/manifest.json",
-        manifest.replace("\"rows\": null", "\"rows\": 30"),
-    );
-    assert_eq!(
-        rows(&sandbox),
-        [marked, "| b | 10.000 | 7.000 | <ins>15.000</ins> |"]
-    );
+    sandbox.write("all/s/manifest.json", manifest.replace("\"rows\": null", "\"rows\": 30"));
+    assert_eq!(rows(&sandbox), [marked, "| b | 10.000 | 7.000 | <ins>15.000</ins> |"]);
 }
 
 #[test]
@@ -154,9 +121,7 @@ fn the_index_says_how_much_of_the_gain_survives_standardising() {
     let sandbox = Sandbox::new();
     for (name, pruned) in [("raw", 0.8), ("scaled", 0.95)] {
         study(&sandbox, name, PAPER, METHODS, &["a", "b"]);
-        rescore(&sandbox, name, |_, method, _| {
-            if method == "bagging" { 1.0 } else { pruned }
-        });
+        rescore(&sandbox, name, |_, method, _| if method == "bagging" { 1.0 } else { pruned });
     }
     sandbox.ok(&["report", "all"]);
     let index = sandbox.read("all/index.html");
@@ -198,11 +163,7 @@ fn an_unranked_optimum_is_reported_apart() {
     let methods = r#"methods = ["bagging", "ordered", { name = "exact", ranked = false }]"#;
     study(&sandbox, "s", "", methods, &["a", "b"]);
     assert!(!sandbox.read("all/s/tables/ranks.csv").contains("exact"));
-    assert!(
-        sandbox
-            .read("all/s/report.md")
-            .contains("the best in 6 of 6 pools")
-    );
+    assert!(sandbox.read("all/s/report.md").contains("the best in 6 of 6 pools"));
 }
 
 #[test]
@@ -217,32 +178,15 @@ fn one_method_on_one_data_set_gets_no_tests() {
 fn the_other_kinds_of_study_get_their_figures() {
     let sandbox = Sandbox::new();
     let methods = r#"methods = ["bagging", "ordered", "sdp", "exact"]"#;
-    study(
-        &sandbox,
-        "o",
-        &format!("study = 'optimality'\n{PAPER}"),
-        methods,
-        &["a"],
-    );
+    study(&sandbox, "o", &format!("study = 'optimality'\n{PAPER}"), methods, &["a"]);
     assert!(sandbox.read("all/o/figures/overlap.svg").contains(">sdp<"));
     assert!(!sandbox.read("all/o/tables/claims.csv").contains("Untested"));
 
     study(&sandbox, "d", "study = 'decomposition'", METHODS, &["a"]);
-    assert!(
-        sandbox
-            .read("all/d/figures/decomposition-a.svg")
-            .contains(">Covariance<")
-    );
+    assert!(sandbox.read("all/d/figures/decomposition-a.svg").contains(">Covariance<"));
     let gains = line_with(&sandbox.read("all/d/tables/gains.csv"), "ordered");
-    let shares: Vec<f64> = gains
-        .rsplit(',')
-        .take(4)
-        .map(|cell| cell.parse().unwrap())
-        .collect();
-    assert!(
-        (shares[..3].iter().sum::<f64>() - shares[3]).abs() < 1e-5,
-        "{gains}"
-    );
+    let shares: Vec<f64> = gains.rsplit(',').take(4).map(|cell| cell.parse().unwrap()).collect();
+    assert!((shares[..3].iter().sum::<f64>() - shares[3]).abs() < 1e-5, "{gains}");
 }
 
 #[test]
@@ -253,10 +197,7 @@ fn names_stay_text() {
     assert!(sandbox.read("all/s/tables/errors.tex").contains("a\\_b\\%"));
     for file in ["report.html", "report.md", "figures/error-by-size.svg"] {
         let text = sandbox.read(&format!("all/s/{file}"));
-        assert!(
-            text.contains("&lt;i&gt;") && !text.contains("<i>"),
-            "{file}"
-        );
+        assert!(text.contains("&lt;i&gt;") && !text.contains("<i>"), "{file}");
     }
 }
 
@@ -268,10 +209,7 @@ fn missing_data_sets_and_mixed_instruction_sets_are_stated() {
     let manifest = manifest.replace("\"missing\": []", "\"missing\": [\"c\"]");
     sandbox.write(
         "all/s/manifest.json",
-        manifest.replace(
-            "\"instruction_sets\": [",
-            "\"instruction_sets\": [\"other\",",
-        ),
+        manifest.replace("\"instruction_sets\": [", "\"instruction_sets\": [\"other\","),
     );
     sandbox.ok(&["report", "all/s"]);
     let page = sandbox.read("all/s/report.html");
@@ -284,47 +222,24 @@ fn outdated_files_go_and_the_users_own_stay() {
     study(&sandbox, "s", "", METHODS, &["a", "b"]);
     sandbox.write("all/s/figures/mine.svg", "mine");
     study(&sandbox, "s", "", METHODS, &["a"]);
-    assert!(
-        !sandbox
-            .path("all/s/figures/critical-difference.svg")
-            .exists()
-    );
+    assert!(!sandbox.path("all/s/figures/critical-difference.svg").exists());
     assert_eq!(sandbox.read("all/s/figures/mine.svg"), "mine");
 
     sandbox.write("all/index.html", "mine");
-    assert!(
-        sandbox
-            .fails(&["report", "all"])
-            .contains("not made by Secateur")
-    );
+    assert!(sandbox.fails(&["report", "all"]).contains("not made by Secateur"));
     assert_eq!(sandbox.read("all/index.html"), "mine");
 }
 
 #[test]
 fn damaged_or_absent_results_are_refused() {
     let sandbox = Sandbox::new();
-    assert!(
-        sandbox
-            .fails(&["report", "."])
-            .contains("no finished study")
-    );
+    assert!(sandbox.fails(&["report", "."]).contains("no finished study"));
     study(&sandbox, "s", "", METHODS, &["a"]);
     rescore(&sandbox, "s", |_, _, _| f64::NAN);
-    assert!(
-        sandbox
-            .fails(&["report", "all/s"])
-            .contains("not a finite number")
-    );
+    assert!(sandbox.fails(&["report", "all/s"]).contains("not a finite number"));
     let scores = sandbox.read("all/s/scores.csv");
-    sandbox.write(
-        "all/s/scores.csv",
-        scores.lines().take(3).collect::<Vec<_>>().join("\n"),
-    );
-    assert!(
-        sandbox
-            .fails(&["report", "all/s"])
-            .contains("`bagging` on `a`, and has 2")
-    );
+    sandbox.write("all/s/scores.csv", scores.lines().take(3).collect::<Vec<_>>().join("\n"));
+    assert!(sandbox.fails(&["report", "all/s"]).contains("`bagging` on `a`, and has 2"));
     fs::remove_file(sandbox.path("all/s/scores.csv")).unwrap();
     assert!(sandbox.fails(&["report", "all/s"]).contains("scores.csv"));
 }

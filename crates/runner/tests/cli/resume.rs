@@ -11,22 +11,13 @@ use secateur::study::Manifest;
 use crate::sandbox::Sandbox;
 use crate::study::{FRIEDMAN, SMALL, methods, servo};
 
-const KINDS: [&str; 3] = [
-    "study = 'comparison'",
-    "study = 'optimality'",
-    "study = 'decomposition'",
-];
+const KINDS: [&str; 3] =
+    ["study = 'comparison'", "study = 'optimality'", "study = 'decomposition'"];
 
 fn cached(sandbox: &Sandbox, shelf: &str) -> Vec<PathBuf> {
-    let entries = |folder| {
-        fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.unwrap().path())
-    };
-    entries(sandbox.path("out/.cache").join(shelf))
-        .flat_map(entries)
-        .collect()
+    let entries =
+        |folder| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    entries(sandbox.path("out/.cache").join(shelf)).flat_map(entries).collect()
 }
 
 #[test]
@@ -50,11 +41,7 @@ fn threads_and_shards_change_no_byte() {
 fn a_killed_run_resumes() {
     let sandbox = Sandbox::with_study(&[&SMALL.replace("repeats = 2", "repeats = 20"), FRIEDMAN]);
     let mut command = sandbox.command(&["run", "study.toml", "-o", "out"]);
-    let mut run = command
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     while cached(&sandbox, "scores").len() < 12 && run.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(1));
     }
@@ -71,10 +58,8 @@ fn damaged_files_in_the_cache_are_made_again() {
     sandbox.study("out", &[]);
     let before = sandbox.results("out");
     assert_eq!(before["searches.csv"].lines().count(), 1);
-    for (index, path) in ["pools", "scores"]
-        .iter()
-        .flat_map(|shelf| cached(&sandbox, shelf))
-        .enumerate()
+    for (index, path) in
+        ["pools", "scores"].iter().flat_map(|shelf| cached(&sandbox, shelf)).enumerate()
     {
         let mut bytes = fs::read(&path).unwrap();
         let last = bytes.len() - 3;
@@ -106,13 +91,7 @@ fn a_new_pruner_refits_nothing_and_changes_no_other_score() {
         let pools = cached(&sandbox, "pools").len();
         sandbox.write(
             "study.toml",
-            [
-                kind,
-                SMALL,
-                FRIEDMAN,
-                &methods("'ordered', 'bagging', 'sdp'"),
-            ]
-            .concat(),
+            [kind, SMALL, FRIEDMAN, &methods("'ordered', 'bagging', 'sdp'")].concat(),
         );
         assert!(sandbox.study("out", &[]).contains("trained 0 pools"));
         assert_eq!(cached(&sandbox, "pools").len(), pools);
@@ -169,29 +148,12 @@ fn a_partial_run_never_replaces_a_complete_study() {
     let complete = sandbox.results("out");
     for part in [["--only", "servo"], ["--repeats", "1"]] {
         assert!(sandbox.study("out", &part).contains("trained 0 pools"));
-        assert!(
-            Manifest::read(&sandbox.path("out/partial"))
-                .unwrap()
-                .partial
-        );
+        assert!(Manifest::read(&sandbox.path("out/partial")).unwrap().partial);
         let scores = sandbox.read("out/partial/scores.csv");
         assert_eq!(scores.lines().count(), 1 + 3 * 6);
-        assert!(
-            scores
-                .lines()
-                .all(|line| complete["scores.csv"].contains(line))
-        );
+        assert!(scores.lines().all(|line| complete["scores.csv"].contains(line)));
     }
-    let shard = [
-        "run",
-        "study.toml",
-        "-o",
-        "out",
-        "--only",
-        "servo",
-        "--shard",
-        "1/1",
-    ];
+    let shard = ["run", "study.toml", "-o", "out", "--only", "servo", "--shard", "1/1"];
     assert!(sandbox.fails(&shard).contains("holds a complete study"));
     assert_eq!(sandbox.results("out"), complete);
 }
@@ -199,16 +161,11 @@ fn a_partial_run_never_replaces_a_complete_study() {
 #[test]
 fn a_foreign_or_newer_manifest_is_not_replaced() {
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
-    for (manifest, message) in [
-        ("{\"name\": \"an app\"}", "will not replace"),
-        ("{\"format\": 2}", "upgrade"),
-    ] {
+    for (manifest, message) in
+        [("{\"name\": \"an app\"}", "will not replace"), ("{\"format\": 2}", "upgrade")]
+    {
         sandbox.write("out/manifest.json", manifest);
-        assert!(
-            sandbox
-                .fails(&["run", "study.toml", "-o", "out"])
-                .contains(message)
-        );
+        assert!(sandbox.fails(&["run", "study.toml", "-o", "out"]).contains(message));
         assert_eq!(sandbox.read("out/manifest.json"), manifest);
     }
 }
@@ -221,17 +178,10 @@ fn missing_shards_are_named_and_different_settings_refused() {
     sandbox.study("out", &["--shard", "3/3"]);
     sandbox.study("out", &["--shard", "1/3", "--seed", "2"]);
     let message = sandbox.fails(&["report", "out"]);
-    assert!(
-        message.contains("different settings") && message.contains("seed"),
-        "{message}"
-    );
+    assert!(message.contains("different settings") && message.contains("seed"), "{message}");
     sandbox.study("out", &["--shard", "1/3"]);
     sandbox.ok(&["report", "out"]);
-    assert!(
-        sandbox
-            .fails(&["run", "study.toml", "--shard", "0/3"])
-            .contains("from 1 to N")
-    );
+    assert!(sandbox.fails(&["run", "study.toml", "--shard", "0/3"]).contains("from 1 to N"));
 }
 
 #[test]

@@ -27,25 +27,15 @@ fn a_comparison_scores_every_method_in_every_fold() {
     ));
     assert_eq!(text.lines().count(), 1 + 8 * 6);
     for (method, size) in [("bagging", 8), ("ncl", 8), ("ordered", 3), ("five", 5)] {
-        assert!(
-            sandbox
-                .scores(dir, method)
-                .iter()
-                .all(|score| score.size == size)
-        );
+        assert!(sandbox.scores(dir, method).iter().all(|score| score.size == size));
     }
     // The target's variance is 2.4.
     assert!(mean_test_error(&sandbox.scores(dir, "bagging")) < 1.2);
 
     let curves: Vec<CurvePoint> = sandbox.records(dir);
     for (method, size) in [("bagging", 8), ("ordered", 3)] {
-        let point = curves
-            .iter()
-            .find(|point| point.method == method && point.size == size);
-        assert!(close(
-            point.unwrap().test_error,
-            mean_test_error(&sandbox.scores(dir, method))
-        ));
+        let point = curves.iter().find(|point| point.method == method && point.size == size);
+        assert!(close(point.unwrap().test_error, mean_test_error(&sandbox.scores(dir, method))));
     }
     let mut searches: Vec<Search> = sandbox.records(dir);
     searches.retain(|search| search.method == "exact");
@@ -56,16 +46,8 @@ fn a_comparison_scores_every_method_in_every_fold() {
     }
     let choices: Vec<Choice> = sandbox.records(dir);
     assert_eq!(choices.len(), 6);
-    assert!(
-        choices
-            .iter()
-            .all(|choice| [Some(0.1), Some(1.0)].contains(&choice.decay))
-    );
-    assert!(
-        !sandbox
-            .read("results/study/manifest.json")
-            .contains(env!("CARGO_MANIFEST_DIR"))
-    );
+    assert!(choices.iter().all(|choice| [Some(0.1), Some(1.0)].contains(&choice.decay)));
+    assert!(!sandbox.read("results/study/manifest.json").contains(env!("CARGO_MANIFEST_DIR")));
 }
 
 #[test]
@@ -78,27 +60,14 @@ fn classifiers_are_selected_on_held_out_rows_and_measured_against_the_whole_bag(
     };
     let (held_out, whole) = (study(""), study("ensemble.pruning_share = 0"));
     let labels = |sandbox: &Sandbox| {
-        let methods = Manifest::read(&sandbox.path("out"))
-            .unwrap()
-            .config
-            .compare
-            .methods;
+        let methods = Manifest::read(&sandbox.path("out")).unwrap().config.compare.methods;
         Vec::from_iter(methods.into_iter().map(|method| method.label))
     };
-    assert_eq!(
-        labels(&held_out),
-        ["single", "bagging", "unpruned", "reduce-error"]
-    );
+    assert_eq!(labels(&held_out), ["single", "bagging", "unpruned", "reduce-error"]);
     assert_eq!(labels(&whole), ["single", "bagging", "reduce-error"]);
-    assert_eq!(
-        held_out.scores("out", "bagging"),
-        whole.scores("out", "bagging")
-    );
+    assert_eq!(held_out.scores("out", "bagging"), whole.scores("out", "bagging"));
     // The smaller pool has not memorised the pruning rows.
-    for (pool, bag) in held_out
-        .scores("out", "unpruned")
-        .iter()
-        .zip(whole.scores("out", "bagging"))
+    for (pool, bag) in held_out.scores("out", "unpruned").iter().zip(whole.scores("out", "bagging"))
     {
         assert!(pool.train_error > bag.train_error);
     }
@@ -119,10 +88,7 @@ fn a_variant_gives_the_scores_of_a_study_of_its_own() {
         [0, 6, 12].map(|row| scores[row].dataset.as_str()),
         ["friedman1/small", "friedman1/large", "friedman1/trees"]
     );
-    assert_eq!(
-        mean_test_error(&scores[..6]),
-        mean_test_error(&alone.scores("out", "ordered"))
-    );
+    assert_eq!(mean_test_error(&scores[..6]), mean_test_error(&alone.scores("out", "ordered")));
 }
 
 #[test]
@@ -133,10 +99,7 @@ fn a_group_is_never_on_both_sides_of_a_split() {
         let head = "validation = { folds = 4, repeats = 1 }\nlearner.kind = 'tree'\ncompare.methods = ['single']\n";
         let table = "[[datasets]]\nname = 'd'\npath = 'd.csv'\ntarget = 'y'\nnumeric = ['x']\n";
         let sandbox = Sandbox::with_study(&[head, table, roles]);
-        sandbox.write(
-            "d.csv",
-            "g,x,y\n".to_owned() + &String::from_iter(rows.clone()),
-        );
+        sandbox.write("d.csv", "g,x,y\n".to_owned() + &String::from_iter(rows.clone()));
         sandbox.study("out", &[]);
         mean_test_error(&sandbox.scores("out", "single"))
     };
@@ -152,12 +115,7 @@ fn nothing_is_learnt_from_test_rows() {
         let sandbox = Sandbox::with_study(&[SMALL, table]);
         sandbox.write("d.csv", data);
         sandbox.study("out", &["--repeats", "1"]);
-        Vec::from_iter(
-            sandbox
-                .scores("out", "ordered")
-                .iter()
-                .map(|score| score.train_error),
-        )
+        Vec::from_iter(sandbox.scores("out", "ordered").iter().map(|score| score.train_error))
     };
     let (before, after) = (
         train_errors(&original),
@@ -170,30 +128,19 @@ fn nothing_is_learnt_from_test_rows() {
 #[test]
 fn an_optimality_study_measures_each_pruner_against_the_best_subset() {
     let sandbox = Sandbox::with_study(&["study = 'optimality'", SMALL, FRIEDMAN]);
-    assert!(
-        sandbox
-            .study("out", &[])
-            .contains("`keep` has an effect only in a comparison")
-    );
+    assert!(sandbox.study("out", &[]).contains("`keep` has an effect only in a comparison"));
     let curves: Vec<CurvePoint> = sandbox.records("out");
     assert_eq!(curves.len(), 4 * 8);
     for point in &curves {
-        let best = curves
-            .iter()
-            .find(|best| best.method == "exact" && best.size == point.size)
-            .unwrap();
+        let best =
+            curves.iter().find(|best| best.method == "exact" && best.size == point.size).unwrap();
         assert!(best.train_error <= point.train_error);
         assert!(point.size < 8 || best.test_error == point.test_error);
     }
     let overlaps: Vec<Overlap> = sandbox.records("out");
     assert_eq!(overlaps.len(), 2 * 8);
     assert!(overlaps.iter().all(|row| row.proved == 1.0));
-    assert!(
-        overlaps
-            .iter()
-            .filter(|row| [1, 8].contains(&row.size))
-            .all(|row| row.overlap == 1.0)
-    );
+    assert!(overlaps.iter().filter(|row| [1, 8].contains(&row.size)).all(|row| row.overlap == 1.0));
     assert!(overlaps.iter().any(|row| row.overlap < 1.0));
 }
 
@@ -226,31 +173,18 @@ fn the_terms_of_a_decomposition_sum_to_the_error() {
 fn a_study_goes_on_without_an_optional_file() {
     let absent = "[[datasets]]\nname = 'absent'\npath = 'absent.arff'\ntarget = 'y'\n";
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN, absent, "optional = true"]);
-    assert!(
-        sandbox
-            .study("out", &[])
-            .contains("without the data set `absent`")
-    );
+    assert!(sandbox.study("out", &[]).contains("without the data set `absent`"));
     let manifest = Manifest::read(&sandbox.path("out")).unwrap();
-    assert_eq!(
-        (manifest.missing, manifest.partial),
-        (vec!["absent".to_owned()], false)
-    );
+    assert_eq!((manifest.missing, manifest.partial), (vec!["absent".to_owned()], false));
 
     let required = Sandbox::with_study(&[SMALL, FRIEDMAN, absent]);
-    assert!(
-        required
-            .fails(&["run", "study.toml"])
-            .contains("absent.arff")
-    );
+    assert!(required.fails(&["run", "study.toml"]).contains("absent.arff"));
 }
 
 #[test]
 fn a_name_that_looks_like_a_formula_stays_text() {
-    let sandbox = Sandbox::with_study(&[
-        SMALL,
-        &FRIEDMAN.replace("name = 'friedman1'", "name = '=1+1'"),
-    ]);
+    let sandbox =
+        Sandbox::with_study(&[SMALL, &FRIEDMAN.replace("name = 'friedman1'", "name = '=1+1'")]);
     sandbox.study("out", &[]);
     assert!(sandbox.read("out/scores.csv").contains("\n'=1+1,single"));
     assert_eq!(sandbox.scores("out", "single")[0].dataset, "=1+1");

@@ -57,10 +57,7 @@ impl Sandbox {
     #[track_caller]
     pub fn fails(&self, args: &[&str]) -> String {
         let (code, Output { stdout, stderr }) = self.run(args);
-        assert!(
-            matches!(code, Some(1 | 2)),
-            "{args:?} ended with {code:?}:\n{stdout}\n{stderr}"
-        );
+        assert!(matches!(code, Some(1 | 2)), "{args:?} ended with {code:?}:\n{stdout}\n{stderr}");
         stderr
     }
 

@@ -18,33 +18,14 @@ fn results_in_format_1_open_without_data_or_cache() {
             sandbox.write(&name, fs::read(entry.path()).unwrap());
         }
         let manifest = Manifest::read(&sandbox.path("studies").join(kind)).unwrap();
-        assert_eq!(
-            (manifest.format, manifest.config.study.to_string()),
-            (1, kind.to_owned())
-        );
+        assert_eq!((manifest.format, manifest.config.study.to_string()), (1, kind.to_owned()));
     }
     sandbox.ok(&["report", "studies"]);
-    assert!(
-        sandbox
-            .read("studies/comparison/report.md")
-            .contains("servo")
-    );
+    assert!(sandbox.read("studies/comparison/report.md").contains("servo"));
 
     assert_eq!(sandbox.records::<Score>("studies/comparison").len(), 48);
-    assert_eq!(
-        sandbox.records::<Search>("studies/comparison")[0].proved_optimal,
-        Some(true)
-    );
-    assert_eq!(
-        sandbox.records::<Choice>("studies/optimality")[0].hidden,
-        Some(2)
-    );
-    assert_eq!(
-        sandbox.records::<Overlap>("studies/optimality")[0].overlap,
-        1.0
-    );
-    assert_eq!(
-        sandbox.records::<Terms>("studies/decomposition")[0].covariance,
-        None
-    );
+    assert_eq!(sandbox.records::<Search>("studies/comparison")[0].proved_optimal, Some(true));
+    assert_eq!(sandbox.records::<Choice>("studies/optimality")[0].hidden, Some(2));
+    assert_eq!(sandbox.records::<Overlap>("studies/optimality")[0].overlap, 1.0);
+    assert_eq!(sandbox.records::<Terms>("studies/decomposition")[0].covariance, None);
 }

@@ -56,8 +56,7 @@ impl Sandbox {
     /// Runs `study.toml` into `dir` and returns what it says on standard error.
     #[track_caller]
     pub fn study(&self, dir: &str, options: &[&str]) -> String {
-        self.ok(&[&["run", "study.toml", "-o", dir], options].concat())
-            .stderr
+        self.ok(&[&["run", "study.toml", "-o", dir], options].concat()).stderr
     }
 
     pub fn records<R: Record>(&self, dir: &str) -> Vec<R> {

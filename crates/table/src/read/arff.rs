@@ -28,18 +28,14 @@ struct Attribute {
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let (attributes, header_lines) = read_header(source)?;
-    let count = lines(source)?
-        .skip(header_lines)
-        .try_fold(0, |count, line| line.map(|_| count + 1))?;
+    let count =
+        lines(source)?.skip(header_lines).try_fold(0, |count, line| line.map(|_| count + 1))?;
     limits::check_size(count, attributes.len()).map_err(|limit| source.error(limit))?;
     if (count * attributes.len()) as u64 > CELLS_PER_BYTE * source.size {
         let limit = format!("the file is past the limit of {CELLS_PER_BYTE} cells for each byte");
         return Err(source.error(limit));
     }
-    let names = attributes
-        .iter()
-        .map(|attribute| attribute.name.clone())
-        .collect();
+    let names = attributes.iter().map(|attribute| attribute.name.clone()).collect();
     Header::new(names, Place::Line).build(source, options, |modes| {
         let mode = |(mode, attribute): (&Mode, &Attribute)| {
             mode.or_text(!matches!(attribute.kind, Kind::Numeric))
@@ -52,9 +48,7 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
 /// Whether the file opens with `@relation`, whatever it is called.
 pub(super) fn declares_relation(source: &Source) -> bool {
     let first = lines(source).ok().and_then(|mut lines| lines.next()?.ok());
-    let word = first
-        .as_ref()
-        .and_then(|(_, text)| text.split_whitespace().next());
+    let word = first.as_ref().and_then(|(_, text)| text.split_whitespace().next());
     word.is_some_and(|word| word.eq_ignore_ascii_case("@relation"))
 }
 
@@ -65,10 +59,7 @@ fn lines<'a>(
     let mut text = BufReader::new(source.text()?);
     let next_line = move |line| {
         let mut bytes = Vec::new();
-        let read = text
-            .by_ref()
-            .take(limits::ROW_BYTES as u64)
-            .read_until(b'\n', &mut bytes);
+        let read = text.by_ref().take(limits::ROW_BYTES as u64).read_until(b'\n', &mut bytes);
         let content = match read {
             Ok(0) => return None,
             Ok(limits::ROW_BYTES) => Err(source.row_too_long(line)),
@@ -80,9 +71,7 @@ fn lines<'a>(
         Some(content.map(|text| (line, text)))
     };
     let is_blank = |(_, text): &(usize, String)| text.trim().is_empty();
-    Ok((1..)
-        .map_while(next_line)
-        .filter(move |line| !line.as_ref().is_ok_and(is_blank)))
+    Ok((1..).map_while(next_line).filter(move |line| !line.as_ref().is_ok_and(is_blank)))
 }
 
 /// The attributes, and how many of the [`lines`] come before the data.
@@ -102,10 +91,7 @@ fn read_header(source: &Source) -> Result<(Vec<Attribute>, usize), Error> {
                 return Ok((attributes, count));
             }
             _ => {
-                return Err(fail(format!(
-                    "expected @attribute, found {}",
-                    quoted(text.trim())
-                )));
+                return Err(fail(format!("expected @attribute, found {}", quoted(text.trim()))));
             }
         }
     }
@@ -130,10 +116,7 @@ fn attribute(tokens: &[Token]) -> Result<Attribute, String> {
             ));
         }
     };
-    Ok(Attribute {
-        name: name.trim().to_owned(),
-        kind,
-    })
+    Ok(Attribute { name: name.trim().to_owned(), kind })
 }
 
 fn read_rows(
@@ -170,10 +153,7 @@ fn row_values<'a>(tokens: &'a [Token], width: usize) -> Result<Vec<Option<&'a To
             let mut values = vec![None; width];
             for pair in pairs.chunks(2) {
                 let index = pair[0].word()?;
-                match (
-                    index.parse().ok().and_then(|i: usize| values.get_mut(i)),
-                    pair.get(1),
-                ) {
+                match (index.parse().ok().and_then(|i: usize| values.get_mut(i)), pair.get(1)) {
                     (Some(slot @ None), Some(value)) => *slot = Some(value),
                     _ => {
                         return Err(format!(
@@ -187,10 +167,7 @@ fn row_values<'a>(tokens: &'a [Token], width: usize) -> Result<Vec<Option<&'a To
             Ok(values)
         }
         _ if tokens.len() == width => Ok(tokens.iter().map(Some).collect()),
-        _ => Err(format!(
-            "there are {width} attributes, but this row has {} values",
-            tokens.len()
-        )),
+        _ => Err(format!("there are {width} attributes, but this row has {} values", tokens.len())),
     }
 }
 

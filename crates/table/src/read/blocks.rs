@@ -29,13 +29,7 @@ pub(super) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(source: &'a Source, separator: u8) -> Result<Self, Error> {
-        Ok(Self {
-            source,
-            text: Box::new(source.text()?),
-            separator,
-            rest: Vec::new(),
-            line: 1,
-        })
+        Ok(Self { source, text: Box::new(source.text()?), separator, rest: Vec::new(), line: 1 })
     }
 
     fn next_block(&mut self) -> Result<Option<Block>, Error> {
@@ -43,20 +37,14 @@ impl<'a> Blocks<'a> {
         let end = loop {
             let wanted = BLOCK_BYTES.max(bytes.len());
             bytes.reserve(wanted);
-            let read = self
-                .text
-                .by_ref()
-                .take(wanted as u64)
-                .read_to_end(&mut bytes);
+            let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             let is_last = read.map_err(|error| self.source.unreadable(error))? < wanted;
             let (end, open_quote) = last_row_end(&bytes, self.separator);
             let is_too_long = end == 0 && bytes.len() > limits::ROW_BYTES;
             match open_quote {
                 Some(quote) if is_last || is_too_long => {
                     let line = self.line + line_breaks(&bytes[..quote]);
-                    return Err(self
-                        .source
-                        .line_error(line, "a quote opens and is never closed"));
+                    return Err(self.source.line_error(line, "a quote opens and is never closed"));
                 }
                 _ if is_too_long => return Err(self.source.row_too_long(self.line)),
                 _ if is_last => break bytes.len(),
@@ -67,11 +55,7 @@ impl<'a> Blocks<'a> {
         self.rest = bytes.split_off(end);
         let (first_line, lines) = (self.line, line_breaks(&bytes));
         self.line += lines;
-        Ok((end > 0).then_some(Block {
-            bytes,
-            first_line,
-            lines,
-        }))
+        Ok((end > 0).then_some(Block { bytes, first_line, lines }))
     }
 }
 
@@ -102,20 +86,10 @@ fn last_row_end(bytes: &[u8], separator: u8) -> (usize, Option<usize>) {
         end = row_end(outside, bytes.len()).unwrap_or(end);
     }
     // Empty lines go with the row below them, whose `gap` counts them.
-    let Some(last) = bytes[..end]
-        .iter()
-        .rposition(|byte| !b"\r\n".contains(byte))
-    else {
+    let Some(last) = bytes[..end].iter().rposition(|byte| !b"\r\n".contains(byte)) else {
         return (0, open);
     };
-    (
-        last + if bytes[last + 1..].starts_with(b"\r\n") {
-            3
-        } else {
-            2
-        },
-        open,
-    )
+    (last + if bytes[last + 1..].starts_with(b"\r\n") { 3 } else { 2 }, open)
 }
 
 /// Counts LF, CRLF and lone CR.
@@ -155,9 +129,7 @@ fn unpadded(cell: &str) -> &str {
     }
     // Padding in front hides a cell's quotes from the parser.
     let cell = cell.trim();
-    cell.strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .map_or(cell, str::trim)
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
 }
 
 impl Block {
@@ -183,27 +155,16 @@ impl Block {
         loop {
             // The parser's own line count is off after CRLF and after empty lines.
             let after_last = reader.position().byte() as usize;
-            if !reader
-                .read_byte_record(&mut cells)
-                .map_err(|e| source.line_error(line, e))?
-            {
+            if !reader.read_byte_record(&mut cells).map_err(|e| source.line_error(line, e))? {
                 return Ok(());
             }
-            let breaks = bytes[after_last..]
-                .iter()
-                .take_while(|b| b"\r\n".contains(b))
-                .count();
+            let breaks = bytes[after_last..].iter().take_while(|b| b"\r\n".contains(b)).count();
             let start = after_last + breaks;
             let above = line_breaks(&bytes[after_last.saturating_sub(1)..start]);
             line += line_breaks(&bytes[counted..start]);
             counted = start;
             let text = str::from_utf8(cells.as_slice()).map_err(|_| source.not_utf8(line))?;
-            visit(Record {
-                line,
-                gap: above - usize::from(after_last > 0),
-                text,
-                cells: &cells,
-            })?;
+            visit(Record { line, gap: above - usize::from(after_last > 0), text, cells: &cells })?;
         }
     }
 }

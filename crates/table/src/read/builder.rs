@@ -18,14 +18,8 @@ pub(super) struct Rows {
 
 impl Rows {
     pub fn new(modes: &[Mode], expected: usize) -> Self {
-        let columns = modes
-            .iter()
-            .map(|&mode| Cells::new(mode, expected))
-            .collect();
-        Self {
-            columns,
-            positions: Vec::new(),
-        }
+        let columns = modes.iter().map(|&mode| Cells::new(mode, expected)).collect();
+        Self { columns, positions: Vec::new() }
     }
 
     pub fn append(&mut self, block: Self, source: &Source) -> Result<(), Error> {
@@ -52,10 +46,7 @@ pub(super) struct Header {
 impl Header {
     pub fn new(names: Vec<String>, place: fn(usize) -> Place) -> Self {
         Self {
-            names: names
-                .iter()
-                .map(|name| composed(name).into_owned())
-                .collect(),
+            names: names.iter().map(|name| composed(name).into_owned()).collect(),
             place,
             notation: Notation::PLAIN,
             notes: Vec::new(),
@@ -73,13 +64,10 @@ impl Header {
         limits::check_size(0, self.names.len()).map_err(|limit| source.error(limit))?;
         let mut modes = self.modes(options);
         let mut rows = read_rows(&modes)?;
-        let lost: Vec<_> = (0..modes.len())
-            .filter(|&c| rows.columns[c].lost_spellings())
-            .collect();
+        let lost: Vec<_> = (0..modes.len()).filter(|&c| rows.columns[c].lost_spellings()).collect();
         if !lost.is_empty() {
             drop(rows);
-            lost.into_iter()
-                .for_each(|column| modes[column] = Mode::Text);
+            lost.into_iter().for_each(|column| modes[column] = Mode::Text);
             rows = read_rows(&modes)?;
         }
         self.finish(source, rows)
@@ -89,18 +77,10 @@ impl Header {
         let names = Names::new(&self.names);
         let find = |name: &String| names.find(name);
         let mut modes = vec![Mode::Infer; self.names.len()];
-        options
-            .text
-            .iter()
-            .filter_map(find)
-            .for_each(|column| modes[column] = Mode::Text);
+        options.text.iter().filter_map(find).for_each(|column| modes[column] = Mode::Text);
         if let Some(only) = &options.only {
             // By name and not by position, so that a repeated name is still noticed.
-            let wanted: HashSet<_> = only
-                .iter()
-                .filter_map(find)
-                .map(|c| &self.names[c])
-                .collect();
+            let wanted: HashSet<_> = only.iter().filter_map(find).map(|c| &self.names[c]).collect();
             for (mode, name) in modes.iter_mut().zip(&self.names) {
                 if !wanted.contains(name) {
                     *mode = Mode::Skip;
@@ -126,16 +106,11 @@ impl Header {
             if !cells.is_wanted() || (name.is_empty() && cells.is_empty()) {
                 continue;
             }
-            let column = Column {
-                name: name.clone(),
-                values: cells.finish(table.rows()),
-            };
+            let column = Column { name: name.clone(), values: cells.finish(table.rows()) };
             if names_rows(name) && (is_first || !name.is_empty()) {
                 table.row_names.get_or_insert(column);
             } else if name.is_empty() {
-                table
-                    .notes
-                    .push(format!("column {number} has no name and is left out"));
+                table.notes.push(format!("column {number} has no name and is left out"));
             } else if seen.insert(name) {
                 table.columns.push(column);
             } else {
@@ -150,8 +125,5 @@ impl Header {
 
 /// Whether R or pandas gives this header to row names, at once or after reading them back.
 fn names_rows(name: &str) -> bool {
-    matches!(
-        name,
-        "" | "...1" | "Unnamed: 0" | "Unnamed: 0.1" | "__index_level_0__"
-    )
+    matches!(name, "" | "...1" | "Unnamed: 0" | "Unnamed: 0.1" | "__index_level_0__")
 }

@@ -20,11 +20,7 @@ pub(super) enum Mode {
 impl Mode {
     /// The mode of a column in a format that declares which are text.
     pub fn or_text(self, is_text: bool) -> Self {
-        if self != Self::Skip && is_text {
-            Self::Declared
-        } else {
-            self
-        }
+        if self != Self::Skip && is_text { Self::Declared } else { self }
     }
 }
 
@@ -42,17 +38,8 @@ pub(super) struct Cells {
 
 impl Cells {
     pub fn new(mode: Mode, expected_rows: usize) -> Self {
-        let numbers = Vec::with_capacity(if mode == Mode::Infer {
-            expected_rows
-        } else {
-            0
-        });
-        Self {
-            mode,
-            numbers,
-            codes: Vec::new(),
-            levels: IndexSet::new(),
-        }
+        let numbers = Vec::with_capacity(if mode == Mode::Infer { expected_rows } else { 0 });
+        Self { mode, numbers, codes: Vec::new(), levels: IndexSet::new() }
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -124,11 +111,8 @@ impl Cells {
             self.numbers.extend(block.numbers);
         }
         if !block.codes.is_empty() {
-            let renumbered: Vec<_> = block
-                .levels
-                .into_iter()
-                .map(|level| self.levels.insert_full(level).0)
-                .collect();
+            let renumbered: Vec<_> =
+                block.levels.into_iter().map(|level| self.levels.insert_full(level).0).collect();
             let code = |old: u32| renumbered.get(old as usize).map_or(old, |&new| new as u32);
             self.codes.resize(start, Labels::MISSING);
             self.codes.extend(block.codes.into_iter().map(code));
@@ -137,10 +121,7 @@ impl Cells {
 
     /// The first text cell, if the column is mostly numbers all the same.
     fn stray(&self) -> Option<(usize, &str)> {
-        let row = self
-            .codes
-            .iter()
-            .position(|&code| code != Labels::MISSING)?;
+        let row = self.codes.iter().position(|&code| code != Labels::MISSING)?;
         let numbers = self.numbers.iter().filter(|x| !x.is_nan()).count();
         let codes = self.codes.iter().filter(|&&code| code != Labels::MISSING);
         let is_stray = self.mode == Mode::Infer
@@ -159,10 +140,7 @@ impl Cells {
             return Values::Numbers(self.numbers);
         }
         if let Some((row, cell)) = self.stray() {
-            return Values::Mixed {
-                row,
-                cell: cell.to_owned(),
-            };
+            return Values::Mixed { row, cell: cell.to_owned() };
         }
         self.codes.resize(rows, Labels::MISSING);
         let mut labels = Labels::new(self.levels.into_iter().collect(), self.codes);

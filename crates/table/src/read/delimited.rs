@@ -15,13 +15,8 @@ const MAX_BATCH: usize = 32;
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let (dialect, header) = Dialect::find(source)?;
     header.build(source, options, |modes| {
-        Parser {
-            source,
-            dialect: &dialect,
-            modes,
-            keep_empty_rows: options.keep_empty_rows,
-        }
-        .read_rows()
+        Parser { source, dialect: &dialect, modes, keep_empty_rows: options.keep_empty_rows }
+            .read_rows()
     })
 }
 
@@ -37,12 +32,7 @@ impl Parser<'_> {
     fn read_rows(&self) -> Result<Rows, Error> {
         let mut blocks = Blocks::new(self.source, self.dialect.separator)?;
         let batch_size = MAX_BATCH.min(4 * rayon::current_num_threads());
-        let mut next_batch = || {
-            blocks
-                .by_ref()
-                .take(batch_size)
-                .collect::<Result<Vec<_>, _>>()
-        };
+        let mut next_batch = || blocks.by_ref().take(batch_size).collect::<Result<Vec<_>, _>>();
         let mut batch = next_batch()?;
         let mut all = Rows::new(self.modes, self.expected_rows(&batch));
         let mut parsed = Vec::new();
@@ -65,9 +55,7 @@ impl Parser<'_> {
         let bytes: usize = blocks.iter().map(|block| block.bytes.len()).sum();
         let rows: usize = blocks.iter().map(|block| self.most_rows(block)).sum();
         let expected = 1.05 * rows as f64 * self.source.size as f64 / bytes as f64;
-        (expected as usize)
-            .min(limits::ROWS)
-            .min(limits::CELLS / self.modes.len())
+        (expected as usize).min(limits::ROWS).min(limits::CELLS / self.modes.len())
     }
 
     fn most_rows(&self, block: &Block) -> usize {
@@ -75,12 +63,7 @@ impl Parser<'_> {
     }
 
     fn parse(&self, block: &Block) -> Result<Rows, Error> {
-        let Dialect {
-            separator,
-            header_line,
-            named,
-            notation,
-        } = *self.dialect;
+        let Dialect { separator, header_line, named, notation } = *self.dialect;
         let mut rows = Rows::new(self.modes, self.most_rows(block));
         block.for_each_record(self.source, separator, |record| {
             if record.line <= header_line {

@@ -26,30 +26,15 @@ pub(super) struct Dialect {
 impl Dialect {
     pub fn find(source: &Source) -> Result<(Self, Header), Error> {
         let separator = find_separator(source)?;
-        let first = Blocks::new(source, separator)?
-            .next()
-            .transpose()?
-            .unwrap_or_default();
+        let first = Blocks::new(source, separator)?.next().transpose()?.unwrap_or_default();
         let sample = sample(source, &first, separator)?;
         let (mut header, header_line) = sample.header(source, Place::Line)?;
         if lacks_name_for_row_names(sample.table()) {
             header.names.insert(0, String::new());
         }
         header.notation = find_notation(source, separator, header_line)?;
-        let named = header
-            .names
-            .iter()
-            .rposition(|name| !name.is_empty())
-            .map_or(0, |at| at + 1);
-        Ok((
-            Self {
-                separator,
-                header_line,
-                named,
-                notation: header.notation,
-            },
-            header,
-        ))
+        let named = header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |at| at + 1);
+        Ok((Self { separator, header_line, named, notation: header.notation }, header))
     }
 }
 
@@ -74,11 +59,7 @@ fn find_separator(source: &Source) -> Result<u8, Error> {
     }
     let end = memchr::memchr_iter(b'\n', &bytes).nth(SAMPLE_ROWS);
     bytes.truncate(end.unwrap_or(bytes.len()));
-    let start = Block {
-        bytes,
-        first_line: 1,
-        lines: 0,
-    };
+    let start = Block { bytes, first_line: 1, lines: 0 };
 
     // One column of numbers with decimal commas is not two columns.
     let unsplit = sample(source, &start, b';')?.rows;
@@ -110,10 +91,7 @@ fn find_separator(source: &Source) -> Result<u8, Error> {
 /// How many rows are about as wide as the first, if that has more than one cell.
 fn regular_rows(table: &[Vec<String>]) -> usize {
     let width = table.first().map_or(0, Vec::len);
-    table
-        .iter()
-        .filter(|row| width.min(row.len()) > 1 && row.len().abs_diff(width) <= 1)
-        .count()
+    table.iter().filter(|row| width.min(row.len()) > 1 && row.len().abs_diff(width) <= 1).count()
 }
 
 /// Whether every row starts with a name of its own and has one cell more than the header, as R's
@@ -125,8 +103,7 @@ fn lacks_name_for_row_names(table: &[Vec<String>]) -> bool {
     // Measurements that an unquoted decimal comma has split in two are not row names.
     let is_name = |name: &str| !looks_like_number(name) || name.parse::<u64>().is_ok();
     let mut seen = HashSet::new();
-    body.iter()
-        .all(|row| row.len() == header.len() + 1 && is_name(&row[0]) && seen.insert(&row[0]))
+    body.iter().all(|row| row.len() == header.len() + 1 && is_name(&row[0]) && seen.insert(&row[0]))
         && body.iter().any(|row| !row[header.len()].is_empty())
 }
 
@@ -151,8 +128,5 @@ fn find_notation(source: &Source, separator: u8, header_line: usize) -> Result<N
             return Ok(notation);
         }
     }
-    Ok(Notation {
-        decimal_comma: separator == b';',
-        proved: false,
-    })
+    Ok(Notation { decimal_comma: separator == b';', proved: false })
 }

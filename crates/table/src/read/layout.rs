@@ -48,15 +48,9 @@ impl Sample {
             return Err(source.error(problem).at(place(position)));
         }
         let mut header = Header::new(names.clone(), place);
-        if let Some(title) = self.rows[..titles]
-            .iter()
-            .flatten()
-            .find(|cell| !cell.is_empty())
-        {
+        if let Some(title) = self.rows[..titles].iter().flatten().find(|cell| !cell.is_empty()) {
             let (title, place) = (quoted(title), place(position));
-            header
-                .notes
-                .push(format!("the header is {place}; skipped {title} above it"));
+            header.notes.push(format!("the header is {place}; skipped {title} above it"));
         }
         Ok((header, position))
     }
@@ -98,8 +92,5 @@ fn is_data(names: &[String], body: &[Vec<String>]) -> bool {
     let numbers = names.iter().filter(|name| looks_like_number(name));
     let whole: Option<Vec<u32>> = numbers.map(|name| name.parse().ok()).collect();
     !whole.is_some_and(|whole| whole.is_sorted_by(|a, b| a < b))
-        && !names
-            .iter()
-            .zip(body.first().into_iter().flatten())
-            .any(tops_a_number)
+        && !names.iter().zip(body.first().into_iter().flatten()).any(tops_a_number)
 }

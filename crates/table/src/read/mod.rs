@@ -71,8 +71,5 @@ fn read(source: &Source, options: &Options) -> Result<Table, Error> {
 }
 
 fn has_extension(source: &Source, wanted: &str) -> bool {
-    source
-        .path()
-        .extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(wanted))
+    source.path().extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))
 }

@@ -41,9 +41,7 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         let is_text = matches!(layout.kind, Kind::Truth | Kind::Unicode);
         let modes: Vec<_> = modes.iter().map(|mode| mode.or_text(is_text)).collect();
         let mut rows = Rows::new(&modes, layout.shape[1]);
-        layout
-            .read_items(open(source)?.1, &mut rows)
-            .map_err(|error| source.unreadable(error))?;
+        layout.read_items(open(source)?.1, &mut rows).map_err(|error| source.unreadable(error))?;
         rows.positions.extend(1..=layout.shape[1]);
         Ok(rows)
     })
@@ -56,15 +54,9 @@ fn open<'a>(source: &'a Source) -> Result<(Layout, impl Read + 'a), Error> {
     let (mut magic, mut length, mut header) = ([0; 8], [0; 4], String::new());
     reader.read_exact(&mut magic).map_err(|_| cut_short())?;
     let length_bytes = if magic[6] == 1 { 2 } else { 4 };
-    reader
-        .read_exact(&mut length[..length_bytes])
-        .map_err(|_| cut_short())?;
+    reader.read_exact(&mut length[..length_bytes]).map_err(|_| cut_short())?;
     let length = u32::from_le_bytes(length).into();
-    reader
-        .by_ref()
-        .take(length)
-        .read_to_string(&mut header)
-        .map_err(|e| source.unreadable(e))?;
+    reader.by_ref().take(length).read_to_string(&mut header).map_err(|e| source.unreadable(e))?;
 
     let layout = Layout::parse(&header).map_err(|problem| source.error(problem))?;
     let [members, rows, each] = layout.shape;
@@ -73,11 +65,7 @@ fn open<'a>(source: &'a Source) -> Result<(Layout, impl Read + 'a), Error> {
         source.error(limit)
     })?;
     let data = ((members * each * rows) as u64).saturating_mul(layout.item_bytes as u64);
-    if source
-        .size
-        .saturating_sub((magic.len() + length_bytes) as u64 + length)
-        < data
-    {
+    if source.size.saturating_sub((magic.len() + length_bytes) as u64 + length) < data {
         return Err(cut_short());
     }
     Ok((layout, reader))
@@ -91,10 +79,7 @@ impl Layout {
             Some(rest.trim_start().strip_prefix(open)?.split_once(close)?.0)
         };
         let dtype = value("'descr':", '\'', '\'').unwrap_or("structured");
-        let size = dtype
-            .get(2..)
-            .and_then(|size| size.parse::<u16>().ok())
-            .map(usize::from);
+        let size = dtype.get(2..).and_then(|size| size.parse::<u16>().ok()).map(usize::from);
         let (kind, item_bytes) = match (dtype.as_bytes(), size) {
             ([b'<', b'f', ..], Some(size @ (2 | 4 | 8))) => (Kind::Float, size),
             ([b'<' | b'|', b'i', ..], Some(size @ (1 | 2 | 4 | 8))) => (Kind::Signed, size),
@@ -110,9 +95,7 @@ impl Layout {
             }
         };
         let axes: Option<Vec<usize>> = value("'shape':", '(', ')').and_then(|axes| {
-            axes.split_terminator(',')
-                .map(|axis| axis.trim().parse().ok())
-                .collect()
+            axes.split_terminator(',').map(|axis| axis.trim().parse().ok()).collect()
         });
         let axes = axes.unwrap_or_default();
         let shape = match *axes {
@@ -122,13 +105,7 @@ impl Layout {
             _ => return Err("the array must have one, two or three axes".into()),
         };
         let column_major = header.contains("'fortran_order': True");
-        Ok(Self {
-            kind,
-            item_bytes,
-            column_major,
-            shape,
-            axes: axes.len(),
-        })
+        Ok(Self { kind, item_bytes, column_major, shape, axes: axes.len() })
     }
 
     fn read_items(&self, mut reader: impl Read, rows: &mut Rows) -> std::io::Result<()> {
@@ -136,21 +113,14 @@ impl Layout {
         if self.shape.contains(&0) {
             return Ok(());
         }
-        let (outer, inner) = if self.column_major {
-            (each, members)
-        } else {
-            (members, each)
-        };
+        let (outer, inner) = if self.column_major { (each, members) } else { (members, each) };
         let mut run = vec![0; inner * self.item_bytes];
         for slow in 0..outer {
             for row in 0..count {
                 reader.read_exact(&mut run)?;
                 for (fast, item) in run.chunks_exact(self.item_bytes).enumerate() {
-                    let (member, column) = if self.column_major {
-                        (fast, slow)
-                    } else {
-                        (slow, fast)
-                    };
+                    let (member, column) =
+                        if self.column_major { (fast, slow) } else { (slow, fast) };
                     self.set(&mut rows.columns[member * each + column], row, item);
                 }
             }
@@ -159,11 +129,7 @@ impl Layout {
     }
 
     fn set(&self, cells: &mut Cells, row: usize, item: &[u8]) {
-        let bits = |bytes: &[u8]| {
-            bytes
-                .iter()
-                .rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
-        };
+        let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match (self.kind, item.len()) {
             (Kind::Float, 2) => {
                 cells.set_number(row, half::f16::from_bits(bits(item) as u16).into())
@@ -178,10 +144,8 @@ impl Layout {
             (Kind::Truth, _) => cells.set_label(row, if item == [0] { "False" } else { "True" }),
             (Kind::Unicode, _) => {
                 let points = item.chunks_exact(4).map(|point| bits(point) as u32);
-                let text: String = points
-                    .take_while(|&p| p != 0)
-                    .filter_map(char::from_u32)
-                    .collect();
+                let text: String =
+                    points.take_while(|&p| p != 0).filter_map(char::from_u32).collect();
                 cells.set_label(row, text.trim());
             }
         }

@@ -26,29 +26,18 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         leaves[leaf].path().parts().len() == 1 && leaves[leaf].max_rep_level() == 0
     });
     let mut header = Header::new(
-        flat.iter()
-            .map(|&leaf| leaves[leaf].name().trim().into())
-            .collect(),
+        flat.iter().map(|&leaf| leaves[leaf].name().trim().into()).collect(),
         Place::Row,
     );
     header.notes.extend(nested.iter().map(|&leaf| {
-        format!(
-            "column {} is nested and is left out",
-            quoted(&leaves[leaf].path().string())
-        )
+        format!("column {} is nested and is left out", quoted(&leaves[leaf].path().string()))
     }));
     header.notes.dedup();
 
     let size_of = |rows: i64| usize::try_from(rows).unwrap_or(usize::MAX);
-    let sizes: Vec<_> = file
-        .metadata()
-        .row_groups()
-        .iter()
-        .map(|g| size_of(g.num_rows()))
-        .collect();
-    let count = sizes
-        .iter()
-        .fold(0, |sum: usize, &size| sum.saturating_add(size));
+    let sizes: Vec<_> =
+        file.metadata().row_groups().iter().map(|g| size_of(g.num_rows())).collect();
+    let count = sizes.iter().fold(0, |sum: usize, &size| sum.saturating_add(size));
     limits::check_size(count, flat.len()).map_err(|limit| source.error(limit))?;
 
     header.build(source, options, |modes| {
@@ -58,21 +47,10 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         let mut start = 0;
         for (group, &size) in sizes.iter().enumerate() {
             let group = file.get_row_group(group).map_err(damaged)?;
-            for (cells, &leaf) in rows
-                .columns
-                .iter_mut()
-                .zip(&flat)
-                .filter(|c| c.0.is_wanted())
-            {
-                let chunk = Chunk {
-                    column: &leaves[leaf],
-                    rows: start..start + size,
-                    cells,
-                };
-                (group
-                    .get_column_reader(leaf)
-                    .and_then(|reader| chunk.read(reader)))
-                .map_err(|error| damaged(error).in_column(leaves[leaf].name()))?;
+            for (cells, &leaf) in rows.columns.iter_mut().zip(&flat).filter(|c| c.0.is_wanted()) {
+                let chunk = Chunk { column: &leaves[leaf], rows: start..start + size, cells };
+                (group.get_column_reader(leaf).and_then(|reader| chunk.read(reader)))
+                    .map_err(|error| damaged(error).in_column(leaves[leaf].name()))?;
             }
             start += size;
         }
@@ -91,18 +69,13 @@ fn open(source: &Source) -> Result<Box<dyn FileReader>> {
 /// Strings, truth values, dates and times are levels, as they would be in a CSV file.
 fn is_text(column: &ColumnDescriptor) -> bool {
     use {ConvertedType as Old, LogicalType as New};
-    match (
-        column.physical_type(),
-        column.logical_type_ref(),
-        column.converted_type(),
-    ) {
+    match (column.physical_type(), column.logical_type_ref(), column.converted_type()) {
         (_, Some(New::Float16), _) | (_, _, Old::DECIMAL) => false,
         (_, Some(New::Time(_) | New::Timestamp(_)), _)
         | (_, _, Old::DATE | Old::TIMESTAMP_MILLIS | Old::TIMESTAMP_MICROS) => true,
-        (physical, ..) => !matches!(
-            physical,
-            Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE
-        ),
+        (physical, ..) => {
+            !matches!(physical, Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE)
+        }
     }
 }
 
@@ -166,11 +139,7 @@ impl Chunk<'_> {
             let wanted = BATCH_ROWS.min(self.rows.end - start);
             levels.clear();
             values.clear();
-            if reader
-                .read_records(wanted, Some(&mut levels), None, &mut values)?
-                .0
-                < wanted
-            {
+            if reader.read_records(wanted, Some(&mut levels), None, &mut values)?.0 < wanted {
                 return Err(ParquetError::EOF("the column ends early".into()));
             }
             // A null has a level of 0 and no value. A column that allows none has no levels.
@@ -189,10 +158,6 @@ impl Chunk<'_> {
 
 /// A two's complement number, most significant byte first.
 fn big_endian(bytes: &[u8]) -> i128 {
-    let sign = bytes
-        .first()
-        .map_or(0, |&first| i128::from(first.cast_signed() >> 7));
-    bytes
-        .iter()
-        .fold(sign, |value, &byte| (value << 8) | i128::from(byte))
+    let sign = bytes.first().map_or(0, |&first| i128::from(first.cast_signed() >> 7));
+    bytes.iter().fold(sign, |value, &byte| (value << 8) | i128::from(byte))
 }

@@ -23,24 +23,13 @@ impl<'a> Source<'a> {
     pub fn open(path: &'a Path) -> Result<Self, Error> {
         let metadata = fs::metadata(path).map_err(|error| unreadable(path, error))?;
         if metadata.is_file() {
-            return Ok(Self {
-                path,
-                contents: None,
-                size: metadata.len(),
-            });
+            return Ok(Self { path, contents: None, size: metadata.len() });
         }
-        Ok(Self::in_memory(
-            path,
-            fs::read(path).map_err(|error| unreadable(path, error))?,
-        ))
+        Ok(Self::in_memory(path, fs::read(path).map_err(|error| unreadable(path, error))?))
     }
 
     pub fn in_memory(path: &'a Path, contents: Vec<u8>) -> Self {
-        Self {
-            path,
-            size: contents.len() as u64,
-            contents: Some(contents.into()),
-        }
+        Self { path, size: contents.len() as u64, contents: Some(contents.into()) }
     }
 
     pub fn path(&self) -> &Path {
@@ -57,10 +46,7 @@ impl<'a> Source<'a> {
 
     /// The text from the start, as UTF-8 that has yet to be validated.
     pub fn text(&self) -> Result<impl Read + Send + '_, Error> {
-        Ok(DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(self.bytes()?))
+        Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.bytes()?))
     }
 
     pub fn error(&self, message: impl ToString) -> Error {
@@ -81,10 +67,7 @@ impl<'a> Source<'a> {
     pub fn row_too_long(&self, line: usize) -> Error {
         self.line_error(
             line,
-            format!(
-                "the row is past the limit of {} MiB",
-                limits::ROW_BYTES >> 20
-            ),
+            format!("the row is past the limit of {} MiB", limits::ROW_BYTES >> 20),
         )
     }
 

@@ -36,11 +36,7 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         .filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
         .map(|sheet| sheet.name.clone())
         .collect();
-    let mut workbook = Workbook {
-        source,
-        book,
-        notation: Notation::PLAIN,
-    };
+    let mut workbook = Workbook { source, book, notation: Notation::PLAIN };
     let (sheet, sample) = workbook.first_table(&sheets)?;
     let (mut header, header_row) = sample.header(source, Place::Row)?;
     header.notation = workbook.notation;
@@ -51,9 +47,7 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
             listed(sheets.iter().filter(|&other| other != sheet))
         ));
     }
-    header.build(source, options, |modes| {
-        workbook.read_rows(sheet, header_row, modes, options)
-    })
+    header.build(source, options, |modes| workbook.read_rows(sheet, header_row, modes, options))
 }
 
 fn damaged(source: &Source, error: XlsxError) -> Error {
@@ -92,19 +86,12 @@ impl Workbook<'_> {
                 };
             }
             sample.push(number, texts);
-            Ok(if sample.is_full() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
+            Ok(if sample.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         self.notation = Notation::elected(votes).unwrap_or(Notation::PLAIN);
         // Cells to the right of the header get no name, and so a note.
         let width = sample.rows.iter().map(Vec::len).max().unwrap_or(0);
-        sample
-            .rows
-            .iter_mut()
-            .for_each(|row| row.resize(width, String::new()));
+        sample.rows.iter_mut().for_each(|row| row.resize(width, String::new()));
         Ok(sample)
     }
 
@@ -120,11 +107,7 @@ impl Workbook<'_> {
         self.for_each_row(sheet, |number, cells| {
             let last = rows.positions.last().copied().unwrap_or(header_row);
             if number > last {
-                let first = if options.keep_empty_rows {
-                    last + 1
-                } else {
-                    number
-                };
+                let first = if options.keep_empty_rows { last + 1 } else { number };
                 let count = rows.positions.len() + (number - first) + 1;
                 crate::limits::check_size(count, modes.len()).map_err(|e| source.error(e))?;
                 rows.positions.extend(first..=number);
@@ -183,11 +166,8 @@ impl Workbook<'_> {
 
 impl Cell {
     fn new(value: &DataRef) -> Option<Self> {
-        let text = |text: &str| {
-            Some(text.trim())
-                .filter(|t| !t.is_empty())
-                .map(|t| Self::Text(t.into()))
-        };
+        let text =
+            |text: &str| Some(text.trim()).filter(|t| !t.is_empty()).map(|t| Self::Text(t.into()));
         match value {
             DataRef::Empty => None,
             DataRef::Int(whole) => Some(Self::Number(*whole as f64)),

@@ -30,15 +30,9 @@ fn escapes_spaces_comments_and_missing_values_read_as_in_weka() {
         b"% caf\xe9\r\n@RELATION r\r\n@ATTRIBUTE 'the name' STRING\r\n@Attribute n INTEGER % note\r\n\
           @attribute code{01,NA}\r\n@DATA\r\n'it\\'s 5%' 1 01\r\n\r\n'?'\t?\tNA\r\n?, 3, ? % note\r\n",
     );
-    assert_eq!(
-        shown(&table)[1..],
-        ["n [1.0, NaN, 3.0]", r#"code ["01", "NA", "?"]"#]
-    );
+    assert_eq!(shown(&table)[1..], ["n [1.0, NaN, 3.0]", r#"code ["01", "NA", "?"]"#]);
     let names = table.labels(0).unwrap();
-    assert_eq!(
-        [0, 1, 2].map(|row| names.get(row)),
-        [Some("it's 5%"), Some("?"), None]
-    );
+    assert_eq!([0, 1, 2].map(|row| names.get(row)), [Some("it's 5%"), Some("?"), None]);
 }
 
 #[test]
@@ -46,18 +40,9 @@ fn a_faulty_file_is_refused_with_its_line_and_cause() {
     let cases = [
         ("", "no @data line"),
         ("@attribute c relational\n", "line 4: \"c\" must be numeric"),
-        (
-            "@data\n1,z\n",
-            "line 5, column \"b\": \"z\" is not among the declared levels",
-        ),
-        (
-            "@data\n12..5,x\n",
-            "line 5, column \"a\": \"12..5\" is not a number",
-        ),
-        (
-            "@data\n1\n",
-            "line 5: there are 2 attributes, but this row has 1",
-        ),
+        ("@data\n1,z\n", "line 5, column \"b\": \"z\" is not among the declared levels"),
+        ("@data\n12..5,x\n", "line 5, column \"a\": \"12..5\" is not a number"),
+        ("@data\n1\n", "line 5: there are 2 attributes, but this row has 1"),
         ("@data\n1,'x\n", "line 5: a quote opens"),
         ("@data\n{2 1}\n", "line 5: at \"2\""),
         ("@data\n1,x,{5}\n", "line 5: the row has a weight"),
@@ -71,14 +56,7 @@ fn a_faulty_file_is_refused_with_its_line_and_cause() {
 
 #[test]
 fn a_small_sparse_file_cannot_fill_the_memory() {
-    let attributes: String = (0..20_000)
-        .map(|a| format!("@attribute a{a} real\n"))
-        .collect();
+    let attributes: String = (0..20_000).map(|a| format!("@attribute a{a} real\n")).collect();
     let text = format!("@relation r\n{attributes}@data\n{}", "{}\n".repeat(50_000));
-    assert!(
-        try_read(text)
-            .unwrap_err()
-            .message
-            .contains("cells for each byte")
-    );
+    assert!(try_read(text).unwrap_err().message.contains("cells for each byte"));
 }

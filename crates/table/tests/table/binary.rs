@@ -13,11 +13,7 @@ fn open(name: &str) -> Table {
 #[test]
 fn parquet_gives_the_clean_table_with_every_codec() {
     for codec in ["snappy", "zstd", "gzip", "lz4"] {
-        assert_eq!(
-            shown(&open(&format!("{codec}.parquet"))),
-            shown(&read(CLEAN)),
-            "{codec}"
-        );
+        assert_eq!(shown(&open(&format!("{codec}.parquet"))), shown(&read(CLEAN)), "{codec}");
     }
 }
 
@@ -48,11 +44,7 @@ fn a_workbook_gives_the_clean_table_and_names_its_sheet() {
 #[test]
 fn options_apply_to_every_format() {
     let count = vec!["count".to_owned()];
-    let options = Options {
-        text: count.clone(),
-        only: Some(count),
-        ..Options::default()
-    };
+    let options = Options { text: count.clone(), only: Some(count), ..Options::default() };
     for name in ["survey.xlsx", "snappy.parquet"] {
         let table = Table::read_with(path(name), &options).unwrap();
         assert_eq!(shown(&table), [r#"count ["3", "4", "5", "6"]"#]);
@@ -75,12 +67,7 @@ fn arrays_read_alike_in_either_memory_order() {
         );
     }
     assert_eq!(shown(&open("labels.npy")), [r#"0 ["café", "01", "b"]"#]);
-    assert!(
-        Table::read(path("objects.npy"))
-            .unwrap_err()
-            .message
-            .contains("astype")
-    );
+    assert!(Table::read(path("objects.npy")).unwrap_err().message.contains("astype"));
 }
 
 #[test]
@@ -88,10 +75,7 @@ fn a_file_that_is_cut_short_is_refused() {
     for name in ["cube.npy", "snappy.parquet", "survey.xlsx"] {
         let bytes = std::fs::read(path(name)).unwrap();
         for length in (8..bytes.len()).step_by(37) {
-            assert!(
-                try_read(&bytes[..length]).is_err(),
-                "{name} cut to {length}"
-            );
+            assert!(try_read(&bytes[..length]).is_err(), "{name} cut to {length}");
         }
     }
 }

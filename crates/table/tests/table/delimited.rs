@@ -19,11 +19,7 @@ fn a_clean_file_has_typed_columns() {
 fn every_way_of_saving_it_gives_the_clean_table() {
     let european = CLEAN.replace(',', ";").replace('.', ",");
     let each_line = |edit: &dyn Fn(usize, &str) -> String| -> String {
-        CLEAN
-            .lines()
-            .enumerate()
-            .map(|(index, line)| edit(index, line) + "\n")
-            .collect()
+        CLEAN.lines().enumerate().map(|(index, line)| edit(index, line) + "\n").collect()
     };
     let variants = [
         CLEAN.replace(',', ";"),
@@ -36,10 +32,7 @@ fn every_way_of_saving_it_gives_the_clean_table() {
         CLEAN.replace('\n', ",,\n,,,,\n"),
         CLEAN.replace("red", " \"red\""),
         CLEAN.replace(",5,", "n/a,5,NULL"),
-        CLEAN
-            .replace("1200", "\"$1,200.00\"")
-            .replace("-2.25", "(2.25)")
-            .replace("1.5", "150%"),
+        CLEAN.replace("1200", "\"$1,200.00\"").replace("-2.25", "(2.25)").replace("1.5", "150%"),
         CLEAN.replace('é', "e\u{301}").replace('ö', "o\u{308}"),
         CLEAN.trim_end().to_owned(),
         format!("\u{feff}{CLEAN}"),
@@ -52,28 +45,18 @@ fn every_way_of_saving_it_gives_the_clean_table() {
         each_line(&|_, line| format!("\"{}\"", line.replace(',', "\",\""))),
         each_line(&|_, line| format!(",{line}")),
         each_line(&|i, line| {
-            if i == 0 {
-                format!("\"\",{line}")
-            } else {
-                format!("{i},{line}")
-            }
+            if i == 0 { format!("\"\",{line}") } else { format!("{i},{line}") }
         }),
         each_line(&|i, line| {
-            if i == 0 {
-                line.into()
-            } else {
-                format!("\"{i}\",{line}")
-            }
+            if i == 0 { line.into() } else { format!("\"{i}\",{line}") }
         }),
         "größe count colour\n1 1.5 3 red\n2 -2.25 4 \"dark blue\"\n3 NA 5 NA\n4 1200 6 café".into(),
     ];
     for variant in variants {
         assert_eq!(shown(&read(&variant)), shown(&read(CLEAN)), "{variant}");
     }
-    let utf16 = format!("\u{feff}{CLEAN}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect::<Vec<_>>();
+    let utf16 =
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     assert_eq!(shown(&read(utf16)), shown(&read(CLEAN)));
 }
 
@@ -82,26 +65,11 @@ fn a_faulty_file_is_refused_with_its_line_and_cause() {
     let cases: [(&[u8], &str); 10] = [
         (b"", "the file is empty"),
         (b"a,b\n1,caf\xe9\n", "line 2: the text is not UTF-8"),
-        (
-            b"a,b\n1,2\n3,\"x\n4,5\n",
-            "line 3: a quote opens and is never closed",
-        ),
-        (
-            b"a,b,c\r\n\r\n1,2,3\r\n4,5\r\n",
-            "line 4: the header on line 1 has 3 cells",
-        ),
-        (
-            b"a,b\n1,\"x\ny\"\n2,z\n3,5,w\n",
-            "line 5: the header on line 1 has 2 cells",
-        ),
-        (
-            b"a,b\n1.5,2,5\n2.5,3,5\n",
-            "line 2: the header on line 1 has 2 cells",
-        ),
-        (
-            b"5.1,3.5,setosa\n4.9,3,setosa\n",
-            "line 1: this row holds numbers",
-        ),
+        (b"a,b\n1,2\n3,\"x\n4,5\n", "line 3: a quote opens and is never closed"),
+        (b"a,b,c\r\n\r\n1,2,3\r\n4,5\r\n", "line 4: the header on line 1 has 3 cells"),
+        (b"a,b\n1,\"x\ny\"\n2,z\n3,5,w\n", "line 5: the header on line 1 has 2 cells"),
+        (b"a,b\n1.5,2,5\n2.5,3,5\n", "line 2: the header on line 1 has 2 cells"),
+        (b"5.1,3.5,setosa\n4.9,3,setosa\n", "line 1: this row holds numbers"),
         (b"a,b,a\n1,2,3\n", "two columns are named \"a\""),
         (b"\x1f\x8b\x08", "compressed with gzip"),
         (b"PK\x03\x04", "as an xlsx workbook"),
@@ -114,9 +82,7 @@ fn a_faulty_file_is_refused_with_its_line_and_cause() {
 
 /// Several blocks of `x,y`, with `last` as the final `x`.
 fn long_file(last: &str) -> String {
-    let rows: String = (0..150_000)
-        .map(|row| format!("{row}.5,\"a\r\nb\"\r\n"))
-        .collect();
+    let rows: String = (0..150_000).map(|row| format!("{row}.5,\"a\r\nb\"\r\n")).collect();
     format!("x,y\r\n{rows}{last},c\r\n")
 }
 
@@ -140,16 +106,9 @@ fn one_typo_among_numbers_is_an_error_with_its_place() {
 
 #[test]
 fn a_mark_with_two_readings_is_not_guessed() {
-    for contents in [
-        "a;b\n1.234;1\n12;2\n",
-        "a\tb\n1,234\t1\n5,678\t2\n",
-        "a,b\n\"1,234\",1\n",
-    ] {
+    for contents in ["a;b\n1.234;1\n12;2\n", "a\tb\n1,234\t1\n5,678\t2\n", "a,b\n\"1,234\",1\n"] {
         let message = read(contents).numbers(0).unwrap_err().to_string();
-        assert!(
-            message.contains("line 2") && message.contains("decimal mark"),
-            "{message}"
-        );
+        assert!(message.contains("line 2") && message.contains("decimal mark"), "{message}");
     }
     assert_eq!(shown(&read("a;b\n1.234;0,5\n"))[0], "a [1234.0]");
     assert_eq!(shown(&read("a;b\n1.234;0.5\n"))[0], "a [1.234]");
@@ -158,28 +117,19 @@ fn a_mark_with_two_readings_is_not_guessed() {
 #[test]
 fn one_column_is_not_split() {
     assert_eq!(shown(&read("x\n1,5\n2,25\n")), ["x [1.5, 2.25]"]);
-    assert_eq!(
-        shown(&read("soil type\nred\nvery damp\n")),
-        [r#"soil type ["red", "very damp"]"#]
-    );
+    assert_eq!(shown(&read("soil type\nred\nvery damp\n")), [r#"soil type ["red", "very damp"]"#]);
 }
 
 #[test]
 fn numbers_in_a_text_column_keep_their_spelling() {
-    assert_eq!(
-        shown(&read("a,b\n01,1\nx,2\ny,3\n"))[0],
-        r#"a ["01", "x", "y"]"#
-    );
+    assert_eq!(shown(&read("a,b\n01,1\nx,2\ny,3\n"))[0], r#"a ["01", "x", "y"]"#);
 }
 
 #[test]
 fn row_names_are_kept_apart() {
     let table = read(",a\niris,1\nwine,2\n");
     assert_eq!(shown(&table), ["a [1.0, 2.0]"]);
-    assert_eq!(
-        table.row_names().unwrap().values,
-        read("n\niris\nwine\n").columns()[0].values
-    );
+    assert_eq!(table.row_names().unwrap().values, read("n\niris\nwine\n").columns()[0].values);
 }
 
 #[test]
@@ -191,33 +141,18 @@ fn options_choose_columns_types_and_empty_rows() {
     };
     let read = |text: &str| Table::from_bytes("data.csv", text.into(), &options).unwrap();
     let table = read("x,Code,z,z\n1,01,5,5\n\n,,,\n2,1,5,5\n");
-    assert_eq!(
-        shown(&table),
-        ["x [1.0, NaN, 2.0]", r#"Code ["01", "?", "1"]"#]
-    );
+    assert_eq!(shown(&table), ["x [1.0, NaN, 2.0]", r#"Code ["01", "?", "1"]"#]);
     assert_eq!(table.place(2), Place::Line(5));
     assert_eq!(shown(&read("x\r\n1\r\n\r\n3\r\n")), ["x [1.0, NaN, 3.0]"]);
-    let several_blocks = format!(
-        "x\r\n{}1",
-        format!("1{}", "\r\n".repeat(100)).repeat(12_000)
-    );
+    let several_blocks = format!("x\r\n{}1", format!("1{}", "\r\n".repeat(100)).repeat(12_000));
     assert_eq!(read(&several_blocks).rows(), 1_200_001);
 }
 
 #[test]
 fn names_match_exactly_and_then_by_case() {
     let table = read("Skew,skew,Price\n1,2,3\n");
-    assert_eq!(
-        ["skew", "SKEW", "price"].map(|name| table.find(name)),
-        [Some(1), None, Some(2)]
-    );
-    assert!(
-        table
-            .index("Prize")
-            .unwrap_err()
-            .message
-            .ends_with("did you mean \"Price\"?")
-    );
+    assert_eq!(["skew", "SKEW", "price"].map(|name| table.find(name)), [Some(1), None, Some(2)]);
+    assert!(table.index("Prize").unwrap_err().message.ends_with("did you mean \"Price\"?"));
 }
 
 #[test]
@@ -228,23 +163,13 @@ fn a_matrix_has_a_row_for_each_complete_finite_column() {
         ndarray::array![[2.0, 5.0], [1.0, 4.0]]
     );
     let place = |column| table.clone().into_matrix(&[column]).unwrap_err().place;
-    assert_eq!(
-        [place(2), place(3)],
-        [Some(Place::Line(3)), Some(Place::Line(2))]
-    );
+    assert_eq!([place(2), place(3)], [Some(Place::Line(3)), Some(Place::Line(2))]);
 }
 
 #[test]
 fn too_many_columns_are_refused() {
-    let header: String = (0..=secateur_table::limits::COLUMNS)
-        .map(|c| format!("c{c},"))
-        .collect();
-    assert!(
-        try_read(header)
-            .unwrap_err()
-            .message
-            .contains("limit of 100000 columns")
-    );
+    let header: String = (0..=secateur_table::limits::COLUMNS).map(|c| format!("c{c},")).collect();
+    assert!(try_read(header).unwrap_err().message.contains("limit of 100000 columns"));
 }
 
 proptest! {

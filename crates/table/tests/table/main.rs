@@ -29,9 +29,5 @@ fn shown(table: &Table) -> Vec<String> {
         }
         Values::Mixed { row, cell } => format!("mixed: {cell} in row {row}"),
     };
-    table
-        .columns()
-        .iter()
-        .map(|c| format!("{} {}", c.name, show(&c.values)))
-        .collect()
+    table.columns().iter().map(|c| format!("{} {}", c.name, show(&c.values))).collect()
 }

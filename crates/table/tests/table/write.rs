@@ -24,8 +24,5 @@ fn a_link_is_followed_and_a_private_file_stays_private() {
     symlink(&file, &link).unwrap();
     write_atomically(&link, "second").unwrap();
     assert_eq!(fs::read_to_string(&file).unwrap(), "second");
-    assert_eq!(
-        fs::metadata(&file).unwrap().permissions().mode() & 0o777,
-        0o600
-    );
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 }

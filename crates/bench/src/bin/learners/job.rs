@@ -25,10 +25,8 @@ pub struct Data {
 impl Data {
     /// `text` names the columns of digits that are levels. If the target is one, it holds classes.
     pub fn read(name: &str, target: &str, text: &[&str]) -> Result<Self> {
-        let options = Options {
-            text: text.iter().map(|&name| name.into()).collect(),
-            ..Options::default()
-        };
+        let options =
+            Options { text: text.iter().map(|&name| name.into()).collect(), ..Options::default() };
         let mut table = Table::read_with(format!("datasets/{name}.csv"), &options)?;
         let column = table.index(target)?;
         let (mut labels, mut classes) = (Vec::new(), None);
@@ -44,20 +42,12 @@ impl Data {
         ));
         let rows = Vec::from_iter(0..table.rows());
         let inputs = Encoder::fit(&table, &rows)?.bind(&table)?.matrix(&rows);
-        Ok(Data {
-            inputs,
-            targets,
-            labels,
-            classes,
-        })
+        Ok(Data { inputs, targets, labels, classes })
     }
 
     fn write(&self, path: &Path, rows: &[usize]) -> Result<()> {
-        let line = |&row: &usize| {
-            [self.targets[row]]
-                .into_iter()
-                .chain(self.inputs.row(row).to_vec())
-        };
+        let line =
+            |&row: &usize| [self.targets[row]].into_iter().chain(self.inputs.row(row).to_vec());
         write_lines(path, rows.iter().map(line))
     }
 }
@@ -68,8 +58,7 @@ fn write_lines(
 ) -> Result<()> {
     let mut text = String::new();
     for line in lines {
-        line.into_iter()
-            .try_for_each(|value| write!(text, "{value} "))?;
+        line.into_iter().try_for_each(|value| write!(text, "{value} "))?;
         text.push('\n');
     }
     Ok(std::fs::write(path, text)?)
@@ -104,46 +93,28 @@ impl Job<'_> {
         };
         let ((inputs, values, labels), test) = (part(&split.train), part(&split.test));
         let (target, truth, rule) = match data.classes {
-            None => (
-                Target::Values(&values),
-                secateur_pruning::Target::Values(&test.1),
-                Rule::Sum,
-            ),
+            None => (Target::Values(&values), secateur_pruning::Target::Values(&test.1), Rule::Sum),
             Some(count) => (
-                Target::Classes {
-                    labels: &labels,
-                    count,
-                },
+                Target::Classes { labels: &labels, count },
                 secateur_pruning::Target::Classes(&test.2),
                 Rule::SoftVote,
             ),
         };
         let measure = |learner| {
-            let (pool, seconds) = timed(|| {
-                bag(
-                    learner,
-                    &Samples::new(inputs.view(), target)?,
-                    self.members,
-                    SEED,
-                )
-            });
+            let (pool, seconds) =
+                timed(|| bag(learner, &Samples::new(inputs.view(), target)?, self.members, SEED));
             let pool = pool?;
             let outputs = pool.predict(test.0.view())?;
             let predictions = Predictions::from_outputs(outputs.view(), truth.task());
-            let error = Selection::uniform(0..self.members, rule)
-                .predict(predictions)?
-                .error(truth)?;
+            let error =
+                Selection::uniform(0..self.members, rule).predict(predictions)?.error(truth)?;
             let ends = pool.convergence();
             let objective = if ends.is_empty() {
                 f64::NAN
             } else {
                 median(ends.iter().map(|end| end.objective))
             };
-            Ok(Measure {
-                seconds,
-                error,
-                objective,
-            })
+            Ok(Measure { seconds, error, objective })
         };
         self.learners.iter().map(measure).collect()
     }
@@ -154,40 +125,24 @@ impl Job<'_> {
         let file = |name| folder.path().join(name);
         self.data.write(&file("train"), &self.split.train)?;
         self.data.write(&file("test"), &self.split.test)?;
-        let counts = |member| {
-            bootstrap(self.split.train.len(), SEED, member)
-                .into_iter()
-                .map(f64::from)
-        };
+        let counts =
+            |member| bootstrap(self.split.train.len(), SEED, member).into_iter().map(f64::from);
         write_lines(&file("counts"), (0..self.members).map(counts))?;
         let classes = self.data.classes.unwrap_or(0) as f64;
         let settings = self.learners.iter().map(|learner| match learner {
-            Learner::Network(params) => [
-                classes,
-                params.hidden as f64,
-                params.decay,
-                params.scale_target.into(),
-            ],
+            Learner::Network(params) => {
+                [classes, params.hidden as f64, params.decay, params.scale_target.into()]
+            }
             Learner::Tree(_) => [classes, 0.0, 0.0, 0.0],
         });
         write_lines(&file("settings"), settings)?;
 
         let output = output_of(peer(script).arg(folder.path()))?;
-        let (version, lines) = output
-            .split_once('\n')
-            .context("the peer printed no version")?;
-        let numbers: Vec<f64> = lines
-            .split_whitespace()
-            .map(str::parse)
-            .collect::<Result<_, _>>()?;
-        let measure = |&[seconds, error, objective]: &[f64; 3]| Measure {
-            seconds,
-            error,
-            objective,
-        };
-        Ok((
-            version.into(),
-            numbers.as_chunks().0.iter().map(measure).collect(),
-        ))
+        let (version, lines) = output.split_once('\n').context("the peer printed no version")?;
+        let numbers: Vec<f64> =
+            lines.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let measure =
+            |&[seconds, error, objective]: &[f64; 3]| Measure { seconds, error, objective };
+        Ok((version.into(), numbers.as_chunks().0.iter().map(measure).collect()))
     }
 }

@@ -35,12 +35,7 @@ fn beside(
     };
     let (mut peer, mut seconds, mut errors) = (String::new(), [0.0; 2], [0.0; 2]);
     for split in &k_fold(layout, folds, 1)? {
-        let job = Job {
-            data,
-            split,
-            learners: &[learner],
-            members,
-        };
+        let job = Job { data, split, learners: &[learner], members };
         let theirs;
         (peer, theirs) = job.theirs(script)?;
         for (side, measure) in [theirs[0], job.ours()?[0]].into_iter().enumerate() {
@@ -63,14 +58,7 @@ fn boston() -> Result<()> {
         "Bagging 50 networks in each of 10 folds: standardised target, 5 hidden units, decay 0.1",
         BESIDE,
     );
-    beside(
-        "boston",
-        &Data::read("boston", "medv", &[])?,
-        network(5, 0.1),
-        10,
-        50,
-        "nnet.R",
-    )
+    beside("boston", &Data::read("boston", "medv", &[])?, network(5, 0.1), 10, 50, "nnet.R")
 }
 
 fn grid() -> Result<()> {
@@ -97,12 +85,7 @@ fn grid() -> Result<()> {
     ] {
         let data = &Data::read(name, target, levels)?;
         let split = &hold_out(Layout::Plain(data.inputs.nrows()), 0.1, 1)?;
-        let job = Job {
-            data,
-            split,
-            learners: &learners,
-            members: MEMBERS,
-        };
+        let job = Job { data, split, learners: &learners, members: MEMBERS };
         let (theirs, ours) = (job.theirs("nnet.R")?.1, job.ours()?);
         let shares: Vec<f64> = ours
             .iter()
@@ -126,10 +109,7 @@ fn grid() -> Result<()> {
 }
 
 fn softmax() -> Result<()> {
-    print_head(
-        "Bagging 5 softmax networks in each of 3 folds: 7 hidden units, decay 0.1",
-        BESIDE,
-    );
+    print_head("Bagging 5 softmax networks in each of 3 folds: 7 hidden units, decay 0.1", BESIDE);
     for name in ["vehicle", "segment", "page-blocks"] {
         let data = Data::read(name, "Class", &["Class"])?;
         for script in ["nnet.R", "learners.py"] {
@@ -140,10 +120,7 @@ fn softmax() -> Result<()> {
 }
 
 fn trees() -> Result<()> {
-    print_head(
-        "Bagging 50 full trees on all inputs in each of 3 folds",
-        BESIDE,
-    );
+    print_head("Bagging 50 full trees on all inputs in each of 3 folds", BESIDE);
     for (name, target, text) in [
         ("boston", "medv", &[][..]),
         ("solder", "skips", &["Panel"]),

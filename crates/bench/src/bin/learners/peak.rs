@@ -48,10 +48,7 @@ pub fn run() -> Result<()> {
     ] {
         let (inputs, targets) = generator.draw(rows, generator.default_noise(), 1);
         let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
-        let learner = Learner::Network(NetworkParams {
-            hidden,
-            ..Default::default()
-        });
+        let learner = Learner::Network(NetworkParams { hidden, ..Default::default() });
         let fit = |seed| Ok(single(&learner, &samples, seed)?.convergence()[0].evaluations);
         let (evaluations, seconds) = timed(|| (0..fits).map(fit).sum::<Result<usize>>());
         let row_passes = (evaluations? * rows) as f64;

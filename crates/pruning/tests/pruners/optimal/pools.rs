@@ -15,10 +15,7 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(residuals: Array2<f64>) -> Self {
-        Self {
-            zeros: vec![0.0; residuals.ncols()],
-            residuals,
-        }
+        Self { zeros: vec![0.0; residuals.ncols()], residuals }
     }
 
     pub fn reference(name: &str) -> Self {
@@ -34,17 +31,12 @@ impl Pool {
     }
 
     pub fn problem(&self) -> Problem<'_> {
-        Problem::new(
-            Predictions::Values(self.residuals.view()),
-            Target::Values(&self.zeros),
-        )
-        .unwrap()
+        Problem::new(Predictions::Values(self.residuals.view()), Target::Values(&self.zeros))
+            .unwrap()
     }
 
     pub fn prune(&self, options: Value, sizes: &[usize]) -> Vec<Outcome> {
-        method(options)
-            .prune_sizes(&self.problem(), sizes, 1)
-            .unwrap()
+        method(options).prune_sizes(&self.problem(), sizes, 1).unwrap()
     }
 
     pub fn error(&self, outcome: &Outcome) -> f64 {
@@ -86,11 +78,7 @@ pub const SHAPES: [Shape; 10] = [
 
 pub fn random_pool(shape: Shape, members: usize, seed: u64) -> Pool {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let rows = if matches!(shape, Shape::Singular) {
-        rng.gen_range(1..8)
-    } else {
-        members + 5
-    };
+    let rows = if matches!(shape, Shape::Singular) { rng.gen_range(1..8) } else { members + 5 };
     let noise: Array2<f64> =
         Array2::from_shape_simple_fn((members, rows), || rng.sample(StandardNormal));
     let bias: Array1<f64> = Array1::from_shape_simple_fn(rows, || rng.sample(StandardNormal));

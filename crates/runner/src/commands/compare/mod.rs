@@ -71,14 +71,8 @@ pub fn run(args: Args) -> Result<()> {
         "--diagram and --latex name the same file"
     );
     if let Some(path) = &args.diagram {
-        let is_svg = path
-            .extension()
-            .is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
-        ensure!(
-            is_svg,
-            "the diagram is SVG; give {} the ending .svg",
-            path.display()
-        );
+        let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
+        ensure!(is_svg, "the diagram is SVG; give {} the ending .svg", path.display());
     }
     let file = || args.scores.display().to_string();
     let scores = settle(read::read(&args.scores, &args.methods)?, &args).with_context(file)?;
@@ -101,13 +95,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// Applies the options that say how the scores are to be compared.
-fn settle(
-    Scores {
-        mut table,
-        from_study,
-    }: Scores,
-    args: &Args,
-) -> Result<ScoreTable> {
+fn settle(Scores { mut table, from_study }: Scores, args: &Args) -> Result<ScoreTable> {
     let methods = table.methods.len();
     ensure!(
         methods <= MOST_METHODS,
@@ -125,11 +113,8 @@ fn settle(
         Some(ScaleName::Raw) => Scale::Raw,
         Some(ScaleName::Log) => {
             for (dataset, row) in table.datasets.iter().zip(&table.rows) {
-                if let Some((method, score)) = table
-                    .methods
-                    .iter()
-                    .zip(row)
-                    .find(|(_, score)| **score <= 0.0)
+                if let Some((method, score)) =
+                    table.methods.iter().zip(row).find(|(_, score)| **score <= 0.0)
                 {
                     bail!(
                         "{} scores {score} on {}, which has no logarithm; use --scale raw",
@@ -147,28 +132,14 @@ fn settle(
 }
 
 fn levels_differ(table: &ScoreTable) -> bool {
-    let levels = || {
-        table
-            .rows
-            .iter()
-            .map(|row| geometric_mean(row.iter().copied()))
-    };
+    let levels = || table.rows.iter().map(|row| geometric_mean(row.iter().copied()));
     levels().fold(0.0, f64::max) > LEVEL_RATIO * levels().fold(f64::INFINITY, f64::min)
 }
 
 fn to_document(ranks: &Ranks, pairs: &Pairs) -> Document {
-    let ScoreTable {
-        datasets,
-        methods,
-        scale,
-        kind,
-        ..
-    } = pairs.scores;
-    let mut document = Document::new(format!(
-        "{} methods on {} data sets",
-        methods.len(),
-        datasets.len()
-    ));
+    let ScoreTable { datasets, methods, scale, kind, .. } = pairs.scores;
+    let mut document =
+        Document::new(format!("{} methods on {} data sets", methods.len(), datasets.len()));
     let direction = match kind {
         ScoreKind::Gain => "Higher scores are better.",
         ScoreKind::Loss | ScoreKind::ErrorRate => {
@@ -201,10 +172,8 @@ fn to_json(ranks: &Ranks, pairs: &Pairs) -> Value {
             "p_nemenyi": ranking.nemenyi(a, b),
         })
     };
-    let mean_ranks = ranks
-        .sorted()
-        .into_iter()
-        .map(|(method, rank)| (method.to_owned(), rank.into()));
+    let mean_ranks =
+        ranks.sorted().into_iter().map(|(method, rank)| (method.to_owned(), rank.into()));
     json!({
         "datasets": scores.datasets,
         "higher_is_better": scores.kind == ScoreKind::Gain,
@@ -220,36 +189,21 @@ fn to_json(ranks: &Ranks, pairs: &Pairs) -> Value {
 fn score_table(scores: &ScoreTable, ranks: &Ranks) -> Table {
     let mut columns = vec![Column::left("Data set")];
     columns.extend(scores.methods.iter().map(Column::right));
-    let mut table = Table::new(
-        "scores",
-        format!("Scores and mean ranks. {}", ranks.findings()),
-        columns,
-    );
+    let mut table =
+        Table::new("scores", format!("Scores and mean ranks. {}", ranks.findings()), columns);
     table.explain(Mark::Bold, "the best score on the data set");
-    let better = if scores.kind == ScoreKind::Gain {
-        f64::max
-    } else {
-        f64::min
-    };
+    let better = if scores.kind == ScoreKind::Gain { f64::max } else { f64::min };
     for (dataset, row) in scores.datasets.iter().zip(&scores.rows) {
         let format = Format::fit(row.iter().copied(), 4);
         let best = row.iter().copied().reduce(better);
         let cell = |&score: &f64| {
             Cell::from(format.show(score)).marked((Some(score) == best).then_some(Mark::Bold))
         };
-        table.push(
-            [format.label(dataset).into()]
-                .into_iter()
-                .chain(row.iter().map(cell))
-                .collect(),
-        );
+        table
+            .push([format.label(dataset).into()].into_iter().chain(row.iter().map(cell)).collect());
     }
     table.rule();
-    let mean_ranks = ranks
-        .ranking
-        .mean_ranks()
-        .iter()
-        .map(|rank| format!("{rank:.2}").into());
+    let mean_ranks = ranks.ranking.mean_ranks().iter().map(|rank| format!("{rank:.2}").into());
     table.push(["Mean rank".into()].into_iter().chain(mean_ranks).collect());
     table
 }

@@ -12,17 +12,8 @@ use crate::progress::{note, warn};
 use crate::reports::across::{ScoreKind, ScoreTable};
 
 /// Headings that mark the first column as the data sets' names, even if those are numbers.
-const NAME_HEADINGS: [&str; 9] = [
-    "dataset",
-    "datasets",
-    "datasetid",
-    "data",
-    "problem",
-    "task",
-    "taskid",
-    "id",
-    "name",
-];
+const NAME_HEADINGS: [&str; 9] =
+    ["dataset", "datasets", "datasetid", "data", "problem", "task", "taskid", "id", "name"];
 /// Headings that show that the rows are methods, and the columns data sets.
 const METHOD_HEADINGS: [&str; 4] = ["method", "methods", "algorithm", "algorithms"];
 /// Names of rows and columns that sum up the others, and would be counted as evidence.
@@ -51,21 +42,14 @@ pub fn read(path: &Path, wanted: &[String]) -> Result<Scores> {
     file.notes().iter().for_each(note);
     match (file.find("dataset"), file.find("method")) {
         (Some(dataset), Some(method)) => long(&file, dataset, method, wanted),
-        _ => Ok(Scores {
-            table: wide(&file, wanted)?,
-            from_study: false,
-        }),
+        _ => Ok(Scores { table: wide(&file, wanted)?, from_study: false }),
     }
 }
 
 /// A row for each score. Several for one method on one data set are folds, and are averaged.
 fn long(file: &Table, dataset: usize, method: usize, wanted: &[String]) -> Result<Scores> {
     let study_column = file.find("test_error");
-    let is_index = |column| {
-        ["repeat", "fold"]
-            .iter()
-            .any(|name| file.find(name) == Some(column))
-    };
+    let is_index = |column| ["repeat", "fold"].iter().any(|name| file.find(name) == Some(column));
     let others = (0..file.columns().len()).filter(|&c| c != dataset && c != method && !is_index(c));
     let column = match (study_column, &others.collect::<Vec<_>>()[..]) {
         (Some(column), _) | (None, &[column]) => column,
@@ -82,17 +66,12 @@ fn long(file: &Table, dataset: usize, method: usize, wanted: &[String]) -> Resul
     }
 
     let (datasets, methods) = (distinct(&dataset_of), distinct(&method_of));
-    let methods: Vec<String> = choose(file, &methods, wanted)?
-        .iter()
-        .map(|&i| methods[i].clone())
-        .collect();
+    let methods: Vec<String> =
+        choose(file, &methods, wanted)?.iter().map(|&i| methods[i].clone()).collect();
     let mut rows = Vec::new();
     for dataset in &datasets {
         let scores = |method| folds.get(&(dataset, method)).map_or(&[][..], Vec::as_slice);
-        let most = methods
-            .iter()
-            .map(|method| scores(method).len())
-            .fold(1, usize::max);
+        let most = methods.iter().map(|method| scores(method).len()).fold(1, usize::max);
         if let Some(method) = methods.iter().find(|method| scores(method).len() < most) {
             bail!(file.error(format!(
                 "{} has {} of the {most} scores that it needs on {}; complete it, or leave it out \
@@ -102,19 +81,11 @@ fn long(file: &Table, dataset: usize, method: usize, wanted: &[String]) -> Resul
                 quoted(dataset)
             )));
         }
-        rows.push(
-            methods
-                .iter()
-                .map(|method| mean(scores(method).iter().copied()))
-                .collect(),
-        );
+        rows.push(methods.iter().map(|method| mean(scores(method).iter().copied())).collect());
     }
 
     let from_study = study_column.is_some();
-    let stems: Vec<_> = datasets
-        .iter()
-        .filter_map(|name| Some(name.split_once('/')?.0))
-        .collect();
+    let stems: Vec<_> = datasets.iter().filter_map(|name| Some(name.split_once('/')?.0)).collect();
     if from_study && stems.iter().collect::<BTreeSet<_>>().len() < stems.len() {
         warn(
             "variants of one data set count as separate data sets here, which overstates \
@@ -122,19 +93,9 @@ fn long(file: &Table, dataset: usize, method: usize, wanted: &[String]) -> Resul
         );
     }
     let are_rates = from_study && scores.iter().all(|&score| is_share_of_rows(score));
-    let kind = if are_rates {
-        ScoreKind::ErrorRate
-    } else {
-        ScoreKind::Loss
-    };
+    let kind = if are_rates { ScoreKind::ErrorRate } else { ScoreKind::Loss };
     Ok(Scores {
-        table: ScoreTable {
-            datasets,
-            methods,
-            rows,
-            scale: Scale::Raw,
-            kind,
-        },
+        table: ScoreTable { datasets, methods, rows, scale: Scale::Raw, kind },
         from_study,
     })
 }
@@ -157,24 +118,18 @@ fn is_share_of_rows(score: f64) -> bool {
 
 /// A row for each data set and a column for each method, or the other way round.
 fn wide(file: &Table, wanted: &[String]) -> Result<ScoreTable> {
-    let Some(first) = file.columns().first() else {
-        bail!(file.error("there are no scores"))
-    };
+    let Some(first) = file.columns().first() else { bail!(file.error("there are no scores")) };
     let is_turned = is_one_of(&first.name, &METHOD_HEADINGS);
     let has_names =
         is_turned || is_one_of(&first.name, &NAME_HEADINGS) || !file.is_mostly_numbers(0);
     let row_names: Vec<String> = match file.row_names().map(|column| &column.values) {
         _ if has_names => names(file, 0)?,
         Some(Values::Text(labels)) => texts(labels).map(Option::unwrap_or_default).collect(),
-        _ => (0..file.rows())
-            .map(|row| file.place(row).to_string())
-            .collect(),
+        _ => (0..file.rows()).map(|row| file.place(row).to_string()).collect(),
     };
     let columns = &file.columns()[usize::from(has_names)..];
-    let column_names: Vec<String> = columns
-        .iter()
-        .map(|column| unescape(&column.name).to_owned())
-        .collect();
+    let column_names: Vec<String> =
+        columns.iter().map(|column| unescape(&column.name).to_owned()).collect();
 
     let (datasets, methods) = if is_turned {
         note("the rows are taken as methods, and the columns as data sets");
@@ -195,31 +150,18 @@ fn wide(file: &Table, wanted: &[String]) -> Result<ScoreTable> {
         (0..datasets.len()).partition(|&i| is_one_of(&datasets[i], &SUMMARIES));
     if !summaries.is_empty() {
         let names = listed(summaries.iter().map(|&i| &datasets[i]));
-        warn(format!(
-            "left out {names}, as a summary and not a data set; rename it to keep it"
-        ));
+        warn(format!("left out {names}, as a summary and not a data set; rename it to keep it"));
     }
     let chosen = choose(file, methods, wanted)?;
 
-    let (rows, columns) = if is_turned {
-        (&chosen, &kept)
-    } else {
-        (&kept, &chosen)
-    };
+    let (rows, columns) = if is_turned { (&chosen, &kept) } else { (&kept, &chosen) };
     let mut file = file.clone();
     file.keep_columns(
-        &columns
-            .iter()
-            .map(|column| column + usize::from(has_names))
-            .collect::<Vec<_>>(),
+        &columns.iter().map(|column| column + usize::from(has_names)).collect::<Vec<_>>(),
     );
     file.keep_rows(rows)?;
     let by_column = file.into_matrix(&(0..columns.len()).collect::<Vec<_>>())?;
-    let by_dataset = if is_turned {
-        by_column
-    } else {
-        by_column.reversed_axes()
-    };
+    let by_dataset = if is_turned { by_column } else { by_column.reversed_axes() };
     Ok(ScoreTable {
         datasets: kept.iter().map(|&i| datasets[i].clone()).collect(),
         methods: chosen.iter().map(|&i| methods[i].clone()).collect(),
@@ -232,18 +174,11 @@ fn wide(file: &Table, wanted: &[String]) -> Result<ScoreTable> {
 /// The positions of the wanted methods.
 fn choose(file: &Table, methods: &[String], wanted: &[String]) -> Result<Vec<usize>> {
     for name in wanted {
-        let message = || {
-            format!(
-                "there is no method {}; the methods are {}",
-                quoted(name),
-                listed(methods)
-            )
-        };
+        let message =
+            || format!("there is no method {}; the methods are {}", quoted(name), listed(methods));
         ensure!(methods.contains(name), file.error(message()));
     }
-    Ok((0..methods.len())
-        .filter(|&i| wanted.is_empty() || wanted.contains(&methods[i]))
-        .collect())
+    Ok((0..methods.len()).filter(|&i| wanted.is_empty() || wanted.contains(&methods[i])).collect())
 }
 
 fn is_one_of(name: &str, words: &[&str]) -> bool {
@@ -253,9 +188,7 @@ fn is_one_of(name: &str, words: &[&str]) -> bool {
 
 fn texts(labels: &Labels) -> impl Iterator<Item = Option<String>> {
     let levels = labels.levels();
-    labels
-        .codes()
-        .map(|code| Some(unescape(&levels[code?]).to_owned()))
+    labels.codes().map(|code| Some(unescape(&levels[code?]).to_owned()))
 }
 
 fn names(file: &Table, column: usize) -> Result<Vec<String>> {
@@ -269,11 +202,7 @@ fn names(file: &Table, column: usize) -> Result<Vec<String>> {
 /// Each name once, in the order of first appearance.
 fn distinct(names: &[String]) -> Vec<String> {
     let mut seen = BTreeSet::new();
-    names
-        .iter()
-        .filter(|&name| seen.insert(name))
-        .cloned()
-        .collect()
+    names.iter().filter(|&name| seen.insert(name)).cloned().collect()
 }
 
 #[cfg(test)]

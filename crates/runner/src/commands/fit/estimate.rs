@@ -38,20 +38,13 @@ impl Losses {
         let (rows, _) = Rows::encode(dataset, &trained.encoder, test)?;
         let outputs = rows.predict(&trained.pool)?;
         let losses = |selection: &Selection| {
-            selection
-                .predict(outputs.predictions())?
-                .losses(outputs.target)
+            selection.predict(outputs.predictions())?.losses(outputs.target)
         };
         let rule = trained.selection.rule;
         self.pruned.extend(losses(&trained.selection)?);
-        self.full
-            .extend(losses(&Selection::uniform(0..trained.pool.len(), rule))?);
-        self.constant
-            .extend(constant_losses(&dataset.target, train, test));
-        self.units.extend(
-            test.iter()
-                .map(|&row| dataset.groups.as_ref().map_or(row, |g| g[row])),
-        );
+        self.full.extend(losses(&Selection::uniform(0..trained.pool.len(), rule))?);
+        self.constant.extend(constant_losses(&dataset.target, train, test));
+        self.units.extend(test.iter().map(|&row| dataset.groups.as_ref().map_or(row, |g| g[row])));
         Ok(())
     }
 
@@ -65,20 +58,12 @@ impl Losses {
         }
         let units = deviations.len() as f64;
         let spread = deviations.into_values().fold(0.0, f64::hypot);
-        Mean {
-            value,
-            error: spread * (units / (units - 1.0)).sqrt() / rows,
-        }
+        Mean { value, error: spread * (units / (units - 1.0)).sqrt() / rows }
     }
 
     /// The pruned ensemble's error less the full one's.
     pub fn change(&self) -> Mean {
-        let changes: Vec<_> = self
-            .pruned
-            .iter()
-            .zip(&self.full)
-            .map(|(p, f)| p - f)
-            .collect();
+        let changes: Vec<_> = self.pruned.iter().zip(&self.full).map(|(p, f)| p - f).collect();
         self.mean(&changes)
     }
 }
@@ -87,17 +72,13 @@ fn constant_losses(target: &Outcome, train: &[usize], test: &[usize]) -> Vec<f64
     match target {
         Outcome::Values(values) => {
             let mean = train.iter().map(|&row| values[row]).sum::<f64>() / train.len() as f64;
-            test.iter()
-                .map(|&row| (values[row] - mean).powi(2))
-                .collect()
+            test.iter().map(|&row| (values[row] - mean).powi(2)).collect()
         }
         Outcome::Classes { labels, names } => {
             let mut counts = vec![0_usize; names.len()];
             train.iter().for_each(|&row| counts[labels[row]] += 1);
             let commonest = (0..counts.len()).max_by_key(|&class| counts[class]);
-            test.iter()
-                .map(|&row| f64::from(Some(labels[row]) != commonest))
-                .collect()
+            test.iter().map(|&row| f64::from(Some(labels[row]) != commonest)).collect()
         }
     }
 }
@@ -109,12 +90,7 @@ mod tests {
     #[test]
     fn copies_of_a_row_within_its_group_do_not_shrink_the_standard_error() {
         let error = |units: &[usize], losses: &[f64]| {
-            Losses {
-                units: units.to_vec(),
-                ..Losses::default()
-            }
-            .mean(losses)
-            .error
+            Losses { units: units.to_vec(), ..Losses::default() }.mean(losses).error
         };
         // R: sd(c(1, 2, 6)) / sqrt(3)
         let expected = 1.527_525_231_651_947;

@@ -53,10 +53,7 @@ impl Args {
     }
 
     fn networks(&self, rows: usize) -> Result<Vec<Learner>> {
-        ensure!(
-            self.min_leaf.is_empty(),
-            "--min-leaf needs `--learner tree`"
-        );
+        ensure!(self.min_leaf.is_empty(), "--min-leaf needs `--learner tree`");
         let usual = NetworkParams::default();
         let affordable = (ROW_ITERATIONS / rows).clamp(FEWEST_ITERATIONS, usual.max_iterations);
         let max_iterations = self.max_iterations.unwrap_or(affordable);
@@ -70,7 +67,8 @@ impl Args {
         );
         let usual = TreeParams::default();
         let tree = |min_leaf| Learner::Tree(TreeParams { min_leaf, ..usual });
-        let min_leaf = if self.min_leaf.is_empty() { &[usual.min_leaf] } else { &self.min_leaf[..] };
+        let min_leaf =
+            if self.min_leaf.is_empty() { &[usual.min_leaf] } else { &self.min_leaf[..] };
         Ok(min_leaf.iter().copied().map(tree).collect())
     }
 }

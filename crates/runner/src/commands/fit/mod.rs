@@ -67,10 +67,7 @@ pub fn run(args: Args) -> Result<()> {
         "--members is {members}: it must be from 1 to {MAX_MEMBERS}"
     );
     let dataset = Dataset::read(&args.data, &args.roles)?;
-    dataset
-        .notes()
-        .iter()
-        .for_each(|text| note(format_args!("note: {text}")));
+    dataset.notes().iter().for_each(|text| note(format_args!("note: {text}")));
 
     let seed = Seed::new(args.seed);
     let plan = Plan::new(&dataset, args.folds, seed.with("estimate").get())?;
@@ -79,12 +76,7 @@ pub fn run(args: Args) -> Result<()> {
     let keep = args.keep.unwrap_or(method.default_keep(members));
     method.check_keep(keep, members)?;
     let candidates = args.learners.candidates(dataset.rows())?;
-    let recipe = Recipe {
-        candidates,
-        members,
-        method,
-        keep,
-    };
+    let recipe = Recipe { candidates, members, method, keep };
 
     // The user can see at once, and not minutes later, that a column was misread.
     let mut out = io::stdout();
@@ -92,29 +84,14 @@ pub fn run(args: Args) -> Result<()> {
     let (trained, losses) = train(&dataset, &recipe, &plan, seed)
         .with_context(|| format!("cannot fit a model to {}", args.data.display()))?;
     let (target, classes) = (dataset.target_name.clone(), dataset.target.class_names());
-    let Trained {
-        encoder,
-        pool,
-        selection,
-        ..
-    } = &trained;
-    let model = Model::new(
-        target,
-        classes.map(Vec::from),
-        encoder.clone(),
-        pool,
-        selection,
-    )?;
+    let Trained { encoder, pool, selection, .. } = &trained;
+    let model = Model::new(target, classes.map(Vec::from), encoder.clone(), pool, selection)?;
     let bytes = model.to_bytes()?;
     write_atomically(&args.output, &bytes)?;
 
     // Only now may a closed pipe end the run.
     printed?;
-    write!(
-        out,
-        "{}",
-        summary::choices(&recipe, &trained, &args.output, bytes.len())
-    )?;
+    write!(out, "{}", summary::choices(&recipe, &trained, &args.output, bytes.len()))?;
     if plan.estimates() {
         write!(out, "\n{}", summary::estimate(&dataset, &plan, &losses))?;
     }
@@ -124,11 +101,7 @@ pub fn run(args: Args) -> Result<()> {
 /// The given method or the task's usual one. Members vote with their probabilities if they can.
 fn choose_method(given: Option<Method>, task: Task) -> Result<Method> {
     let method = given.unwrap_or_else(|| Method::default_for(task));
-    ensure!(
-        method.supports(task),
-        "the method `{}` does not work for {task}",
-        method.name()
-    );
+    ensure!(method.supports(task), "the method `{}` does not work for {task}", method.name());
     let mut options = method.options();
     if let Some(voting) = options.get_mut("voting") {
         *voting = serde_json::to_value(Voting::Soft)?;
@@ -138,11 +111,7 @@ fn choose_method(given: Option<Method>, task: Task) -> Result<Method> {
 
 /// The ensemble to save, and the losses on every row that the plan tests.
 fn train(dataset: &Dataset, recipe: &Recipe, plan: &Plan, seed: Seed) -> Result<(Trained, Losses)> {
-    let runs = plan
-        .folds
-        .iter()
-        .map(|fold| &fold.train)
-        .chain([&plan.final_rows]);
+    let runs = plan.folds.iter().map(|fold| &fold.train).chain([&plan.final_rows]);
     let progress = Progress::new("fit", runs.map(|rows| recipe.fits(rows.len()) as u64).sum());
     let trained = recipe.train(dataset, &plan.final_rows, seed, &progress)?;
     let mut losses = Losses::default();
@@ -151,12 +120,8 @@ fn train(dataset: &Dataset, recipe: &Recipe, plan: &Plan, seed: Seed) -> Result<
     }
     for (index, fold) in plan.folds.iter().enumerate() {
         progress.describe(&format!("estimating the error, fold {}", index + 1));
-        let trial = recipe.train(
-            dataset,
-            &fold.train,
-            seed.with("fold").index(index),
-            &progress,
-        )?;
+        let trial =
+            recipe.train(dataset, &fold.train, seed.with("fold").index(index), &progress)?;
         losses.add(dataset, &trial, &fold.train, &fold.test)?;
     }
     Ok((trained, losses))

@@ -34,11 +34,7 @@ impl Plan {
             None if units >= ROWS_TO_SPARE => {
                 let share = (rows / 10).min(MOST_HELD_OUT) as f64 / rows as f64;
                 let Split { train, test } = hold_out(layout, share, seed)?;
-                return Ok(Self {
-                    final_rows: train,
-                    held_out: test,
-                    folds: Vec::new(),
-                });
+                return Ok(Self { final_rows: train, held_out: test, folds: Vec::new() });
             }
             None => {
                 let mut folds = k_fold(layout, FOLDS, seed)?;
@@ -46,11 +42,7 @@ impl Plan {
                 folds
             }
         };
-        Ok(Self {
-            final_rows: (0..rows).collect(),
-            held_out: Vec::new(),
-            folds,
-        })
+        Ok(Self { final_rows: (0..rows).collect(), held_out: Vec::new(), folds })
     }
 
     /// Whether any row is tested.

@@ -64,19 +64,10 @@ impl Recipe {
         };
         let learner = training.tune(&self.candidates, seed.with("tune").get(), Some(&watch))?;
         let samples = training.samples()?;
-        let pool = bag_watched(
-            &learner,
-            &samples,
-            self.members,
-            seed.with("bag").get(),
-            &watch,
-        )?;
+        let pool = bag_watched(&learner, &samples, self.members, seed.with("bag").get(), &watch)?;
         let outputs = pruning.as_ref().unwrap_or(&training).predict(&pool)?;
-        let outcome = self.method.prune(
-            &outputs.problem()?,
-            Some(self.keep),
-            seed.with("prune").get(),
-        )?;
+        let outcome =
+            self.method.prune(&outputs.problem()?, Some(self.keep), seed.with("prune").get())?;
         if outcome.search_finished == Some(false) {
             progress.warn(format_args!(
                 "`{}` reached its work limit; its best selection so far is kept",

@@ -15,50 +15,24 @@ use crate::dataset::{Dataset, Task};
 const CLEAR: f64 = 2.0;
 
 fn lines(entries: impl IntoIterator<Item = (&'static str, String)>) -> String {
-    entries
-        .into_iter()
-        .map(|(label, text)| format!("{label:<8}{text}\n"))
-        .collect()
+    entries.into_iter().map(|(label, text)| format!("{label:<8}{text}\n")).collect()
 }
 
 /// What was read.
 pub fn data(dataset: &Dataset, width: usize) -> String {
     let columns = dataset.inputs.columns();
     let names = |wanted: &dyn Fn(&Values) -> bool| -> Vec<_> {
-        columns
-            .iter()
-            .filter(|c| wanted(&c.values))
-            .map(|column| &column.name)
-            .collect()
+        columns.iter().filter(|c| wanted(&c.values)).map(|column| &column.name).collect()
     };
     let kinds = [
-        (
-            "numeric",
-            names(&|values| matches!(values, Values::Numbers(_))),
-        ),
-        (
-            "categorical",
-            names(&|values| matches!(values, Values::Text(_))),
-        ),
-        (
-            "with missing cells, which are filled",
-            names(&|values| values.missing() > 0),
-        ),
+        ("numeric", names(&|values| matches!(values, Values::Numbers(_)))),
+        ("categorical", names(&|values| matches!(values, Values::Text(_)))),
+        ("with missing cells, which are filled", names(&|values| values.missing() > 0)),
     ];
     let kinds = kinds.into_iter().filter(|(_, names)| !names.is_empty());
     let entries = [
-        (
-            "Data",
-            format!(
-                "{} rows of {}",
-                dataset.rows(),
-                dataset.inputs.path().display()
-            ),
-        ),
-        (
-            "Target",
-            format!("{}: {}", quoted(&dataset.target_name), dataset.target),
-        ),
+        ("Data", format!("{} rows of {}", dataset.rows(), dataset.inputs.path().display())),
+        ("Target", format!("{}: {}", quoted(&dataset.target_name), dataset.target)),
         ("Inputs", format!("{width}, from these columns")),
     ];
     lines(entries.into_iter().chain(
@@ -70,10 +44,7 @@ pub fn data(dataset: &Dataset, width: usize) -> String {
 pub fn choices(recipe: &Recipe, trained: &Trained, path: &Path, bytes: usize) -> String {
     let kind = match trained.learner {
         Learner::Network(network) => {
-            format!(
-                "networks of {} hidden units with decay {}",
-                network.hidden, network.decay
-            )
+            format!("networks of {} hidden units with decay {}", network.hidden, network.decay)
         }
         Learner::Tree(tree) => format!("trees with a smallest leaf of {}", tree.min_leaf),
     };
@@ -85,17 +56,11 @@ pub fn choices(recipe: &Recipe, trained: &Trained, path: &Path, bytes: usize) ->
         Some(count) => format!("{count} other rows"),
         None => "the same rows".to_owned(),
     };
-    let unfinished = trained
-        .pool
-        .convergence()
-        .iter()
-        .filter(|end| !end.converged)
-        .count();
+    let unfinished = trained.pool.convergence().iter().filter(|end| !end.converged).count();
     let stopped = match trained.learner {
-        Learner::Network(network) if unfinished > 0 => format!(
-            "; {unfinished} ran to the limit of {} iterations",
-            network.max_iterations
-        ),
+        Learner::Network(network) if unfinished > 0 => {
+            format!("; {unfinished} ran to the limit of {} iterations", network.max_iterations)
+        }
         _ => String::new(),
     };
     let (kept, method) = (trained.selection.size(), recipe.method.name());
@@ -103,19 +68,10 @@ pub fn choices(recipe: &Recipe, trained: &Trained, path: &Path, bytes: usize) ->
         ("Learner", format!("{kind}{tuning}")),
         (
             "Bagged",
-            format!(
-                "{} members on {} rows{stopped}",
-                recipe.members, trained.training_rows
-            ),
+            format!("{} members on {} rows{stopped}", recipe.members, trained.training_rows),
         ),
-        (
-            "Pruned",
-            format!("to {kept} members by `{method}`, on {rows}"),
-        ),
-        (
-            "Saved",
-            format!("{} ({})", path.display(), DecimalBytes(bytes as u64)),
-        ),
+        ("Pruned", format!("to {kept} members by `{method}`, on {rows}")),
+        ("Saved", format!("{} ({})", path.display(), DecimalBytes(bytes as u64))),
     ])
 }
 

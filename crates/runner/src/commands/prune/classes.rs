@@ -22,10 +22,12 @@ impl Grid {
         let (mut cells, mut stray) = (HashMap::new(), None);
         for (index, column) in table.columns().iter().enumerate() {
             match column.name.rsplit_once(':') {
-                Some((member, class)) => drop(cells.insert(
-                    (members.number(member.trim()), classes.number(class.trim())),
-                    index,
-                )),
+                Some((member, class)) => {
+                    drop(cells.insert(
+                        (members.number(member.trim()), classes.number(class.trim())),
+                        index,
+                    ))
+                }
                 None => stray = stray.or(Some(index)),
             }
         }
@@ -51,11 +53,7 @@ impl Grid {
                 columns.push(*cells.get(&(m, c)).ok_or_else(missing)?);
             }
         }
-        Ok(Some(Self {
-            members: members.names,
-            classes: classes.names,
-            columns,
-        }))
+        Ok(Some(Self { members: members.names, classes: classes.names, columns }))
     }
 }
 
@@ -93,9 +91,8 @@ impl Classes {
         let mut predicted: Vec<String> = predicted.iter().map(|name| spelling(name)).collect();
 
         // The trees of a scikit-learn forest, and npy files, give positions in the sorted classes.
-        let positions: Vec<String> = (0..actual.len())
-            .map(|position| position.to_string())
-            .collect();
+        let positions: Vec<String> =
+            (0..actual.len()).map(|position| position.to_string()).collect();
         if predicted == positions && predicted != actual {
             notes.push(format!(
                 "took the predicted classes {} for {}",
@@ -114,16 +111,8 @@ impl Classes {
             );
         }
         let classes: Vec<usize> = of_level.iter().map(|name| numbering.number(name)).collect();
-        let truth = cells
-            .codes()
-            .flatten()
-            .map(|level| classes[level])
-            .collect();
-        Ok(Self {
-            numbering,
-            predicted: predicted.len(),
-            truth,
-        })
+        let truth = cells.codes().flatten().map(|level| classes[level]).collect();
+        Ok(Self { numbering, predicted: predicted.len(), truth })
     }
 
     /// Reads one column of labels a member, as members x rows.
@@ -136,15 +125,9 @@ impl Classes {
         let mut labels = Array2::zeros((table.columns().len(), table.rows()));
         for (column, mut labels) in labels.rows_mut().into_iter().enumerate() {
             let cells = table.labels(column)?;
-            let numbers: Vec<usize> = cells
-                .levels()
-                .iter()
-                .map(|level| seen.number(&spelling(level)))
-                .collect();
-            ensure!(
-                seen.names.len() <= MAX_CLASSES,
-                table.column_error(column, NO_MEMBER)
-            );
+            let numbers: Vec<usize> =
+                cells.levels().iter().map(|level| seen.number(&spelling(level))).collect();
+            ensure!(seen.names.len() <= MAX_CLASSES, table.column_error(column, NO_MEMBER));
             for (row, (label, code)) in labels.iter_mut().zip(cells.codes()).enumerate() {
                 *label = numbers[code
                     .ok_or_else(|| table.cell_error(row, column, "the prediction is missing"))?];
@@ -154,27 +137,15 @@ impl Classes {
         let key = |name: &String| (name.parse::<i64>().unwrap_or(i64::MAX), name.clone());
         let sorted: BTreeMap<_, usize> = seen.names.iter().map(key).zip(0..).collect();
         let mut ranks = vec![0; sorted.len()];
-        sorted
-            .values()
-            .enumerate()
-            .for_each(|(rank, &number)| ranks[number] = rank);
+        sorted.values().enumerate().for_each(|(rank, &number)| ranks[number] = rank);
         labels.mapv_inplace(|number| ranks[number]);
-        let classes = Self::matched(
-            &Vec::from_iter(sorted.into_keys().map(|(_, name)| name)),
-            truth,
-            notes,
-        )?;
+        let classes =
+            Self::matched(&Vec::from_iter(sorted.into_keys().map(|(_, name)| name)), truth, notes)?;
 
         let mut is_actual = vec![false; classes.names().len()];
-        classes
-            .truth
-            .iter()
-            .for_each(|&class| is_actual[class] = true);
+        classes.truth.iter().for_each(|&class| is_actual[class] = true);
         for (column, labels) in labels.rows().into_iter().enumerate() {
-            let mut unknown = labels
-                .iter()
-                .enumerate()
-                .filter(|&(_, &label)| !is_actual[label]);
+            let mut unknown = labels.iter().enumerate().filter(|&(_, &label)| !is_actual[label]);
             // A rare class may be absent from the target, but a common one is a misspelling.
             if let Some((row, &label)) = unknown.next()
                 && unknown.count() >= (table.rows() / 4).max(5)
@@ -211,10 +182,8 @@ impl Classes {
         let Some(row) = self.truth.iter().position(|&class| class >= self.predicted) else {
             return Ok(self.truth);
         };
-        let (class, known) = (
-            quoted(&self.names()[self.truth[row]]),
-            listed(&self.names()[..self.predicted]),
-        );
+        let (class, known) =
+            (quoted(&self.names()[self.truth[row]]), listed(&self.names()[..self.predicted]));
         bail!(truth.cell_error(
             row,
             0,

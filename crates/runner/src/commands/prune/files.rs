@@ -30,11 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn files(&self) -> Vec<&Path> {
-        [&self.predictions]
-            .into_iter()
-            .chain(&self.truth)
-            .map(PathBuf::as_path)
-            .collect()
+        [&self.predictions].into_iter().chain(&self.truth).map(PathBuf::as_path).collect()
     }
 
     /// A table of the members alone, and one of the target alone, both on the rows that have one.
@@ -47,23 +43,16 @@ impl Args {
         };
         let mut table = Table::read_with(&self.predictions, &options)?;
         let is_mixed = |column: &&Column| matches!(column.values, Values::Mixed { .. });
-        let mixed: Vec<String> = table
-            .columns()
-            .iter()
-            .filter(is_mixed)
-            .map(|column| column.name.clone())
-            .collect();
+        let mixed: Vec<String> =
+            table.columns().iter().filter(is_mixed).map(|column| column.name.clone()).collect();
         if self.task == Some(Task::Classification) && !mixed.is_empty() {
             // Classes such as 1, 2 and `other` are labels, not numbers with mistakes among them.
             options.text.extend(mixed);
             table = Table::read_with(&self.predictions, &options)?;
         }
         notes.extend_from_slice(table.notes());
-        let mut left_out = self
-            .drop
-            .iter()
-            .map(|name| table.index(name))
-            .collect::<Result<Vec<_>, _>>()?;
+        let mut left_out =
+            self.drop.iter().map(|name| table.index(name)).collect::<Result<Vec<_>, _>>()?;
 
         let mut truth = if let Some(path) = &self.truth {
             let other = Table::read_with(path, &options)?;
@@ -92,13 +81,8 @@ impl Args {
             (0..table.columns().len()).filter(|column| !left_out.contains(column)),
         ));
         let cells = truth.labels(0)?;
-        let rows: Vec<usize> = (0..truth.rows())
-            .filter(|&row| cells.code(row).is_some())
-            .collect();
-        ensure!(
-            !rows.is_empty(),
-            truth.column_error(0, "no row has a value for the target")
-        );
+        let rows: Vec<usize> = (0..truth.rows()).filter(|&row| cells.code(row).is_some()).collect();
+        ensure!(!rows.is_empty(), truth.column_error(0, "no row has a value for the target"));
         if rows.len() < table.rows() {
             notes.push(format!(
                 "left out {} of {} rows, which have no target",

@@ -38,39 +38,23 @@ impl Ensemble {
         };
         let path = table.path().into();
         let places = (0..table.rows()).map(|row| table.place(row)).collect();
-        let grid = if task == Task::Classification {
-            Grid::of(&table)?
-        } else {
-            None
-        };
+        let grid = if task == Task::Classification { Grid::of(&table)? } else { None };
         if task == Task::Regression {
             drop_row_numbers(&mut table, &truth.numbers(0)?, &mut notes);
         }
         let columns: Vec<usize> = (0..table.columns().len()).collect();
         let names: Vec<String> = match &grid {
             Some(grid) => grid.members.clone(),
-            None => table
-                .columns()
-                .iter()
-                .map(|column| column.name.clone())
-                .collect(),
+            None => table.columns().iter().map(|column| column.name.clone()).collect(),
         };
-        ensure!(
-            !names.is_empty(),
-            table.error("no column is left to be a member")
-        );
+        ensure!(!names.is_empty(), table.error("no column is left to be a member"));
         ensure!(
             names.len() <= MAX_MEMBERS,
-            table.error(format!(
-                "{} members are past the limit of {MAX_MEMBERS}",
-                names.len()
-            ))
+            table.error(format!("{} members are past the limit of {MAX_MEMBERS}", names.len()))
         );
 
         let cells = if task == Task::Regression {
-            if let Some(&column) = columns
-                .iter()
-                .find(|&&column| !table.is_mostly_numbers(column))
+            if let Some(&column) = columns.iter().find(|&&column| !table.is_mostly_numbers(column))
             {
                 bail!(table.column_error(
                     column,
@@ -81,9 +65,7 @@ impl Ensemble {
         } else if let Some(grid) = grid {
             let classes = Classes::matched(&grid.classes, &truth, &mut notes)?;
             let shape = (names.len(), grid.classes.len(), table.rows());
-            let by_class = table
-                .into_matrix(&grid.columns)?
-                .into_shape_with_order(shape)?;
+            let by_class = table.into_matrix(&grid.columns)?.into_shape_with_order(shape)?;
             Cells::Probabilities(
                 by_class.permuted_axes([0, 2, 1]),
                 classes.among_predicted(&truth)?,
@@ -93,10 +75,7 @@ impl Ensemble {
             let [_, second] = classes.names() else {
                 bail!(table.error("the members predict fractions, not classes; name a column of probabilities `MEMBER:CLASS`"));
             };
-            notes.push(format!(
-                "took each column for the probability of class {}",
-                quoted(second)
-            ));
+            notes.push(format!("took each column for the probability of class {}", quoted(second)));
             let second = table.into_matrix(&columns)?;
             Cells::Probabilities(stack![Axis(2), 1.0 - &second, second], classes.truth)
         } else {
@@ -104,13 +83,7 @@ impl Ensemble {
             let count = classes.names().len();
             Cells::Labels(labels, classes.truth, count)
         };
-        Ok(Self {
-            names,
-            notes,
-            cells,
-            path,
-            places,
-        })
+        Ok(Self { names, notes, cells, path, places })
     }
 
     /// The pruning problem, or an error that names the member and the line at fault.
@@ -119,25 +92,16 @@ impl Ensemble {
             Cells::Values(values, truth) => {
                 Problem::new(Predictions::Values(values.view()), Target::Values(truth))
             }
-            Cells::Probabilities(scores, truth) => Problem::new(
-                Predictions::Probabilities(scores.view()),
-                Target::Classes(truth),
-            ),
+            Cells::Probabilities(scores, truth) => {
+                Problem::new(Predictions::Probabilities(scores.view()), Target::Classes(truth))
+            }
             Cells::Labels(labels, truth, classes) => Problem::new(
-                Predictions::Labels {
-                    labels: labels.view(),
-                    classes: *classes,
-                },
+                Predictions::Labels { labels: labels.view(), classes: *classes },
                 Target::Classes(truth),
             ),
         };
         problem.map_err(|error| match error {
-            Error::BadPrediction {
-                member,
-                row,
-                value,
-                expected,
-            } => {
+            Error::BadPrediction { member, row, value, expected } => {
                 let name = quoted(&self.names[member]);
                 let (path, place) = (self.path.display(), self.places[row]);
                 anyhow!("{path}, {place}: member {name} gives {value:?}, which is not {expected}")
@@ -170,32 +134,21 @@ fn infer_task(table: &Table, truth: &Table, notes: &mut Vec<String>) -> Result<T
                 "the target and the predictions are a few whole numbers",
             )
         } else {
-            (
-                Task::Regression,
-                Task::Classification,
-                "the members predict fractions",
-            )
+            (Task::Regression, Task::Classification, "the members predict fractions")
         };
-    notes.push(format!(
-        "assumed {task}, since {reason}; to change that, pass `--task {other}`"
-    ));
+    notes.push(format!("assumed {task}, since {reason}; to change that, pass `--task {other}`"));
     Ok(task)
 }
 
 fn numeric_columns(table: &Table) -> impl Iterator<Item = &[f64]> {
-    table
-        .columns()
-        .iter()
-        .filter_map(|column| match &column.values {
-            Values::Numbers(numbers) => Some(&numbers[..]),
-            _ => None,
-        })
+    table.columns().iter().filter_map(|column| match &column.values {
+        Values::Numbers(numbers) => Some(&numbers[..]),
+        _ => None,
+    })
 }
 
 fn holds_fractions(table: &Table) -> bool {
-    numeric_columns(table)
-        .flatten()
-        .any(|x| x.fract().abs() > 0.0)
+    numeric_columns(table).flatten().any(|x| x.fract().abs() > 0.0)
 }
 
 /// A column that counts the rows is no member, unless the target counts them too.
@@ -208,10 +161,7 @@ fn drop_row_numbers(table: &mut Table, target: &[f64], notes: &mut Vec<String>) 
         (0..table.columns().len()).partition(is_counter);
     if !counters.is_empty() {
         let names = counters.iter().map(|&column| &table.columns()[column].name);
-        notes.push(format!(
-            "left out {}, which only counts the rows",
-            listed(names)
-        ));
+        notes.push(format!("left out {}, which only counts the rows", listed(names)));
         table.keep_columns(&members);
     }
 }

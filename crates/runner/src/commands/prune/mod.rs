@@ -71,10 +71,7 @@ fn parse_keep(text: &str) -> Result<Keep> {
     if text == "auto" {
         return Ok(Keep::Auto);
     }
-    Ok(Keep::Count(
-        text.parse()
-            .context("expected a number of members, or `auto`")?,
-    ))
+    Ok(Keep::Count(text.parse().context("expected a number of members, or `auto`")?))
 }
 
 fn parse_option(text: &str) -> Result<(String, Value)> {
@@ -86,9 +83,7 @@ fn parse_option(text: &str) -> Result<(String, Value)> {
 pub fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.curve {
         destination::check(path, &args.input.files())?;
-        let is_svg = path
-            .extension()
-            .is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
+        let is_svg = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
         ensure!(
             is_svg,
             "the curve is drawn as SVG, so name it {}",
@@ -97,15 +92,9 @@ pub fn run(args: Args) -> Result<()> {
     }
     let options = Map::from_iter(args.options);
     // A mistake in a named method's options need not wait for a large file to be read.
-    let named = args
-        .method
-        .map(|name| Method::new(&name, options.clone()))
-        .transpose()?;
+    let named = args.method.map(|name| Method::new(&name, options.clone())).transpose()?;
     let ensemble = Ensemble::read(&args.input)?;
-    ensemble
-        .notes
-        .iter()
-        .for_each(|text| note(format_args!("note: {text}")));
+    ensemble.notes.iter().for_each(|text| note(format_args!("note: {text}")));
 
     let start = Instant::now();
     let problem = ensemble.problem()?;
@@ -113,9 +102,7 @@ pub fn run(args: Args) -> Result<()> {
     let task = problem.task();
     let method = named.map_or_else(|| Method::default_for(task).with_options(options), Ok)?;
     ensure!(method.supports(task), summary::other_task(&method, task));
-    summary::outliers(&ensemble.names, &problem)
-        .into_iter()
-        .for_each(warn);
+    summary::outliers(&ensemble.names, &problem).into_iter().for_each(warn);
 
     let procedure = Procedure {
         method,
@@ -127,9 +114,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let progress = OnceLock::new();
     let advance = |total: usize| {
-        progress
-            .get_or_init(|| Progress::new("cross-validating", total as u64))
-            .advance(1)
+        progress.get_or_init(|| Progress::new("cross-validating", total as u64)).advance(1)
     };
     let mut pruned = procedure.run(&problem, &advance)?;
     drop(progress);
@@ -139,18 +124,10 @@ pub fn run(args: Args) -> Result<()> {
         write_atomically(&path, svg.as_bytes())?;
     }
     let text = if args.json {
-        pruned
-            .memorised
-            .iter()
-            .for_each(|sign| warn(summary::no_estimate(sign)));
+        pruned.memorised.iter().for_each(|sign| warn(summary::no_estimate(sign)));
         let mut json = pruned.to_json();
-        json["members"] = pruned
-            .outcome
-            .selection
-            .members
-            .iter()
-            .map(|&m| ensemble.names[m].as_str())
-            .collect();
+        json["members"] =
+            pruned.outcome.selection.members.iter().map(|&m| ensemble.names[m].as_str()).collect();
         format!("{json:#}\n")
     } else {
         summary::text(&pruned, &ensemble.names, &problem)

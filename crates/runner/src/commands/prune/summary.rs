@@ -52,26 +52,14 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         Rule::HardVote => "hard vote",
     };
     let (kept, method) = (selection.size(), pruned.method);
-    let caption = format!(
-        "`{method}` kept {kept} of {} members, for a {rule}",
-        names.len()
-    );
-    let mut members = Table::new(
-        "members",
-        caption,
-        vec![Column::left("Member"), Column::right("Weight")],
-    );
+    let caption = format!("`{method}` kept {kept} of {} members, for a {rule}", names.len());
+    let mut members =
+        Table::new("members", caption, vec![Column::left("Member"), Column::right("Weight")]);
     for (&member, &weight) in selection.members.iter().zip(&selection.weights) {
-        members.push(vec![
-            names[member].as_str().into(),
-            significant(weight, 4).into(),
-        ]);
+        members.push(vec![names[member].as_str().into(), significant(weight, 4).into()]);
     }
     if selection.intercept != 0.0 {
-        members.push(vec![
-            "(intercept)".into(),
-            significant(selection.intercept, 4).into(),
-        ]);
+        members.push(vec!["(intercept)".into(), significant(selection.intercept, 4).into()]);
     }
 
     let show = |error: f64| match problem.task() {
@@ -79,32 +67,20 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         Task::Classification => format!("{:.2}%", 100.0 * error),
     };
     let caption = format!("{} on {} rows", measure(problem.task()), problem.rows());
-    let mut errors = Table::new(
-        "errors",
-        caption,
-        vec![Column::left("Ensemble"), Column::right("Error")],
-    );
+    let mut errors =
+        Table::new("errors", caption, vec![Column::left("Ensemble"), Column::right("Error")]);
     let mut push = |label: String, error| errors.push(vec![label.into(), show(error).into()]);
     push("all members".into(), pruned.full_error);
     if let Some(estimate) = &pruned.estimate {
-        push(
-            format!("pruned, by {}-fold cross-validation", estimate.folds),
-            estimate.error,
-        );
+        push(format!("pruned, by {}-fold cross-validation", estimate.folds), estimate.error);
     }
-    push(
-        "pruned, on the selection rows (optimistic)".into(),
-        pruned.error,
-    );
+    push("pruned, on the selection rows (optimistic)".into(), pruned.error);
     if let Some(bound) = pruned.outcome.lower_bound {
         push("lower bound at this size, on those rows".into(), bound);
     }
 
     let mut remarks = Vec::new();
-    match (
-        pruned.outcome.proved_optimal,
-        pruned.outcome.search_finished,
-    ) {
+    match (pruned.outcome.proved_optimal, pruned.outcome.search_finished) {
         (Some(true), _) => {
             remarks.push("This selection is proved the best of its size on these rows.".into())
         }
@@ -113,34 +89,15 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         ),
         _ => {}
     }
-    remarks.extend(
-        pruned
-            .memorised
-            .as_ref()
-            .map(|sign| format!("There is {}", no_estimate(sign))),
-    );
-    remarks.extend(
-        pruned
-            .estimate
-            .as_ref()
-            .map(|estimate| verdict(estimate, &show)),
-    );
-    let paragraphs = [members.to_text(), errors.to_text()]
-        .into_iter()
-        .chain(remarks);
-    paragraphs
-        .map(|text| format!("{}\n", text.trim_end()))
-        .collect::<Vec<_>>()
-        .join("\n")
+    remarks.extend(pruned.memorised.as_ref().map(|sign| format!("There is {}", no_estimate(sign))));
+    remarks.extend(pruned.estimate.as_ref().map(|estimate| verdict(estimate, &show)));
+    let paragraphs = [members.to_text(), errors.to_text()].into_iter().chain(remarks);
+    paragraphs.map(|text| format!("{}\n", text.trim_end())).collect::<Vec<_>>().join("\n")
 }
 
 fn verdict(estimate: &Estimate, show: &dyn Fn(f64) -> String) -> String {
     let change = estimate.error - estimate.full_error;
-    let size = format!(
-        "{} (standard error {})",
-        show(change.abs()),
-        show(estimate.standard_error)
-    );
+    let size = format!("{} (standard error {})", show(change.abs()), show(estimate.standard_error));
     let finding = match estimate.effect {
         Effect::Lower => format!("Pruning helps: it lowers the error by {size}."),
         Effect::Higher => format!("Pruning does not help: it raises the error by {size}."),
@@ -159,11 +116,7 @@ fn verdict(estimate: &Estimate, show: &dyn Fn(f64) -> String) -> String {
 /// The error against the size, as SVG.
 pub fn chart(pruned: &Pruned, task: Task) -> Option<String> {
     let curve = pruned.curve.as_ref()?;
-    let points = curve
-        .sizes
-        .iter()
-        .zip(&curve.errors)
-        .map(|(&size, &error)| (size as f64, error));
+    let points = curve.sizes.iter().zip(&curve.errors).map(|(&size, &error)| (size as f64, error));
     let title = match pruned.memorised {
         Some(_) => "Memorised rows: these errors are far too low",
         None => "Cross-validated error by size",

@@ -73,10 +73,7 @@ impl ScoreTable {
         let cut = |row: &Vec<f64>| methods.iter().map(|&method| row[method]).collect();
         Self {
             datasets: self.datasets.clone(),
-            methods: methods
-                .iter()
-                .map(|&method| self.methods[method].clone())
-                .collect(),
+            methods: methods.iter().map(|&method| self.methods[method].clone()).collect(),
             rows: self.rows.iter().map(cut).collect(),
             ..*self
         }
@@ -173,11 +170,7 @@ impl Duel {
 
     /// The same on the median data set.
     pub(super) fn median_cell(&self) -> Cell {
-        Self {
-            difference: self.median,
-            ..*self
-        }
-        .effect_cell()
+        Self { difference: self.median, ..*self }.effect_cell()
     }
 
     /// The mean effect for a sentence.
@@ -200,10 +193,6 @@ impl Duel {
     /// The effect on an error with the evidence for it.
     pub(super) fn describe(&self) -> String {
         let (wins, total) = (self.wins, self.wins + self.ties + self.losses);
-        format!(
-            "{}, lower on {wins} of {total}, p = {}",
-            self.effect(),
-            number::p_value(self.p)
-        )
+        format!("{}, lower on {wins} of {total}, p = {}", self.effect(), number::p_value(self.p))
     }
 }

@@ -29,12 +29,7 @@ impl Pair {
     }
 
     fn reversed(self) -> Self {
-        Self {
-            a: self.b,
-            b: self.a,
-            duel: self.duel.reversed(),
-            ..self
-        }
+        Self { a: self.b, b: self.a, duel: self.duel.reversed(), ..self }
     }
 }
 
@@ -56,16 +51,12 @@ impl<'a> Pairs<'a> {
 
     /// Tests the given columns against each other.
     pub fn new(scores: &'a ScoreTable, columns: &[(usize, usize)]) -> Result<Self> {
-        let duels: Vec<Result<Duel>> = columns
-            .par_iter()
-            .map(|&(a, b)| scores.duel(a, b))
-            .collect();
+        let duels: Vec<Result<Duel>> =
+            columns.par_iter().map(|&(a, b)| scores.duel(a, b)).collect();
         let duels: Vec<Duel> = duels.into_iter().collect::<Result<_>>()?;
         let adjusted = holm(&duels.iter().map(|duel| duel.p).collect::<Vec<_>>());
         let tests = columns.iter().zip(duels).zip(adjusted);
-        let pairs = tests
-            .map(|((&(a, b), duel), p_holm)| Pair { a, b, duel, p_holm })
-            .collect();
+        let pairs = tests.map(|((&(a, b), duel), p_holm)| Pair { a, b, duel, p_holm }).collect();
         Ok(Self { scores, pairs })
     }
 
@@ -73,9 +64,7 @@ impl<'a> Pairs<'a> {
     pub fn get(&self, first: &str, second: &str) -> Option<Pair> {
         let wanted = (self.scores.find(first)?, self.scores.find(second)?);
         let both_ways = self.pairs.iter().flat_map(|&pair| [pair, pair.reversed()]);
-        both_ways
-            .into_iter()
-            .find(|pair| (pair.a, pair.b) == wanted)
+        both_ways.into_iter().find(|pair| (pair.a, pair.b) == wanted)
     }
 
     /// Whether there are enough data sets for a method that wins on all of them to be significant.
@@ -105,15 +94,7 @@ impl<'a> Pairs<'a> {
             self.scores.scale
         );
         let mut columns = vec![Column::left("A"), Column::left("B")];
-        let titles = [
-            "Change",
-            "Wins",
-            "Ties",
-            "Losses",
-            "p",
-            "p (Holm)",
-            "p (Nemenyi)",
-        ];
+        let titles = ["Change", "Wins", "Ties", "Losses", "p", "p (Holm)", "p (Nemenyi)"];
         columns.extend(titles.map(Column::right));
         let mut table = Table::new("pairs", caption, columns);
         table.explain(Mark::Bold, format!("significant at {LEVEL}"));
@@ -121,11 +102,7 @@ impl<'a> Pairs<'a> {
         let ranks = ranking.mean_ranks();
         let order = |a: usize, b: usize| ranks[a].total_cmp(&ranks[b]).then(a.cmp(&b));
         let orient = |&pair: &Pair| {
-            if order(pair.a, pair.b).is_gt() {
-                pair.reversed()
-            } else {
-                pair
-            }
+            if order(pair.a, pair.b).is_gt() { pair.reversed() } else { pair }
         };
         let mut pairs: Vec<Pair> = self.pairs.iter().map(orient).collect();
         pairs.sort_by(|x, y| order(x.a, y.a).then(order(x.b, y.b)));
@@ -134,11 +111,7 @@ impl<'a> Pairs<'a> {
             let mut row = Vec::from([a, b].map(|i| Cell::from(self.scores.methods[i].as_str())));
             row.push(duel.effect_cell());
             row.extend([duel.wins, duel.ties, duel.losses].map(Cell::from));
-            row.extend([
-                p_cell(duel.p),
-                tested(p_holm),
-                tested(ranking.nemenyi(a, b)),
-            ]);
+            row.extend([p_cell(duel.p), tested(p_holm), tested(ranking.nemenyi(a, b))]);
             table.push(row);
         }
         table

@@ -21,19 +21,11 @@ pub struct Ranks<'a> {
 impl<'a> Ranks<'a> {
     /// Ranks the methods. This takes two methods and two data sets.
     pub fn new(scores: &'a ScoreTable) -> Result<Self> {
-        let sign = if scores.kind == ScoreKind::Gain {
-            -1.0
-        } else {
-            1.0
-        };
+        let sign = if scores.kind == ScoreKind::Gain { -1.0 } else { 1.0 };
         let losses = |row: &Vec<f64>| row.iter().map(|score| sign * score).collect();
         let ranking = Ranking::new(&scores.rows.iter().map(losses).collect::<Vec<Vec<f64>>>())?;
         let critical_difference = ranking.critical_difference(LEVEL)?;
-        Ok(Self {
-            scores,
-            ranking,
-            critical_difference,
-        })
+        Ok(Self { scores, ranking, critical_difference })
     }
 
     /// The mean rank of the method of this name.
@@ -44,9 +36,7 @@ impl<'a> Ranks<'a> {
     /// Each method with its mean rank, the best first.
     pub fn sorted(&self) -> Vec<(&'a str, f64)> {
         let names = self.scores.methods.iter().map(String::as_str);
-        let mut sorted: Vec<_> = names
-            .zip(self.ranking.mean_ranks().iter().copied())
-            .collect();
+        let mut sorted: Vec<_> = names.zip(self.ranking.mean_ranks().iter().copied()).collect();
         sorted.sort_by(|a, b| a.1.total_cmp(&b.1));
         sorted
     }
@@ -91,11 +81,9 @@ impl<'a> Ranks<'a> {
             "The ranks are no evidence that the methods differ"
         };
         let f_form = match self.ranking.iman_davenport() {
-            Some(test) => format!(
-                "F = {}, p = {}",
-                significant(test.statistic, 4),
-                p_value(test.p)
-            ),
+            Some(test) => {
+                format!("F = {}, p = {}", significant(test.statistic, 4), p_value(test.p))
+            }
             None => "F is undefined, since all data sets rank the methods alike".to_owned(),
         };
         format!(

@@ -11,18 +11,9 @@ const CLEAR: f64 = 2.0;
 
 pub fn of_decomposition(study: &Decomposition) -> Claims {
     let claims = [
-        (
-            "The pruned ensembles have a lower error than the whole one.",
-            Term::Error,
-        ),
-        (
-            "Pruning selects members with a lower bias.",
-            Term::SquaredBias,
-        ),
-        (
-            "It selects members with a lower covariance.",
-            Term::Covariance,
-        ),
+        ("The pruned ensembles have a lower error than the whole one.", Term::Error),
+        ("Pruning selects members with a lower bias.", Term::SquaredBias),
+        ("It selects members with a lower covariance.", Term::Covariance),
         ("It selects members with a lower variance.", Term::Variance),
     ];
     let rules = format!(
@@ -32,11 +23,7 @@ pub fn of_decomposition(study: &Decomposition) -> Claims {
          holds in every case, and partly if in at least half."
     );
     let claims = claims.map(|(statement, term)| Claim::new(statement, is_lower(study, term)));
-    Claims {
-        paper: Paper::HernandezLobato2011,
-        rules,
-        claims: claims.into(),
-    }
+    Claims { paper: Paper::HernandezLobato2011, rules, claims: claims.into() }
 }
 
 fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {

@@ -76,21 +76,13 @@ impl Verdict {
 
     /// For a claim that is made of most cases.
     fn of_most(holds: usize, cases: usize) -> Self {
-        if 2 * holds > cases {
-            Self::Confirmed
-        } else {
-            Self::NotConfirmed
-        }
+        if 2 * holds > cases { Self::Confirmed } else { Self::NotConfirmed }
     }
 
     /// For a claim that each test's first method is better.
     fn of_wins(outcomes: &[Outcome]) -> Self {
         let any = |outcome| outcomes.contains(&outcome);
-        match (
-            any(Outcome::Better),
-            any(Outcome::Undecided),
-            any(Outcome::Worse),
-        ) {
+        match (any(Outcome::Better), any(Outcome::Undecided), any(Outcome::Worse)) {
             (true, false, false) => Self::Confirmed,
             (true, ..) => Self::Partly,
             (false, _, true) => Self::Contradicted,
@@ -101,11 +93,7 @@ impl Verdict {
     /// For a claim that each test's methods are on a par.
     fn of_draws(outcomes: &[Outcome]) -> Self {
         let any = |outcome| outcomes.contains(&outcome);
-        match (
-            any(Outcome::Better),
-            any(Outcome::Undecided),
-            any(Outcome::Worse),
-        ) {
+        match (any(Outcome::Better), any(Outcome::Undecided), any(Outcome::Worse)) {
             (false, false, true) => Self::Contradicted,
             (.., true) => Self::Partly,
             (true, false, false) => Self::Exceeded,
@@ -122,10 +110,7 @@ impl Claim {
                 .to_owned(),
             verdict: Verdict::Untested,
         });
-        Self {
-            statement: statement.into(),
-            finding,
-        }
+        Self { statement: statement.into(), finding }
     }
 }
 
@@ -136,10 +121,7 @@ impl Finding {
         tests: &[(&str, &str)],
         judge: fn(&[Outcome]) -> Verdict,
     ) -> Option<Self> {
-        let found: Vec<Pair> = tests
-            .iter()
-            .map(|(a, b)| pairs.get(a, b))
-            .collect::<Option<_>>()?;
+        let found: Vec<Pair> = tests.iter().map(|(a, b)| pairs.get(a, b)).collect::<Option<_>>()?;
         let sentences = tests.iter().zip(&found).map(|((first, second), pair)| {
             format!(
                 "{first} against {second}: {} (Holm {}).",
@@ -150,11 +132,7 @@ impl Finding {
         let outcomes: Vec<Outcome> = found.iter().map(Pair::outcome).collect();
         Some(Self {
             measurement: sentences.collect::<Vec<_>>().join("\n"),
-            verdict: if pairs.can_decide() {
-                judge(&outcomes)
-            } else {
-                Verdict::Untested
-            },
+            verdict: if pairs.can_decide() { judge(&outcomes) } else { Verdict::Untested },
         })
     }
 }
@@ -187,20 +165,13 @@ impl Claims {
 
     /// Adds the table of the claims under this name.
     pub fn add_to(&self, page: &mut Document, name: &str) {
-        let columns = vec![
-            Column::prose("Claim"),
-            Column::prose("Our measurement"),
-            Column::left("Verdict"),
-        ];
+        let columns =
+            vec![Column::prose("Claim"), Column::prose("Our measurement"), Column::left("Verdict")];
         let mut table = Table::new(name, &self.rules, columns);
         for Claim { statement, finding } in &self.claims {
             let (word, tone) = finding.verdict.words();
             let measurement = finding.measurement.as_str().into();
-            table.push(vec![
-                statement.as_str().into(),
-                measurement,
-                Cell::verdict(word, tone),
-            ]);
+            table.push(vec![statement.as_str().into(), measurement, Cell::verdict(word, tone)]);
         }
         page.table(table);
     }
@@ -226,19 +197,12 @@ mod tests {
         let cases = [
             ([Better, Better], Verdict::Confirmed, Verdict::Exceeded),
             ([Better, Undecided], Verdict::Partly, Verdict::Consistent),
-            (
-                [Undecided, Undecided],
-                Verdict::NotConfirmed,
-                Verdict::Consistent,
-            ),
+            ([Undecided, Undecided], Verdict::NotConfirmed, Verdict::Consistent),
             ([Undecided, Worse], Verdict::Contradicted, Verdict::Partly),
             ([Worse, Worse], Verdict::Contradicted, Verdict::Contradicted),
         ];
         for (outcomes, win, draw) in cases {
-            assert_eq!(
-                (Verdict::of_wins(&outcomes), Verdict::of_draws(&outcomes)),
-                (win, draw)
-            );
+            assert_eq!((Verdict::of_wins(&outcomes), Verdict::of_draws(&outcomes)), (win, draw));
         }
     }
 }

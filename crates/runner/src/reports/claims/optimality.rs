@@ -22,10 +22,7 @@ pub fn of_optimality(study: &Optimality) -> Claims {
             "Ordered Aggregation shares on average at least 70% of its members with the best subset.",
             overlap(study),
         ),
-        Claim::new(
-            "SDP's subsets are closer still to the best ones.",
-            sdp_is_closer(study),
-        ),
+        Claim::new("SDP's subsets are closer still to the best ones.", sdp_is_closer(study)),
         Claim::new(
             "SDP's training error is almost that of the best subset, and Ordered Aggregation's only \
              slightly above it.",
@@ -48,11 +45,7 @@ pub fn of_optimality(study: &Optimality) -> Claims {
         100.0 * EXCESS_LIMITS[1].1,
         100.0 * DIP
     );
-    Claims {
-        paper: Paper::HernandezLobato2011,
-        rules,
-        claims,
-    }
+    Claims { paper: Paper::HernandezLobato2011, rules, claims }
 }
 
 /// Measures each problem as a phrase, and says whether the claim holds on it.
@@ -69,10 +62,7 @@ fn each(
         holds += usize::from(is_true);
     }
     let verdict = judge(holds, phrases.len());
-    Some(Finding {
-        measurement: format!("{lead}: {}.", series(phrases)),
-        verdict,
-    })
+    Some(Finding { measurement: format!("{lead}: {}.", series(phrases)), verdict })
 }
 
 fn shares(study: &Optimality, problem: &Problem, label: &str) -> Option<Vec<f64>> {
@@ -82,47 +72,30 @@ fn shares(study: &Optimality, problem: &Problem, label: &str) -> Option<Vec<f64>
 
 fn overlap(study: &Optimality) -> Option<Finding> {
     each(study, "At the worst size", Verdict::of_every, |problem| {
-        let least = shares(study, problem, "ordered")?
-            .into_iter()
-            .reduce(f64::min)?;
+        let least = shares(study, problem, "ordered")?.into_iter().reduce(f64::min)?;
         Some((percent(least), least >= STATED_OVERLAP))
     })
 }
 
 fn sdp_is_closer(study: &Optimality) -> Option<Finding> {
-    each(
-        study,
-        "In common over all sizes, sdp against ordered",
-        Verdict::of_every,
-        |problem| {
-            let (sdp, ordered) = (
-                mean(shares(study, problem, "sdp")?),
-                mean(shares(study, problem, "ordered")?),
-            );
-            Some((
-                format!("{} against {}", percent(sdp), percent(ordered)),
-                sdp > ordered,
-            ))
-        },
-    )
+    each(study, "In common over all sizes, sdp against ordered", Verdict::of_every, |problem| {
+        let (sdp, ordered) =
+            (mean(shares(study, problem, "sdp")?), mean(shares(study, problem, "ordered")?));
+        Some((format!("{} against {}", percent(sdp), percent(ordered)), sdp > ordered))
+    })
 }
 
 fn near_optimal(study: &Optimality) -> Option<Finding> {
-    each(
-        study,
-        "Mean excess of sdp / ordered",
-        Verdict::of_every,
-        |problem| {
-            let (mut excesses, mut holds) = (Vec::new(), true);
-            for (label, limit) in EXCESS_LIMITS {
-                let excess = Some(mean(study.excesses(problem, label)))
-                    .filter(|excess| excess.is_finite())?;
-                excesses.push(format!("{:.2}%", 100.0 * excess));
-                holds &= excess <= limit;
-            }
-            Some((excesses.join(" / "), holds))
-        },
-    )
+    each(study, "Mean excess of sdp / ordered", Verdict::of_every, |problem| {
+        let (mut excesses, mut holds) = (Vec::new(), true);
+        for (label, limit) in EXCESS_LIMITS {
+            let excess =
+                Some(mean(study.excesses(problem, label))).filter(|excess| excess.is_finite())?;
+            excesses.push(format!("{:.2}%", 100.0 * excess));
+            holds &= excess <= limit;
+        }
+        Some((excesses.join(" / "), holds))
+    })
 }
 
 fn dips(study: &Optimality) -> Option<Finding> {
@@ -142,16 +115,8 @@ fn dips(study: &Optimality) -> Option<Finding> {
 }
 
 fn later_minimum(study: &Optimality) -> Option<Finding> {
-    each(
-        study,
-        "The best size of ordered, test against training",
-        Verdict::of_most,
-        |problem| {
-            let (train, test) = study.lowest(problem, "ordered")?;
-            Some((
-                format!("{} against {}", test.size, train.size),
-                test.size > train.size,
-            ))
-        },
-    )
+    each(study, "The best size of ordered, test against training", Verdict::of_most, |problem| {
+        let (train, test) = study.lowest(problem, "ordered")?;
+        Some((format!("{} against {}", test.size, train.size), test.size > train.size))
+    })
 }

@@ -23,10 +23,7 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
         Claim::new(statement, against(rival, Verdict::of_wins))
     };
     let equal = |rival, name| {
-        Claim::new(
-            format!("They are comparable with {name}."),
-            against(rival, Verdict::of_draws),
-        )
+        Claim::new(format!("They are comparable with {name}."), against(rival, Verdict::of_draws))
     };
     let claims = vec![
         Claim::new(
@@ -41,10 +38,7 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
         equal("perrone-cooper", "Perrone and Cooper's pruning"),
         equal("ncl", "negative correlation learning"),
         equal("lasso", "lasso stacking"),
-        Claim::new(
-            "They generally outperform all these methods.",
-            lead_in_rank(pairs),
-        ),
+        Claim::new("They generally outperform all these methods.", lead_in_rank(pairs)),
         Claim::new(
             "Ordered Aggregation is slightly ahead of SDP, but not significantly.",
             slight_lead(pairs),
@@ -71,10 +65,7 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
             "Perrone and Cooper's method keeps about 33 networks.",
             size(grid, "perrone-cooper", 33.0),
         ),
-        Claim::new(
-            "Lasso stacking keeps about 19 networks.",
-            size(grid, "lasso", 19.0),
-        ),
+        Claim::new("Lasso stacking keeps about 19 networks.", size(grid, "lasso", 19.0)),
     ];
     let rules = format!(
         "The main comparison. A change in test error is {}, followed by the number of data sets on \
@@ -86,11 +77,7 @@ pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
         pairs.pairs.len(),
         100.0 * SIZE_TOLERANCE
     );
-    Claims {
-        paper: Paper::HernandezLobato2011,
-        rules,
-        claims,
-    }
+    Claims { paper: Paper::HernandezLobato2011, rules, claims }
 }
 
 fn lead_in_rank(pairs: &Pairs) -> Option<Finding> {
@@ -98,10 +85,7 @@ fn lead_in_rank(pairs: &Pairs) -> Option<Finding> {
     let (ordered, sdp) = (ranks.of("ordered")?, ranks.of("sdp")?);
     let mut rivals = ranks.sorted();
     rivals.retain(|(method, _)| !PRUNERS.contains(method));
-    let behind = rivals
-        .iter()
-        .filter(|&&(_, rank)| rank > ordered.max(sdp))
-        .count();
+    let behind = rivals.iter().filter(|&&(_, rank)| rank > ordered.max(sdp)).count();
     // The rivals that are not behind, and the first that is.
     let nearest = rivals.iter().take(rivals.len() - behind + 1);
     let nearest = series(nearest.map(|(method, rank)| format!("{method} {rank:.2}")));
@@ -121,11 +105,7 @@ fn slight_lead(pairs: &Pairs) -> Option<Finding> {
     let (ordered, sdp) = (ranks.of("ordered")?, ranks.of("sdp")?);
     finding.measurement += &format!("\nMean ranks: {ordered:.2} against {sdp:.2}.");
     if finding.verdict == Verdict::Consistent {
-        finding.verdict = if ordered < sdp {
-            Verdict::Confirmed
-        } else {
-            Verdict::Partly
-        };
+        finding.verdict = if ordered < sdp { Verdict::Confirmed } else { Verdict::Partly };
     }
     Some(finding)
 }
@@ -135,26 +115,18 @@ fn mostly_better(pairs: &Pairs, tests: &[(&str, &str)]) -> Option<Finding> {
     let (mut sentences, mut holds) = (Vec::new(), 0);
     for (first, second) in tests {
         let wins = pairs.get(first, second)?.duel.wins;
-        sentences.push(format!(
-            "{first} is lower than {second} on {wins} of {datasets}."
-        ));
+        sentences.push(format!("{first} is lower than {second} on {wins} of {datasets}."));
         holds += usize::from(2 * wins > datasets);
     }
     let verdict = Verdict::of_every(holds, tests.len());
-    Some(Finding {
-        measurement: sentences.join("\n"),
-        verdict,
-    })
+    Some(Finding { measurement: sentences.join("\n"), verdict })
 }
 
 /// Judged by the test that marks the table, which in the paper's configs is the paper's.
 fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
     let row = grid.rows.iter().find(|row| row.dataset == dataset)?;
     let bagging = grid.find("bagging")?;
-    let position = grid
-        .baselines
-        .iter()
-        .position(|&baseline| baseline == bagging)?;
+    let position = grid.baselines.iter().position(|&baseline| baseline == bagging)?;
     let (mut sentences, mut outcomes) = (Vec::new(), Vec::new());
     for pruner in PRUNERS {
         let entry = &row.entries[grid.find(pruner)?];
@@ -172,24 +144,15 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         [Outcome::Better, _] | [_, Outcome::Better] => Verdict::Partly,
         _ => Verdict::Consistent,
     };
-    Some(Finding {
-        measurement: sentences.join("\n"),
-        verdict,
-    })
+    Some(Finding { measurement: sentences.join("\n"), verdict })
 }
 
 fn size(grid: &Grid, method: &str, stated: f64) -> Option<Finding> {
-    let has_the_pool = grid
-        .variants()
-        .all(|(variant, _)| variant.ensemble.members == POOL);
+    let has_the_pool = grid.variants().all(|(variant, _)| variant.ensemble.members == POOL);
     let size = grid.size(grid.find(method).filter(|_| has_the_pool)?);
     let is_near = (size / stated - 1.0).abs() <= SIZE_TOLERANCE;
     Some(Finding {
         measurement: format!("It keeps {size:.1} of {POOL} on average."),
-        verdict: if is_near {
-            Verdict::Confirmed
-        } else {
-            Verdict::NotConfirmed
-        },
+        verdict: if is_near { Verdict::Confirmed } else { Verdict::NotConfirmed },
     })
 }

@@ -16,18 +16,9 @@ const CLAIMS: [(&str, &[&str]); 4] = [
         "Reverse Reduce-Error is better than Reduce-Error.",
         &["reduce-error", "reduce-error-backfit"],
     ),
-    (
-        "It is better than the best single member.",
-        &["best-single"],
-    ),
-    (
-        "It is better than the whole pool that it prunes.",
-        &["unpruned-hard", "unpruned"],
-    ),
-    (
-        "Subtracting the worst member's votes lowers the error further.",
-        &["re-sized-soft"],
-    ),
+    ("It is better than the best single member.", &["best-single"]),
+    ("It is better than the whole pool that it prunes.", &["unpruned-hard", "unpruned"]),
+    ("Subtracting the worst member's votes lowers the error further.", &["re-sized-soft"]),
 ];
 
 pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
@@ -36,10 +27,7 @@ pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
     let pairs = Pairs::new(errors, &columns.collect::<Vec<_>>())?;
     let claim = |(statement, rivals): (&str, &[&str])| {
         let tests: Vec<_> = rivals.iter().map(|&rival| (RRE, rival)).collect();
-        Claim::new(
-            statement,
-            Finding::of_tests(&pairs, &tests, Verdict::of_wins),
-        )
+        Claim::new(statement, Finding::of_tests(&pairs, &tests, Verdict::of_wins))
     };
     let rules = format!(
         "Each data set's error is averaged over the learners and pool sizes. A change in it is {}, \
@@ -51,9 +39,5 @@ pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
         errors.effect_meaning(),
         pairs.pairs.len()
     );
-    Ok(Claims {
-        paper: Paper::Dai2015,
-        rules,
-        claims: CLAIMS.map(claim).into(),
-    })
+    Ok(Claims { paper: Paper::Dai2015, rules, claims: CLAIMS.map(claim).into() })
 }

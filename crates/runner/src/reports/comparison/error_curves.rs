@@ -15,18 +15,12 @@ use crate::study::CurvePoint;
 const MOST_LINES: usize = 6;
 
 pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
-    let has_curve = |label: &&str| {
-        grid.rows
-            .iter()
-            .all(|row| !curves.of(row.problem, label).is_empty())
-    };
+    let has_curve =
+        |label: &&str| grid.rows.iter().all(|row| !curves.of(row.problem, label).is_empty());
     let mut methods: Vec<_> = grid.methods.iter().collect();
     methods.sort_by_key(|method| !method.ranked);
-    let mut labels: Vec<&str> = methods
-        .iter()
-        .map(|method| method.label.as_str())
-        .filter(has_curve)
-        .collect();
+    let mut labels: Vec<&str> =
+        methods.iter().map(|method| method.label.as_str()).filter(has_curve).collect();
     if labels.is_empty() {
         return;
     }
@@ -39,9 +33,8 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     let note = format!("The vertical line is the size that the tables are for. {CUT_OFF}");
 
     let means = grid.variants().filter(|(_, rows)| rows.len() > 1);
-    let means: Vec<Chart> = means
-        .filter_map(|(variant, rows)| mean_chart(variant, rows, &labels, curves))
-        .collect();
+    let means: Vec<Chart> =
+        means.filter_map(|(variant, rows)| mean_chart(variant, rows, &labels, curves)).collect();
     if !means.is_empty() {
         let caption =
             format!("Test error against the number of members kept, over all data sets. {note}");
@@ -50,16 +43,12 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
         report.headline = Some(headline);
     }
     for (variant, rows) in grid.variants() {
-        report
-            .page
-            .figure(by_dataset(variant, rows, &labels, curves, &note));
+        report.page.figure(by_dataset(variant, rows, &labels, curves, &note));
     }
 }
 
 fn framed(chart: Chart, variant: &Variant) -> Chart {
-    chart
-        .marker(variant.ensemble.keep as f64)
-        .focus_from(focus(variant.ensemble.members))
+    chart.marker(variant.ensemble.keep as f64).focus_from(focus(variant.ensemble.members))
 }
 
 fn by_dataset(
@@ -71,13 +60,8 @@ fn by_dataset(
 ) -> Figure {
     let chart = |row: &Row| {
         let error = |point: &CurvePoint| shown(row.task, point.test_error);
-        let lines = labels
-            .iter()
-            .map(|label| curves.series(row.problem, label, error));
-        framed(
-            size_chart(row.dataset, &format!("Test {}", measure(row.task)), lines),
-            variant,
-        )
+        let lines = labels.iter().map(|label| curves.series(row.problem, label, error));
+        framed(size_chart(row.dataset, &format!("Test {}", measure(row.task)), lines), variant)
     };
     let charts: Vec<Chart> = rows.iter().map(chart).collect();
     let columns = match charts.len() {
@@ -89,11 +73,7 @@ fn by_dataset(
         &format!("Mean test error against the number of members kept. {note}"),
         variant,
     );
-    figure(
-        name_for("error-by-size", variant),
-        caption,
-        panels(&charts, columns),
-    )
+    figure(name_for("error-by-size", variant), caption, panels(&charts, columns))
 }
 
 /// Error rates are averaged as they are. Squared errors have a unit for each data set, so they are
@@ -105,21 +85,15 @@ fn mean_chart(
     curves: &Curves<CurvePoint>,
 ) -> Option<Chart> {
     let are_rates = rows.iter().all(|row| row.task == Task::Classification);
-    let ends = rows.iter().map(|row| {
-        curves
-            .of(row.problem, labels[0])
-            .last()
-            .map(|end| end.test_error)
-    });
+    let ends =
+        rows.iter().map(|row| curves.of(row.problem, labels[0]).last().map(|end| end.test_error));
     let ends: Vec<f64> = ends.collect::<Option<_>>()?;
     if !are_rates && !ends.iter().all(|&end| end > 0.0) {
         return None;
     }
     let line = |label: &&str| {
-        let own: Vec<&[CurvePoint]> = rows
-            .iter()
-            .map(|row| curves.of(row.problem, label))
-            .collect();
+        let own: Vec<&[CurvePoint]> =
+            rows.iter().map(|row| curves.of(row.problem, label)).collect();
         let length = own.iter().map(|curve| curve.len()).min().unwrap_or(0);
         let points = (0..length).map(|i| {
             let errors = own.iter().map(|curve| curve[i].test_error);
@@ -135,20 +109,11 @@ fn mean_chart(
     let (title, y_label) = if are_rates {
         ("Mean", "Test error (%)".to_owned())
     } else {
-        (
-            "Geometric mean",
-            format!("Test error relative to {}, all members", labels[0]),
-        )
+        ("Geometric mean", format!("Test error relative to {}, all members", labels[0]))
     };
     let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
-    let whole = if are_rates {
-        shown(Task::Classification, mean(ends.iter().copied()))
-    } else {
-        1.0
-    };
+    let whole =
+        if are_rates { shown(Task::Classification, mean(ends.iter().copied())) } else { 1.0 };
     let whole = Series::level(format!("{}, all members", labels[0]), whole);
-    Some(framed(
-        size_chart(&title, &y_label, labels.iter().map(line).chain([whole])),
-        variant,
-    ))
+    Some(framed(size_chart(&title, &y_label, labels.iter().map(line).chain([whole])), variant))
 }

@@ -49,9 +49,7 @@ pub fn add(report: &mut Report, grid: &Grid) {
         }
         report.feature(marked(grid, variant, rows, "errors", tests[0]));
         if let Some(&test) = tests.get(1) {
-            report
-                .page
-                .table(marked(grid, variant, rows, "errors-corrected", test));
+            report.page.table(marked(grid, variant, rows, "errors-corrected", test));
         }
     }
     if grid.has_rivals() {
@@ -125,10 +123,7 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
         caption += &counterpart(grid.manifest, "Table 2");
     }
     caption += &about_marks(grid, rows, test);
-    if rows
-        .iter()
-        .any(|row| is_marked_against_its_mean(grid, row, test))
-    {
+    if rows.iter().any(|row| is_marked_against_its_mean(grid, row, test)) {
         caption +=
             " That test goes by rank, so a mark can disagree with means that a few folds dominate.";
     }
@@ -136,10 +131,7 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
     let (name, caption) = (name_for(name, variant), caption_for(&caption, variant));
     let mut table = matrix(name, caption, &methods, rows, |row| {
         let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));
-        let cells = row
-            .entries
-            .iter()
-            .map(|entry| error_cell(format, entry, test));
+        let cells = row.entries.iter().map(|entry| error_cell(format, entry, test));
         (format.label(row.dataset), cells.collect())
     });
     explain(&mut table, grid);
@@ -163,28 +155,16 @@ fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
 
 fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool {
     row.entries.iter().any(|entry| {
-        entry
-            .versus
-            .iter()
-            .zip(&grid.baselines)
-            .any(|(versus, &baseline)| {
-                let is_lower = entry.test_error < row.entries[baseline].test_error;
-                versus.by(test).1
-                    == if is_lower {
-                        Outcome::Worse
-                    } else {
-                        Outcome::Better
-                    }
-            })
+        entry.versus.iter().zip(&grid.baselines).any(|(versus, &baseline)| {
+            let is_lower = entry.test_error < row.entries[baseline].test_error;
+            versus.by(test).1 == if is_lower { Outcome::Worse } else { Outcome::Better }
+        })
     })
 }
 
 fn error_cell(format: ErrorFormat, entry: &Entry, test: PairedTest) -> Cell {
-    let marks = entry
-        .versus
-        .iter()
-        .zip(MARKS)
-        .map(|(versus, (better, worse))| match versus.by(test).1 {
+    let marks =
+        entry.versus.iter().zip(MARKS).map(|(versus, (better, worse))| match versus.by(test).1 {
             Outcome::Better => Some(better),
             Outcome::Worse => Some(worse),
             Outcome::Undecided => None,
@@ -194,10 +174,7 @@ fn error_cell(format: ErrorFormat, entry: &Entry, test: PairedTest) -> Cell {
 
 fn explain(table: &mut Table, grid: &Grid) {
     for (&baseline, (better, worse)) in grid.baselines.iter().zip(MARKS) {
-        table.explain(
-            better,
-            format!("significantly better than {}", grid.label(baseline)),
-        );
+        table.explain(better, format!("significantly better than {}", grid.label(baseline)));
         table.explain(worse, "significantly worse");
     }
 }
@@ -213,36 +190,21 @@ fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
     }
     let mut caption = format!("Means over the folds of {}.", row.dataset);
     for &baseline in &grid.baselines {
-        columns.push(Column::right(format!(
-            "Change from {}",
-            grid.label(baseline)
-        )));
-        columns.extend(
-            tests
-                .iter()
-                .map(|&test| Column::right(format!("p ({})", short_name(test)))),
-        );
+        columns.push(Column::right(format!("Change from {}", grid.label(baseline))));
+        columns
+            .extend(tests.iter().map(|&test| Column::right(format!("p ({})", short_name(test)))));
     }
     caption += &about_marks(grid, std::slice::from_ref(row), tests[0]);
-    let mut table = Table::new(
-        name_for("errors", variant),
-        caption_for(&caption, variant),
-        columns,
-    );
+    let mut table =
+        Table::new(name_for("errors", variant), caption_for(&caption, variant), columns);
     for (method, entry) in row.entries.iter().enumerate() {
         let mut cells = vec![grid.label(method).into(), decimal_cell(entry.size, 1)];
-        cells.extend([
-            format.cell(entry.train_error),
-            error_cell(format, entry, tests[0]),
-        ]);
+        cells.extend([format.cell(entry.train_error), error_cell(format, entry, tests[0])]);
         for (&baseline, versus) in grid.baselines.iter().zip(&entry.versus) {
             if baseline == method {
                 cells.resize(cells.len() + 1 + tests.len(), Cell::default());
             } else {
-                cells.push(change_cell(
-                    entry.test_error,
-                    row.entries[baseline].test_error,
-                ));
+                cells.push(change_cell(entry.test_error, row.entries[baseline].test_error));
                 cells.extend(tests.iter().map(|&test| p_cell(versus.by(test).0)));
             }
         }
@@ -262,11 +224,7 @@ fn finding(grid: &Grid, row: &Row) -> Option<String> {
         return Some(format!("No method has a lower test error than {name}."));
     }
     let (p, outcome) = row.entries[best].versus[0].by(PairedTest::CorrectedT);
-    let strength = if outcome == Outcome::Better {
-        "is significant"
-    } else {
-        "could be chance"
-    };
+    let strength = if outcome == Outcome::Better { "is significant" } else { "could be chance" };
     Some(format!(
         "The lowest test error is that of {}, with {}. Its lead over {name} {strength}: \
          p = {} by {}, not adjusted for the number of methods.",
@@ -285,11 +243,7 @@ fn all_tests(grid: &Grid) -> Table {
     let mut table = Table::new("tests", caption, columns);
     for row in &grid.rows {
         for (method, entry) in row.entries.iter().enumerate() {
-            let others = grid
-                .baselines
-                .iter()
-                .zip(&entry.versus)
-                .filter(|(b, _)| **b != method);
+            let others = grid.baselines.iter().zip(&entry.versus).filter(|(b, _)| **b != method);
             for (&baseline, versus) in others {
                 let names = [&row.problem.name, grid.label(method), grid.label(baseline)];
                 let numbers = [

@@ -21,10 +21,8 @@ pub fn add(
         |name| (0..grid.methods.len()).filter(move |&method| grid.methods[method].name == name);
     for exact in named("exact") {
         let label = grid.label(exact);
-        let searches: Vec<&Search> = searches
-            .iter()
-            .filter(|search| search.method == label)
-            .collect();
+        let searches: Vec<&Search> =
+            searches.iter().filter(|search| search.method == label).collect();
         let ordered = named("ordered").find(|&ordered| grid.size(ordered) == grid.size(exact));
         report.page.heading(format!("The best subset: {label}"));
         report.page.paragraph(proofs(label, &searches));
@@ -97,28 +95,15 @@ fn table(grid: &Grid, searches: &[&Search], exact: usize, ordered: Option<usize>
         "The share of the folds with a proof, and the largest gap between a subset's \
                        error and its lower bound."
             .to_owned();
-    let mut columns = vec![
-        Column::left("Data set"),
-        Column::right("Proved"),
-        Column::right("Largest gap"),
-    ];
+    let mut columns =
+        vec![Column::left("Data set"), Column::right("Proved"), Column::right("Largest gap")];
     if let Some(ordered) = ordered {
-        caption += &format!(
-            " The errors are changes from those of {}.",
-            grid.label(ordered)
-        );
+        caption += &format!(" The errors are changes from those of {}.", grid.label(ordered));
         columns.extend(["Training error", "Test error"].map(Column::right));
     }
     let mut table = Table::new(format!("optimum {}", grid.label(exact)), caption, columns);
-    for Row {
-        problem, entries, ..
-    } in &grid.rows
-    {
-        let own = || {
-            searches
-                .iter()
-                .filter(|search| search.dataset == problem.name)
-        };
+    for Row { problem, entries, .. } in &grid.rows {
+        let own = || searches.iter().filter(|search| search.dataset == problem.name);
         let mut cells = vec![
             Cell::from(problem.name.as_str()),
             percent_cell(mean(own().map(|search| f64::from(is_proved(search))))),

@@ -50,15 +50,9 @@ pub struct Versus {
 
 impl Versus {
     fn new(differences: &Differences, test_to_train: f64) -> Result<Self> {
-        let (ranked, t) = (
-            differences.wilcoxon(),
-            differences.corrected_t(test_to_train)?,
-        );
+        let (ranked, t) = (differences.wilcoxon(), differences.corrected_t(test_to_train)?);
         Ok(Self {
-            wilcoxon: (
-                ranked.p,
-                Outcome::of(ranked.p, ranked.negative > ranked.positive),
-            ),
+            wilcoxon: (ranked.p, Outcome::of(ranked.p, ranked.negative > ranked.positive)),
             t_test: (t.p, Outcome::of(t.p, t.t < 0.0)),
         })
     }
@@ -77,10 +71,7 @@ impl<'a> Grid<'a> {
         let scores = Score::read(dir)?;
         let mut groups: BTreeMap<(&str, &str), Vec<&Score>> = BTreeMap::new();
         for score in &scores {
-            groups
-                .entry((&score.dataset, &score.method))
-                .or_default()
-                .push(score);
+            groups.entry((&score.dataset, &score.method)).or_default().push(score);
         }
         let compare = &manifest.config.compare;
         let methods = compare.methods.as_slice();
@@ -100,12 +91,7 @@ impl<'a> Grid<'a> {
             let folds: Vec<Vec<&Score>> = folds.collect::<Result<_>>()?;
             rows.push(Row::new(manifest, problem, &folds, &baselines)?);
         }
-        Ok(Self {
-            manifest,
-            methods,
-            baselines,
-            rows,
-        })
+        Ok(Self { manifest, methods, baselines, rows })
     }
 
     pub fn label(&self, method: usize) -> &'a str {
@@ -123,9 +109,7 @@ impl<'a> Grid<'a> {
 
     /// Each variant with its rows.
     pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[Row<'a>])> {
-        let groups = self
-            .rows
-            .chunk_by(|a, b| a.problem.variant == b.problem.variant);
+        let groups = self.rows.chunk_by(|a, b| a.problem.variant == b.problem.variant);
         groups.map(|rows| (self.manifest.variant(rows[0].problem), rows))
     }
 
@@ -156,15 +140,8 @@ impl<'a> Grid<'a> {
             (0..self.methods.len()).map(error).collect()
         };
         let mut table = ScoreTable {
-            datasets: datasets
-                .values()
-                .map(|rows| rows[0].dataset.to_owned())
-                .collect(),
-            methods: self
-                .methods
-                .iter()
-                .map(|method| method.label.clone())
-                .collect(),
+            datasets: datasets.values().map(|rows| rows[0].dataset.to_owned()).collect(),
+            methods: self.methods.iter().map(|method| method.label.clone()).collect(),
             rows: datasets.values().map(means).collect(),
             scale: Scale::Raw,
             kind: ScoreKind::Loss,
@@ -180,10 +157,7 @@ impl<'a> Grid<'a> {
     /// A table's column for each variant, and the errors under it.
     pub fn by_variant(&self) -> (Vec<Column>, Vec<ScoreTable>) {
         let column = |(variant, rows): (&Variant, &[Row])| {
-            (
-                Column::right(variant.name.as_deref().unwrap_or("Change")),
-                self.errors(rows),
-            )
+            (Column::right(variant.name.as_deref().unwrap_or("Change")), self.errors(rows))
         };
         self.variants().map(column).unzip()
     }
@@ -224,20 +198,12 @@ impl<'a> Row<'a> {
                 size: mean(scores.iter().map(|score| score.size as f64)),
                 train_error: mean(scores.iter().map(|score| score.train_error)),
                 test_error: mean(own.iter().copied()),
-                folds: scores
-                    .iter()
-                    .map(|score| (score.size, score.test_error))
-                    .collect(),
+                folds: scores.iter().map(|score| (score.size, score.test_error)).collect(),
                 versus: versus.collect::<Result<_>>()?,
             })
         };
         let entries = folds.iter().map(entry).collect::<Result<_>>()?;
-        Ok(Self {
-            problem,
-            dataset: &facts.name,
-            task: facts.task,
-            entries,
-        })
+        Ok(Self { problem, dataset: &facts.name, task: facts.task, entries })
     }
 }
 
@@ -254,10 +220,7 @@ fn in_order<'s>(
     let expected = (1..=repeats).flat_map(|repeat| (1..=folds).map(move |fold| (repeat, fold)));
     scores.sort_by_key(|score| (score.repeat, score.fold));
     ensure!(
-        scores
-            .iter()
-            .map(|score| (score.repeat, score.fold))
-            .eq(expected),
+        scores.iter().map(|score| (score.repeat, score.fold)).eq(expected),
         "{file} needs a row for each of {repeats} x {folds} folds of `{label}` on `{name}`, and has \
          {}; run the study again",
         scores.len()

@@ -17,10 +17,7 @@ type Step = (&'static str, &'static str, &'static str);
 
 /// Two ways from Reduce-Error to the size rule with soft voting, the last step, and all at once.
 const STEPS: [&[Step]; 4] = [
-    &[
-        ("Size rule", "reduce-error", "re-sized"),
-        ("Then soft voting", "re-sized", "re-sized-soft"),
-    ],
+    &[("Size rule", "reduce-error", "re-sized"), ("Then soft voting", "re-sized", "re-sized-soft")],
     &[
         ("Soft voting", "reduce-error", "re-soft"),
         ("Then the size rule", "re-soft", "re-sized-soft"),
@@ -83,9 +80,7 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         "bagging",
         "rre",
     );
-    report
-        .findings
-        .extend(finding("Against not pruning at all.", &[practice], errors)?);
+    report.findings.extend(finding("Against not pruning at all.", &[practice], errors)?);
     Ok(())
 }
 
@@ -95,40 +90,26 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
 fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
     let (_, from, to) = STEPS[2][0];
     let (before, after) = (grid.find(from)?, grid.find(to)?);
-    let folds = grid.rows.iter().flat_map(|row| {
-        row.entries[before]
-            .folds
-            .iter()
-            .zip(&row.entries[after].folds)
-    });
-    let changes: Vec<(usize, f64)> = folds
-        .map(|(&(size, before), &(_, after))| (size, after - before))
-        .collect();
+    let folds = grid
+        .rows
+        .iter()
+        .flat_map(|row| row.entries[before].folds.iter().zip(&row.entries[after].folds));
+    let changes: Vec<(usize, f64)> =
+        folds.map(|(&(size, before), &(_, after))| (size, after - before)).collect();
     let share_and_change = |sizes: RangeInclusive<usize>| {
-        let within = || {
-            changes
-                .iter()
-                .filter(|(size, _)| sizes.contains(size))
-                .map(|&(_, change)| change)
-        };
+        let within =
+            || changes.iter().filter(|(size, _)| sizes.contains(size)).map(|&(_, change)| change);
         let share = within().count() as f64 / changes.len() as f64;
         (share > 0.0).then(|| (share, mean(within())))
     };
 
     let caption = "The mean change in test error from the subtraction, in percentage points, by the \
                    number of members that it is subtracted from.";
-    let columns = vec![
-        Column::left("Members"),
-        Column::right("Folds"),
-        Column::right("Change"),
-    ];
+    let columns = vec![Column::left("Members"), Column::right("Folds"), Column::right("Change")];
     let mut table = Table::new("subtraction", caption, columns);
-    for (name, sizes) in [
-        ("1", 1..=1),
-        ("2", 2..=2),
-        ("3 to 9", 3..=9),
-        ("10 or more", 10..=usize::MAX),
-    ] {
+    for (name, sizes) in
+        [("1", 1..=1), ("2", 2..=2), ("3 to 9", 3..=9), ("10 or more", 10..=usize::MAX)]
+    {
         if let Some((share, change)) = share_and_change(sizes) {
             table.push(vec![
                 name.into(),
@@ -161,7 +142,5 @@ fn finding(lead: &str, steps: &[Step], errors: &ScoreTable) -> Result<Option<Tex
         let duel = errors.duel(after, before)?;
         phrases.push(format!("{step}: {}", duel.describe()));
     }
-    Ok(Some(
-        Text::strong(lead).then(format!(" {} (not adjusted).", phrases.join(". "))),
-    ))
+    Ok(Some(Text::strong(lead).then(format!(" {} (not adjusted).", phrases.join(". ")))))
 }

@@ -16,17 +16,12 @@ pub fn add(report: &mut Report, grid: &Grid, pairs: &Pairs) -> Result<()> {
         return Ok(());
     }
     let ranks = Ranks::new(pairs.scores)?;
-    let order = ranks
-        .sorted()
-        .into_iter()
-        .map(|(method, rank)| format!("{method} {rank:.1}"));
-    report
-        .findings
-        .push(Text::strong("By mean rank:").then(format!(
-            " {}. The critical difference is {:.1}.",
-            series(order),
-            ranks.critical_difference
-        )));
+    let order = ranks.sorted().into_iter().map(|(method, rank)| format!("{method} {rank:.1}"));
+    report.findings.push(Text::strong("By mean rank:").then(format!(
+        " {}. The critical difference is {:.1}.",
+        series(order),
+        ranks.critical_difference
+    )));
     let page = &mut report.page;
     page.heading("Ranks");
     let unranked = grid.methods.iter().filter(|method| !method.ranked);
@@ -65,14 +60,9 @@ fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()>
         "Mean rank over the data sets, where 1 is the best: overall, and under each variant.";
     let mut table = Table::new("ranks", caption, columns);
     for (method, rank) in overall.sorted() {
-        let ranks = [rank]
-            .into_iter()
-            .chain(variants.iter().filter_map(|ranks| ranks.of(method)));
+        let ranks = [rank].into_iter().chain(variants.iter().filter_map(|ranks| ranks.of(method)));
         table.push(
-            [method.into()]
-                .into_iter()
-                .chain(ranks.map(|rank| decimal_cell(rank, 2)))
-                .collect(),
+            [method.into()].into_iter().chain(ranks.map(|rank| decimal_cell(rank, 2))).collect(),
         );
     }
     page.table(table);

@@ -11,34 +11,20 @@ pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
     page.heading("Ensemble sizes");
     let labels: Vec<&str> = labels(grid.manifest).collect();
     for (variant, rows) in grid.variants() {
-        let caption = caption_for(
-            "Mean number of distinct members in the final ensemble.",
-            variant,
-        ) + &counterpart(grid.manifest, "Table 3");
-        let is_whole = |method: usize| {
-            rows.iter()
-                .all(|row| row.entries[method].size.fract() == 0.0)
-        };
-        let decimals: Vec<usize> = (0..labels.len())
-            .map(|method| usize::from(!is_whole(method)))
-            .collect();
-        page.table(matrix(
-            name_for("sizes", variant),
-            caption,
-            &labels,
-            rows,
-            |row| {
-                let sizes = row.entries.iter().zip(&decimals);
-                let cells = sizes.map(|(entry, &decimals)| decimal_cell(entry.size, decimals));
-                (row.dataset.to_owned(), cells.collect())
-            },
-        ));
+        let caption =
+            caption_for("Mean number of distinct members in the final ensemble.", variant)
+                + &counterpart(grid.manifest, "Table 3");
+        let is_whole =
+            |method: usize| rows.iter().all(|row| row.entries[method].size.fract() == 0.0);
+        let decimals: Vec<usize> =
+            (0..labels.len()).map(|method| usize::from(!is_whole(method))).collect();
+        page.table(matrix(name_for("sizes", variant), caption, &labels, rows, |row| {
+            let sizes = row.entries.iter().zip(&decimals);
+            let cells = sizes.map(|(entry, &decimals)| decimal_cell(entry.size, decimals));
+            (row.dataset.to_owned(), cells.collect())
+        }));
     }
-    page.list(
-        labels
-            .iter()
-            .filter_map(|label| early_stops(grid, label, searches)),
-    );
+    page.list(labels.iter().filter_map(|label| early_stops(grid, label, searches)));
 }
 
 fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> {
@@ -46,10 +32,7 @@ fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> 
     let stopped: Vec<&Search> = own.filter(|search| search.early_stop.is_some()).collect();
     let reason = stopped.first()?.early_stop.as_ref()?;
 
-    let mut problems: Vec<&str> = stopped
-        .iter()
-        .map(|search| search.dataset.as_str())
-        .collect();
+    let mut problems: Vec<&str> = stopped.iter().map(|search| search.dataset.as_str()).collect();
     problems.dedup();
     let place = match problems.len() {
         ..=4 => series(problems),

@@ -47,10 +47,7 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
     }
     let mut table = Table::new(format!("against {name}"), caption, columns);
     for method in 0..grid.methods.len() {
-        let mut cells = vec![
-            grid.label(method).into(),
-            decimal_cell(grid.size(method), 1),
-        ];
+        let mut cells = vec![grid.label(method).into(), decimal_cell(grid.size(method), 1)];
         if method != baseline {
             let duel = errors.duel(method, baseline)?;
             cells.extend([duel.effect_cell(), duel.median_cell()]);
@@ -60,11 +57,8 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
             }
             cells.push(lower.into());
             for &test in &tests {
-                let outcomes = || {
-                    grid.rows
-                        .iter()
-                        .map(|row| row.entries[method].versus[position].by(test).1)
-                };
+                let outcomes =
+                    || grid.rows.iter().map(|row| row.entries[method].versus[position].by(test).1);
                 let count =
                     |side| Cell::from(outcomes().filter(|&outcome| outcome == side).count());
                 cells.extend([Outcome::Better, Outcome::Worse].map(count));
