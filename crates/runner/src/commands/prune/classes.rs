@@ -23,10 +23,8 @@ impl Grid {
         for (index, column) in table.columns().iter().enumerate() {
             match column.name.rsplit_once(':') {
                 Some((member, class)) => {
-                    drop(cells.insert(
-                        (members.number(member.trim()), classes.number(class.trim())),
-                        index,
-                    ))
+                    let cell = (members.number(member.trim()), classes.number(class.trim()));
+                    cells.insert(cell, index);
                 }
                 None => stray = stray.or(Some(index)),
             }
