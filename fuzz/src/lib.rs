@@ -4,7 +4,7 @@ use secateur_table::{Encoder, Options, Table};
 
 /// Reads `bytes` as the file `name`. Whatever can be encoded must encode to finite numbers.
 pub fn read_and_encode(name: &str, bytes: &[u8]) {
-    let options = Options { keep_empty_rows: bytes.len() % 2 == 0, ..Options::default() };
+    let options = Options { keep_empty_rows: bytes.len().is_multiple_of(2), ..Options::default() };
     let Ok(table) = Table::from_bytes(name, bytes.to_vec(), &options) else {
         return;
     };
