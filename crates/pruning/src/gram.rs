@@ -9,8 +9,6 @@ use pulp::{Arch, Simd, WithSimd};
 /// At these orders faer takes as long for a triangle as for the square. The least is one tile, and
 /// beyond the greatest a block leaves the cache, so that faer's packing pays.
 const SMALL: RangeInclusive<usize> = 16..=256;
-/// A tile is this many columns by two vectors.
-const COLUMNS: usize = 6;
 
 /// Adds `block` times its transpose to `sums`, by columns. Entries above the diagonal are void.
 pub(crate) fn add_products(sums: &mut [f64], block: MatRef<f64>) {
@@ -39,6 +37,14 @@ impl WithSimd for Tiles<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
+        if S::REGISTER_COUNT >= 32 { self.add::<S, 12>(simd) } else { self.add::<S, 6>(simd) }
+    }
+}
+
+impl Tiles<'_> {
+    /// A tile is `COLUMNS` columns by two vectors, and stays in registers.
+    #[inline(always)]
+    fn add<S: Simd, const COLUMNS: usize>(self, simd: S) {
         let (members, height) = (self.members, 2 * S::F64_LANES);
         for j in (0..members).step_by(COLUMNS) {
             for i in (j..members).step_by(height) {
@@ -46,8 +52,8 @@ impl WithSimd for Tiles<'_> {
                 let (top, left) = (i.min(members - height), j.min(members - COLUMNS));
                 let mut tile = [[simd.splat_f64s(0.0); 2]; COLUMNS];
                 for row in self.rows {
-                    let down = S::as_simd_f64s(&row[top..top + height]).0;
-                    for (column, &across) in tile.iter_mut().zip(&row[left..left + COLUMNS]) {
+                    let down = S::as_simd_f64s(&row[top..][..height]).0;
+                    for (column, &across) in tile.iter_mut().zip(&row[left..][..COLUMNS]) {
                         let across = simd.splat_f64s(across);
                         column[0] = simd.mul_add_e_f64s(down[0], across, column[0]);
                         column[1] = simd.mul_add_e_f64s(down[1], across, column[1]);
