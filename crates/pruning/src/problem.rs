@@ -179,13 +179,20 @@ impl<'a> Problem<'a> {
         Ok(self.error_matrix.get_or_init(|| matrix))
     }
 
-    /// The error of all members, equally weighted: from the error matrix if that is at hand.
-    pub(crate) fn full_error(&self, rule: Rule) -> Result<f64, Error> {
-        let all = Selection::uniform(0..self.members(), rule);
-        match self.error_matrix.get() {
-            Some(matrix) => Ok(matrix.mse(&all.members).max(0.0)),
-            None => all.error(self),
-        }
+    /// A selection's error. For a weighted mean it comes from the error matrix if that is at hand,
+    /// which saves a pass over the predictions.
+    pub(crate) fn quick_error(&self, selection: &Selection) -> Result<f64, Error> {
+        let Selection { members, weights, intercept, rule } = selection;
+        let surplus = weights.iter().sum::<f64>() - 1.0;
+        let is_mean = *rule == Rule::Sum
+            && *intercept == 0.0
+            && surplus.abs() <= weights.len() as f64 * f64::EPSILON;
+        let Some(matrix) = self.error_matrix.get().filter(|_| is_mean) else {
+            return selection.error(self);
+        };
+        let weighted = || members.iter().zip(weights);
+        let row_sum = |i| weighted().map(|(&j, weight)| weight * matrix.get(i, j)).sum::<f64>();
+        Ok(weighted().map(|(&i, weight)| weight * row_sum(i)).sum::<f64>().max(0.0))
     }
 
     /// The members' answers in a classification problem.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::pruner::lowest;
 use crate::validation::Validation;
-use crate::{Error, Estimate, Memorised, Method, Outcome, Problem};
+use crate::{Error, Estimate, Memorised, Method, Outcome, Problem, Selection};
 
 const DEFAULT_FOLDS: usize = 10;
 /// The choice of size is cross-validated inside each fold, so the work grows with their square.
@@ -132,8 +132,9 @@ impl Procedure {
         let start = Instant::now();
         let outcome = self.method.prune(problem, Some(keep), self.seed)?;
         let time = start.elapsed();
-        let error = outcome.selection.error(problem)?;
-        let full_error = problem.full_error(outcome.selection.rule)?;
+        let error = problem.quick_error(&outcome.selection)?;
+        let all = Selection::uniform(0..problem.members(), outcome.selection.rule);
+        let full_error = problem.quick_error(&all)?;
         Ok(Pruned {
             method: self.method.name(),
             outcome,

@@ -51,17 +51,17 @@ impl Residuals<'_> {
                     );
                 }
             } else {
-                for row in rows {
-                    let (values, y) = (self.row_values(row, &mut buffer), self.target[row]);
-                    vectorised(
-                        #[inline(always)]
-                        || {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for row in rows {
+                            let (values, y) = (self.row_values(row, &mut buffer), self.target[row]);
                             sums.iter_mut()
                                 .zip(values)
                                 .for_each(|(sum, f)| *sum += (f - y) * (f - y));
-                        },
-                    );
-                }
+                        }
+                    },
+                );
             }
             Ok(())
         })?;
@@ -174,6 +174,7 @@ impl Residuals<'_> {
     }
 
     /// Every member's prediction on a row, gathered in `buffer` unless they are contiguous.
+    #[inline(always)]
     fn row_values<'b>(&'b self, row: usize, buffer: &'b mut Vec<f64>) -> &'b [f64] {
         let values = self.values.column(self.rows.position(row));
         values.to_slice().unwrap_or_else(|| {
