@@ -1,12 +1,13 @@
-"""Measures how the time and peak memory of fit, predict and prune grow with the rows.
+"""Measures how the time and peak memory of fit, predict and prune grow with the data.
 
-    python scripts/bench/scale.py [fit] [predict] [prune]
+    python scripts/bench/scale.py [fit] [predict] [prune] [shapes]
 
 Run from the repository's root after `cargo build --release`, on Linux, with numpy and pyarrow.
 Takes a few minutes and 2 GB of temporary files. `SECATEUR` names another binary.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,26 @@ def ensemble(rng: np.random.Generator) -> Matrix:
     shared = 0.5 * rng.normal(size=(BLOCK_ROWS, 1))
     own = rng.normal(size=(BLOCK_ROWS, 1_000)) * np.linspace(0.3, 1.0, 1_000)
     return np.hstack([y, y + shared + own])
+
+
+def wide(rng: np.random.Generator) -> Matrix:
+    """Friedman's problem among 500 inputs."""
+    return np.hstack([friedman(rng), rng.random((BLOCK_ROWS, 480))])
+
+
+def many_levels(rng: np.random.Generator) -> Matrix:
+    """Friedman's problem, shifted by a last input of 300 levels."""
+    block = friedman(rng)
+    block[:, -1] = rng.integers(300, size=BLOCK_ROWS)
+    block[:, 0] += 3 * np.sin(block[:, -1])
+    return block
+
+
+def many_classes(rng: np.random.Generator) -> Matrix:
+    """49 classes on a grid of two inputs."""
+    block = friedman(rng)
+    block[:, 0] = 7 * np.floor(7 * block[:, 1]) + np.floor(7 * block[:, 2])
+    return block
 
 
 def write(path: Path, rows: int, draw: Draw) -> None:
@@ -100,8 +121,30 @@ def prune(data: Path, _model: Path) -> None:
         measure("`prune`", rows, 1_000, "prune", data, "--target", "y")
 
 
+def shapes(data: Path, model: Path) -> None:
+    """Data that stretches one dimension at a time, without the estimate; start-up; reports."""
+    cases: list[tuple[str, int, int, Draw, list[str]]] = [
+        ("wide", 1_000, 500, wide, []),
+        ("300 levels", 10_000, 20, many_levels, ["--categorical", "x20"]),
+        ("49 classes", 10_000, 20, many_classes, ["--task", "classification"]),
+        ("1,000 members", 1_000, 20, friedman, ["--members", "1000"]),
+        ("regression trees", 100_000, 20, friedman, ["--learner", "tree"]),
+        ("trees, 5 classes", 100_000, 20, five_classes, ["--learner", "tree"]),
+    ]
+    for label, rows, columns, draw, options in cases:
+        write(data, rows, draw)
+        options = [*options, "--target", "y", "--folds", "0"]
+        measure(f"`fit --folds 0`, {label}", rows, columns, "fit", data, "-o", model, *options)
+    measure("`init`, tiny", 16, 6, "init", "datasets/longley.csv", "--target", "Employed")
+    results = shutil.copytree(
+        "results/paper", data.with_name("paper"), ignore=lambda *_: [".cache"]
+    )
+    measure("`compare`", 24_000, 7, "compare", results / "comparison" / "scores.csv")
+    measure("`report`, the comparison", 24_000, 7, "report", results / "comparison")
+
+
 if __name__ == "__main__":
-    parts = {"fit": fit, "predict": predict, "prune": prune}
+    parts = {"fit": fit, "predict": predict, "prune": prune, "shapes": shapes}
     print("| Command | Table | Seconds | Peak MB | Matrix MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:

@@ -143,6 +143,6 @@ impl Job<'_> {
             lines.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
         let measure =
             |&[seconds, error, objective]: &[f64; 3]| Measure { seconds, error, objective };
-        Ok((version.into(), numbers.as_chunks().0.iter().map(measure).collect()))
+        Ok((version.trim().into(), numbers.as_chunks().0.iter().map(measure).collect()))
     }
 }
