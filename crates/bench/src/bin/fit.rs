@@ -8,8 +8,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use secateur_bench::{median, output_of, peer, print_head, timed};
+use secateur_bench::{output_of, peer, print_head, timed};
 use secateur_learner::resample::{Layout, Split, k_fold};
+use secateur_stats::median;
 use secateur_table::Table;
 use serde_json::{Value, json};
 

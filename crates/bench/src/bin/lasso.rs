@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 use ndarray::s;
-use secateur_bench::{median, output_of, peer, print_head, timed, use_one_core};
+use secateur_bench::{output_of, peer, print_head, timed, use_one_core};
 use secateur_pruning::{Method, Predictions, Problem, Target};
+use secateur_stats::median;
 use secateur_table::Table;
 
 fn main() -> Result<()> {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use secateur_learner::Learner;
+use secateur_stats::median;
 use serde::{Deserialize, Serialize};
 
 use super::curve::{Errors, mean_curve};
@@ -86,9 +87,8 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
             results.curves.extend(mean_curve(problem, entrant, sizes, &folds, |fold| &fold.curve));
         }
     }
-    for (entrant, mut seconds) in plan.entrants.iter().zip(seconds) {
-        seconds.sort_by(f64::total_cmp);
-        let median_seconds = seconds[(seconds.len() - 1) / 2].midpoint(seconds[seconds.len() / 2]);
+    for (entrant, seconds) in plan.entrants.iter().zip(seconds) {
+        let median_seconds = median(seconds);
         results.times.push(MethodTime { method: entrant.label.to_owned(), median_seconds });
     }
     Ok(())

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use ndarray::{Array2, Axis};
-use secateur_bench::{median, output_of, peer, timed};
+use secateur_bench::{output_of, peer, timed};
 use secateur_learner::resample::{Split, bootstrap};
 use secateur_learner::{Learner, Samples, Target, bag};
 use secateur_pruning::{Predictions, Rule, Selection};
+use secateur_stats::median;
 use secateur_table::{Encoder, Options, Table};
 
 const SEED: u64 = 1;

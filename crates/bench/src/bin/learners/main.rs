@@ -6,9 +6,10 @@ mod job;
 mod peak;
 
 use anyhow::Result;
-use secateur_bench::{geometric_mean, print_head, use_one_core};
+use secateur_bench::{print_head, use_one_core};
 use secateur_learner::resample::{Layout, hold_out, k_fold};
 use secateur_learner::{Learner, NetworkParams, TreeParams};
+use secateur_stats::geometric_mean;
 
 use crate::job::{Data, Job};
 
@@ -95,15 +96,15 @@ fn grid() -> Result<()> {
         let [theirs, ours] = [theirs, ours].map(|bags| {
             bags.iter().map(|bag| bag.seconds).sum::<f64>() * 1e3 / (bags.len() * MEMBERS) as f64
         });
-        let (speed, objective) = (theirs / ours, geometric_mean(&shares));
+        let (speed, objective) = (theirs / ours, geometric_mean(shares));
         println!("| {name} | {theirs:.1} | {ours:.3} | {speed:.0}x | {objective:.3} |");
         speeds.push(speed);
         objectives.push(objective);
     }
     println!(
         "| geometric mean | | | {:.0}x | {:.3} |",
-        geometric_mean(&speeds),
-        geometric_mean(&objectives)
+        geometric_mean(speeds),
+        geometric_mean(objectives)
     );
     Ok(())
 }
