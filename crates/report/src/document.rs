@@ -136,6 +136,17 @@ impl Document {
         self.blocks.push(Block::Figure(figure));
     }
 
+    /// Appends to the caption of each table and figure what `ending` gives for its file's name.
+    pub fn extend_captions(&mut self, ending: impl Fn(&str) -> Option<String>) {
+        for block in &mut self.blocks {
+            if let Block::Table(Table { name, caption, .. })
+            | Block::Figure(Figure { name, caption, .. }) = block
+            {
+                caption.extend(ending(name));
+            }
+        }
+    }
+
     /// The document as `STEM.html`, `STEM.md` and `STEM.tex`, and its tables' and figures' files.
     pub fn files(&self, stem: &str) -> Vec<File> {
         let mut files = vec![

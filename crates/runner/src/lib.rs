@@ -9,6 +9,8 @@ pub mod config;
 pub mod dataset;
 pub mod ensemble;
 pub mod model;
+mod papers;
 pub mod progress;
+pub mod publish;
 mod reports;
 pub mod study;

@@ -1,11 +1,13 @@
 //! `secateur report`: the reports of finished studies, made again from their stored results.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::reports;
+use crate::progress::note;
+use crate::publish::{self, Published};
 use crate::study::{Manifest, join_shards};
 
 /// Make a study's report again, or an index of several studies
@@ -26,7 +28,7 @@ pub fn run(Args { dir }: Args) -> Result<()> {
     let name = dir.display();
     ensure!(!dir.is_file(), "{name} is a file; name the folder that `secateur run` wrote");
     if holds_study(&dir)? {
-        return reports::write(&dir);
+        return show(publish::study(&dir)?);
     }
     let mut studies = Vec::new();
     for entry in fs::read_dir(&dir).with_context(|| format!("cannot read {name}"))? {
@@ -42,7 +44,14 @@ pub fn run(Args { dir }: Args) -> Result<()> {
         Manifest::FILE
     );
     studies.sort();
-    reports::write_with_index(&dir, &studies)
+    show(publish::index(&dir, &studies)?)
+}
+
+/// Prints a report's main tables, and where the rest is.
+pub fn show(Published { page, summary }: Published) -> Result<()> {
+    io::stdout().write_all(summary.as_bytes())?;
+    note(format_args!("\nwrote {}", page.display()));
+    Ok(())
 }
 
 fn holds_study(dir: &Path) -> Result<bool> {

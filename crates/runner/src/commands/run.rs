@@ -57,5 +57,5 @@ pub fn run(args: Args) -> Result<()> {
         note(format_args!("shard {shard} is done; when all are, run: secateur report {dir}"));
         return Ok(());
     }
-    crate::reports::write(&study.run()?)
+    super::report::show(crate::publish::study(&study.run()?)?)
 }

@@ -6,10 +6,9 @@ use anyhow::Result;
 use secateur_report::number::significant;
 use secateur_report::{Cell, Chart, Column, Table, panels};
 
+use super::Report;
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{change_cell, counterpart, figure, labels, series};
-use super::{Report, claims};
-use crate::config::Paper;
+use super::wording::{change_cell, figure, labels, series};
 use crate::study::{Manifest, Problem, Terms};
 
 /// The error or one of its terms.
@@ -61,12 +60,8 @@ pub struct Decomposition<'a> {
     terms: Curves<Terms>,
 }
 
-pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
-    let terms = Curves::read(dir)?.complete(manifest)?;
-    let study = Decomposition { manifest, terms };
-    if manifest.config.paper == Some(Paper::HernandezLobato2011) {
-        report.check_claims(claims::of_decomposition(&study));
-    }
+pub fn add(report: &mut Report, study: &Decomposition) {
+    let manifest = study.manifest;
     report.page.heading("Bias, variance and covariance");
     report.page.paragraph(
         "The squared error of the mean of u members is their squared bias, plus their variance \
@@ -81,9 +76,8 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
         let names = || problems.iter().map(|problem| problem.name.as_str());
         let caption = format!(
             "The error and its terms against the number of members kept, on {}. Bands are one \
-             standard error to each side. {CUT_OFF}{}",
-            series(names()),
-            counterpart(manifest, "Figures 4 and 5")
+             standard error to each side. {CUT_OFF}",
+            series(names())
         );
         let name = format!("decomposition {}", names().collect::<Vec<_>>().join(" "));
         report.page.figure(figure(name, caption, panels(&charts.concat(), 2)));
@@ -93,10 +87,13 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
     if !gains.is_empty() {
         report.feature(gains);
     }
-    Ok(())
 }
 
-impl Decomposition<'_> {
+impl<'a> Decomposition<'a> {
+    pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
+        Ok(Self { manifest, terms: Curves::read(dir)?.complete(manifest)? })
+    }
+
     /// A method's terms at the size that the config prunes to.
     pub fn kept(&self, problem: &Problem, label: &str) -> Option<&Terms> {
         self.terms.at(problem, label, self.manifest.variant(problem).ensemble.keep)

@@ -1,120 +1,124 @@
 //! Reports, made from a study's manifest and CSV files and from nothing else.
 
 pub mod across;
-mod claims;
-mod comparison;
+pub mod comparison;
 mod curves;
-mod decomposition;
-mod index;
-mod optimality;
-mod output;
-mod overview;
-mod scaling;
-mod wording;
+pub mod decomposition;
+pub mod optimality;
+pub mod output;
+pub mod overview;
+pub mod wording;
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use secateur_report::{Document, Figure, Table, Text};
 
 use crate::config::StudyKind;
-use crate::progress::note;
 use crate::study::Manifest;
 use across::ScoreTable;
-use claims::Claims;
+use comparison::grid::Grid;
+use decomposition::Decomposition;
+use optimality::Optimality;
+use wording::count;
 
 /// The significance level of every test.
-const LEVEL: f64 = 0.05;
+pub const LEVEL: f64 = 0.05;
 /// The name of a study's report, without its extension.
-const STEM: &str = "report";
+pub const STEM: &str = "report";
 
-/// A study's report, and what the index of several studies takes from it.
-struct Report {
-    manifest: Manifest,
-    page: Document,
+/// What a study's CSV files hold.
+pub enum Measurements<'a> {
+    Comparison(Grid<'a>),
+    Optimality(Optimality<'a>),
+    Decomposition(Decomposition<'a>),
+}
+
+impl<'a> Measurements<'a> {
+    pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
+        Ok(match manifest.config.study {
+            StudyKind::Comparison => Self::Comparison(Grid::read(manifest, dir)?),
+            StudyKind::Optimality => Self::Optimality(Optimality::read(manifest, dir)?),
+            StudyKind::Decomposition => Self::Decomposition(Decomposition::read(manifest, dir)?),
+        })
+    }
+}
+
+/// A study's report, and what an index of several studies may take from it.
+pub struct Report {
+    pub manifest: Manifest,
+    /// The name of the study's folder.
+    pub folder: String,
+    pub page: Document,
     /// The part of the page that is printed.
-    terminal: Document,
-    claims: Option<Claims>,
+    pub terminal: Document,
     /// A comparison's mean errors.
-    errors: Option<ScoreTable>,
-    /// What a comparison shows that no paper claims.
-    findings: Vec<Text>,
+    pub errors: Option<ScoreTable>,
+    /// What a comparison shows, in a sentence each.
+    pub findings: Vec<Text>,
     /// The figure that sums up a comparison.
-    headline: Option<Figure>,
+    pub headline: Option<Figure>,
 }
 
 impl Report {
-    fn read(dir: &Path) -> Result<Self> {
-        let manifest = Manifest::read(dir)?;
+    /// The title, the description and the caveats.
+    pub fn open(manifest: &Manifest, dir: &Path) -> Self {
         let blank = Document::new(&manifest.config.title);
         let mut report = Self {
             manifest: manifest.clone(),
+            folder: dir.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             page: blank.clone(),
             terminal: blank,
-            claims: None,
             errors: None,
             findings: Vec::new(),
             headline: None,
         };
         overview::open(&mut report);
-        let add = match manifest.config.study {
-            StudyKind::Comparison => comparison::add,
-            StudyKind::Optimality => optimality::add,
-            StudyKind::Decomposition => decomposition::add,
-        };
-        add(&mut report, &manifest, dir)
-            .with_context(|| format!("cannot make the report of {}", dir.display()))?;
-        overview::close(&mut report.page, &manifest);
-        Ok(report)
+        report
+    }
+
+    /// Adds the results and the protocol.
+    pub fn complete(&mut self, measurements: &Measurements) -> Result<()> {
+        match measurements {
+            Measurements::Comparison(grid) => comparison::add(self, grid)?,
+            Measurements::Optimality(study) => optimality::add(self, study),
+            Measurements::Decomposition(study) => decomposition::add(self, study),
+        }
+        overview::close(&mut self.page, &self.manifest);
+        Ok(())
     }
 
     /// Adds a table to both the page and the terminal.
-    fn feature(&mut self, table: Table) {
+    pub fn feature(&mut self, table: Table) {
         self.terminal.table(table.clone());
         self.page.table(table);
     }
 
     /// Adds a paragraph to both the page and the terminal.
-    fn announce(&mut self, text: impl Into<Text>) {
+    pub fn announce(&mut self, text: impl Into<Text>) {
         let text = text.into();
         self.terminal.paragraph(text.clone());
         self.page.paragraph(text);
     }
 
-    fn check_claims(&mut self, claims: Claims) {
-        self.page.heading("The paper's claims");
-        let tally = claims::tally([&claims]);
-        self.terminal.paragraph(format!("The paper's claims are in the report. {tally}"));
-        self.page.paragraph(Text::strong(tally).then(format!(" {}", claims.source())));
-        claims.add_to(&mut self.page, "claims");
-        self.claims = Some(claims);
+    /// A link to the report from the folder above it.
+    pub fn link(&self) -> Text {
+        Text::link(&self.manifest.config.title, format!("{}/{STEM}", self.folder))
     }
-}
 
-/// Writes the report of the study in `dir`, and prints its main tables.
-pub fn write(dir: &Path) -> Result<()> {
-    let report = Report::read(dir)?;
-    publish(dir, STEM, &report.page, &report.terminal)
-}
-
-/// Writes the report of each of `studies`, which are folders in `dir`, and an index of them.
-pub fn write_with_index(dir: &Path, studies: &[PathBuf]) -> Result<()> {
-    let mut reports = Vec::new();
-    for study in studies {
-        let report = Report::read(study)?;
-        output::save(study, STEM, &report.page)?;
-        let folder = study.file_name().unwrap_or_default().to_string_lossy();
-        reports.push((folder.into_owned(), report));
+    /// The study's line in an index.
+    pub fn entry(&self) -> Text {
+        let manifest = &self.manifest;
+        let covered = manifest.datasets.len();
+        let datasets = match manifest.missing.len() {
+            0 => count(covered, "data set"),
+            missing => format!("{covered} of {} data sets", covered + missing),
+        };
+        self.link().then(format!(
+            ": {} of {} on {datasets}{}.",
+            manifest.config.study,
+            count(manifest.config.compare.methods.len(), "method"),
+            if manifest.partial { ", a partial run" } else { "" }
+        ))
     }
-    let index = index::of(&reports)?;
-    publish(dir, "index", &index, &index)
-}
-
-fn publish(dir: &Path, stem: &str, page: &Document, terminal: &Document) -> Result<()> {
-    output::save(dir, stem, page)?;
-    io::stdout().write_all(terminal.to_text().as_bytes())?;
-    let path = dir.join(format!("{stem}.html"));
-    note(format_args!("\nwrote {}", path.display()));
-    Ok(())
 }

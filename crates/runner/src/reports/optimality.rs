@@ -7,12 +7,9 @@ use secateur_report::number::percent;
 use secateur_report::{Cell, Chart, Column, Table, panels};
 use secateur_stats::mean;
 
+use super::Report;
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{
-    ErrorFormat, change_cell, counterpart, figure, labels, measure, percent_cell, shown,
-};
-use super::{Report, claims};
-use crate::config::Paper;
+use super::wording::{ErrorFormat, change_cell, figure, labels, measure, percent_cell, shown};
 use crate::study::{CurvePoint, Manifest, Overlap, Problem};
 
 /// An optimality study's results.
@@ -24,18 +21,8 @@ pub struct Optimality<'a> {
     exact: &'a str,
 }
 
-pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
-    let exact = manifest.config.compare.methods.iter().find(|method| method.name == "exact");
-    let study = Optimality {
-        manifest,
-        errors: Curves::read(dir)?.complete(manifest)?,
-        overlaps: Curves::read(dir)?,
-        exact: &exact.context("an optimality study needs the method `exact`")?.label,
-    };
-    if manifest.config.paper == Some(Paper::HernandezLobato2011) {
-        report.check_claims(claims::of_optimality(&study));
-    }
-
+pub fn add(report: &mut Report, study: &Optimality) {
+    let manifest = study.manifest;
     let overlaps: Vec<&Overlap> =
         study.cases().flat_map(|(problem, label)| study.overlaps.of(problem, label)).collect();
     if !overlaps.is_empty() {
@@ -51,11 +38,7 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
             manifest.problems.iter().map(|problem| study.overlap_chart(problem)).collect();
         let caption =
             "The mean share of a pruner's members that the best subset of the same size has too.";
-        report.page.figure(figure(
-            "overlap",
-            caption.to_owned() + &counterpart(manifest, "Figure 2"),
-            panels(&charts, 2),
-        ));
+        report.page.figure(figure("overlap", caption, panels(&charts, 2)));
         report.feature(study.closeness());
     }
 
@@ -65,16 +48,21 @@ pub fn add(report: &mut Report, manifest: &Manifest, dir: &Path) -> Result<()> {
     let caption = format!(
         "Mean training error (left) and test error (right) against the number of members kept. {CUT_OFF}"
     );
-    report.page.figure(figure(
-        "error-by-size",
-        caption + &counterpart(manifest, "Figure 3"),
-        panels(&charts, 2),
-    ));
+    report.page.figure(figure("error-by-size", caption, panels(&charts, 2)));
     report.feature(study.minima());
-    Ok(())
 }
 
 impl<'a> Optimality<'a> {
+    pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
+        let exact = manifest.config.compare.methods.iter().find(|method| method.name == "exact");
+        Ok(Self {
+            manifest,
+            errors: Curves::read(dir)?.complete(manifest)?,
+            overlaps: Curves::read(dir)?,
+            exact: &exact.context("an optimality study needs the method `exact`")?.label,
+        })
+    }
+
     fn cases(&self) -> impl Iterator<Item = (&'a Problem, &'a str)> {
         let problems = self.manifest.problems.iter();
         problems.flat_map(|problem| labels(self.manifest).map(move |label| (problem, label)))

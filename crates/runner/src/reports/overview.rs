@@ -4,7 +4,7 @@ use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
 
 use super::Report;
-use super::wording::{caption_for, count, counterpart, series};
+use super::wording::{caption_for, count, series};
 use crate::config::{Ensemble, LearnerGrid, Method, Source, StudyKind};
 use crate::study::Manifest;
 
@@ -81,9 +81,7 @@ fn datasets(manifest: &Manifest) -> Table {
     if manifest.datasets.iter().any(|facts| facts.rows.is_none()) {
         caption += " A generated set's rows are drawn afresh for each split.";
     }
-    if manifest.config.study == StudyKind::Comparison {
-        caption += &counterpart(manifest, "Table 1");
-    }
+
     let mut table = Table::new("datasets", caption, columns);
     for (facts, dataset) in manifest.datasets.iter().zip(&manifest.config.datasets) {
         let source = match (&dataset.source, &dataset.origin) {

@@ -3,7 +3,7 @@
 use secateur_report::number::{self, Format};
 use secateur_report::{Cell, Figure};
 
-use crate::config::{Paper, Variant};
+use crate::config::Variant;
 use crate::dataset::Task;
 use crate::study::Manifest;
 
@@ -65,14 +65,6 @@ pub fn caption_for(caption: &str, variant: &Variant) -> String {
     match &variant.name {
         Some(name) => format!("{name}: {caption}"),
         None => caption.to_owned(),
-    }
-}
-
-/// The end of a caption that names its counterpart in the 2011 paper, in that paper's studies.
-pub fn counterpart(manifest: &Manifest, part: &str) -> String {
-    match manifest.config.paper {
-        Some(Paper::HernandezLobato2011) => format!(" This corresponds to the paper's {part}."),
-        _ => String::new(),
     }
 }
 

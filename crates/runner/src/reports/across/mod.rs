@@ -43,7 +43,7 @@ pub enum ScoreKind {
 
 /// How the first of two methods fares in a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Standing {
     /// It is significantly better.
     Better,
     /// It is significantly worse.
@@ -52,8 +52,8 @@ pub enum Outcome {
     Undecided,
 }
 
-impl Outcome {
-    pub(super) fn of(p: f64, is_ahead: bool) -> Self {
+impl Standing {
+    pub fn of(p: f64, is_ahead: bool) -> Self {
         match (p < LEVEL, is_ahead) {
             (true, true) => Self::Better,
             (true, false) => Self::Worse,
@@ -84,12 +84,12 @@ impl ScoreTable {
         self.rows.iter().flatten().all(|&score| score > 0.0)
     }
 
-    pub(super) fn column(&self, method: usize) -> Vec<f64> {
+    pub fn column(&self, method: usize) -> Vec<f64> {
         self.rows.iter().map(|row| row[method]).collect()
     }
 
     /// Compares two columns by Wilcoxon's test.
-    pub(super) fn duel(&self, first: usize, second: usize) -> Result<Duel> {
+    pub fn duel(&self, first: usize, second: usize) -> Result<Duel> {
         let differences = Differences::new(&self.column(first), &self.column(second), self.scale)?;
         let test = differences.wilcoxon();
         let (good, lead) = match self.kind {
@@ -110,7 +110,7 @@ impl ScoreTable {
     }
 
     /// What a [`Duel`]'s effect is, for a caption.
-    pub(super) fn effect_meaning(&self) -> &'static str {
+    pub fn effect_meaning(&self) -> &'static str {
         match (self.scale, self.kind) {
             (Scale::Log, _) => "the geometric mean over the data sets",
             (Scale::Raw, ScoreKind::ErrorRate) => {
@@ -135,7 +135,7 @@ pub struct Duel {
     /// The sum of the signed ranks, positive if the first is ahead.
     lead: f64,
     /// The mean of the first's score less the second's, on `scale`.
-    pub(super) difference: f64,
+    pub difference: f64,
     /// Their median.
     median: f64,
     scale: Scale,
@@ -154,13 +154,13 @@ impl Duel {
         }
     }
 
-    /// The outcome, given this duel's p-value or an adjusted one.
-    pub(super) fn outcome(&self, p: f64) -> Outcome {
-        Outcome::of(p, self.lead > 0.0)
+    /// The standing, given this duel's p-value or an adjusted one.
+    pub fn standing(&self, p: f64) -> Standing {
+        Standing::of(p, self.lead > 0.0)
     }
 
     /// How the first's score differs from the second's, for a table.
-    pub(super) fn effect_cell(&self) -> Cell {
+    pub fn effect_cell(&self) -> Cell {
         let value = match self.scale {
             Scale::Log => self.difference.exp_m1(),
             Scale::Raw => self.difference,
@@ -169,12 +169,12 @@ impl Duel {
     }
 
     /// The same on the median data set.
-    pub(super) fn median_cell(&self) -> Cell {
+    pub fn median_cell(&self) -> Cell {
         Self { difference: self.median, ..*self }.effect_cell()
     }
 
     /// The mean effect for a sentence.
-    pub(super) fn effect(&self) -> String {
+    pub fn effect(&self) -> String {
         match (self.scale, self.kind) {
             (Scale::Raw, ScoreKind::ErrorRate) => self.bare_effect() + " points",
             _ => self.bare_effect(),
@@ -191,7 +191,7 @@ impl Duel {
     }
 
     /// The effect on an error with the evidence for it.
-    pub(super) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let (wins, total) = (self.wins, self.wins + self.ties + self.losses);
         format!("{}, lower on {wins} of {total}, p = {}", self.effect(), number::p_value(self.p))
     }

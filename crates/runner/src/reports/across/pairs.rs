@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use secateur_report::{Cell, Column, Mark, Table};
 use secateur_stats::{Ranking, Wilcoxon, holm};
 
-use super::{Duel, Outcome, ScoreTable};
+use super::{Duel, ScoreTable, Standing};
 use crate::reports::LEVEL;
 use crate::reports::wording::{count, p_cell};
 
@@ -23,9 +23,9 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// The outcome after Holm's correction.
-    pub fn outcome(&self) -> Outcome {
-        self.duel.outcome(self.p_holm)
+    /// The standing after Holm's correction.
+    pub fn standing(&self) -> Standing {
+        self.duel.standing(self.p_holm)
     }
 
     fn reversed(self) -> Self {
@@ -73,7 +73,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// Says so if no test of the family can be significant.
-    pub(super) fn caveat(&self) -> Option<String> {
+    pub fn caveat(&self) -> Option<String> {
         (!self.can_decide()).then(|| {
             format!(
                 "With {} and {}, no Wilcoxon test can be significant after Holm's correction, \
@@ -85,7 +85,7 @@ impl<'a> Pairs<'a> {
     }
 
     /// The tests, each from the side of the method with the better mean rank.
-    pub(super) fn table(&self, ranking: &Ranking) -> Table {
+    pub fn table(&self, ranking: &Ranking) -> Table {
         let caption = format!(
             "Each pair of methods across the data sets, the one with the better rank first. The \
              change is that of A's score from B's: {}. The p-values are two-sided: Wilcoxon's on \

@@ -7,14 +7,13 @@ use secateur_stats::Wilcoxon;
 use super::grid::{Entry, Grid, Row};
 use crate::config::{PairedTest, Variant};
 use crate::dataset::Task;
-use crate::reports::across::Outcome;
+use crate::reports::across::Standing;
 use crate::reports::wording::{
-    ErrorFormat, caption_for, change_cell, count, counterpart, decimal_cell, labels, measure,
-    name_for, p_cell,
+    ErrorFormat, caption_for, change_cell, count, decimal_cell, labels, measure, name_for, p_cell,
 };
 use crate::reports::{LEVEL, Report};
 
-/// The marks for better and for worse than each baseline. The first two pairs are the 2011 paper's.
+/// The marks for better and for worse than each baseline.
 const MARKS: [(Mark, Mark); 4] = [
     (Mark::Bold, Mark::Underline),
     (Mark::Symbol('◄'), Mark::Symbol('▷')),
@@ -119,9 +118,7 @@ fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: Paired
         (false, _) => "Percentage of the test rows misclassified.",
     }
     .to_owned();
-    if test == PairedTest::Wilcoxon {
-        caption += &counterpart(grid.manifest, "Table 2");
-    }
+
     caption += &about_marks(grid, rows, test);
     if rows.iter().any(|row| is_marked_against_its_mean(grid, row, test)) {
         caption +=
@@ -157,7 +154,7 @@ fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool 
     row.entries.iter().any(|entry| {
         entry.versus.iter().zip(&grid.baselines).any(|(versus, &baseline)| {
             let is_lower = entry.test_error < row.entries[baseline].test_error;
-            versus.by(test).1 == if is_lower { Outcome::Worse } else { Outcome::Better }
+            versus.by(test).1 == if is_lower { Standing::Worse } else { Standing::Better }
         })
     })
 }
@@ -165,9 +162,9 @@ fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool 
 fn error_cell(format: ErrorFormat, entry: &Entry, test: PairedTest) -> Cell {
     let marks =
         entry.versus.iter().zip(MARKS).map(|(versus, (better, worse))| match versus.by(test).1 {
-            Outcome::Better => Some(better),
-            Outcome::Worse => Some(worse),
-            Outcome::Undecided => None,
+            Standing::Better => Some(better),
+            Standing::Worse => Some(worse),
+            Standing::Undecided => None,
         });
     marks.fold(format.cell(entry.test_error), Cell::marked)
 }
@@ -223,8 +220,8 @@ fn finding(grid: &Grid, row: &Row) -> Option<String> {
     if error(best) == error(baseline) {
         return Some(format!("No method has a lower test error than {name}."));
     }
-    let (p, outcome) = row.entries[best].versus[0].by(PairedTest::CorrectedT);
-    let strength = if outcome == Outcome::Better { "is significant" } else { "could be chance" };
+    let (p, standing) = row.entries[best].versus[0].by(PairedTest::CorrectedT);
+    let strength = if standing == Standing::Better { "is significant" } else { "could be chance" };
     Some(format!(
         "The lowest test error is that of {}, with {}. Its lead over {name} {strength}: \
          p = {} by {}, not adjusted for the number of methods.",

@@ -6,7 +6,7 @@ use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::{Wilcoxon, mean, median};
 
 use super::grid::{Grid, Row};
-use crate::reports::across::{Outcome, ScoreTable};
+use crate::reports::across::{ScoreTable, Standing};
 use crate::reports::wording::{change_cell, count, percent_cell};
 use crate::reports::{LEVEL, Report};
 use crate::study::Search;
@@ -73,10 +73,10 @@ fn generalisation(grid: &Grid, errors: &ScoreTable, exact: usize, ordered: usize
         return Ok(question.then(" There are too few data sets for a test across them; the table has the change on each."));
     }
     let duel = errors.duel(exact, ordered)?;
-    let answer = match duel.outcome(duel.p) {
-        Outcome::Better => "Yes.",
-        Outcome::Worse => "No: it generalises worse.",
-        Outcome::Undecided => "Not measurably.",
+    let answer = match duel.standing(duel.p) {
+        Standing::Better => "Yes.",
+        Standing::Worse => "No: it generalises worse.",
+        Standing::Undecided => "Not measurably.",
     };
     Ok(question.then(format!(
         " {answer} The test error of {} differs from that of {} by {}, and is lower on {} of {} data \

@@ -9,8 +9,9 @@ use secateur_stats::{Differences, Scale, mean};
 
 use crate::config::{Method, PairedTest, Variant};
 use crate::dataset::Task;
-use crate::reports::across::{Outcome, ScoreKind, ScoreTable};
-use crate::study::{Manifest, Problem, Record, Score};
+use crate::reports::across::{ScoreKind, ScoreTable, Standing};
+use crate::reports::curves::Curves;
+use crate::study::{Choice, CurvePoint, Manifest, Problem, Record, Score, Search};
 
 /// All methods on all problems.
 pub struct Grid<'a> {
@@ -20,6 +21,9 @@ pub struct Grid<'a> {
     pub baselines: Vec<usize>,
     /// One for each of the manifest's problems.
     pub rows: Vec<Row<'a>>,
+    pub curves: Curves<CurvePoint>,
+    pub searches: Vec<Search>,
+    pub choices: Vec<Choice>,
 }
 
 /// All methods on one problem.
@@ -44,21 +48,21 @@ pub struct Entry {
 
 /// A method against a baseline, over the folds of one problem.
 pub struct Versus {
-    wilcoxon: (f64, Outcome),
-    t_test: (f64, Outcome),
+    wilcoxon: (f64, Standing),
+    t_test: (f64, Standing),
 }
 
 impl Versus {
     fn new(differences: &Differences, test_to_train: f64) -> Result<Self> {
         let (ranked, t) = (differences.wilcoxon(), differences.corrected_t(test_to_train)?);
         Ok(Self {
-            wilcoxon: (ranked.p, Outcome::of(ranked.p, ranked.negative > ranked.positive)),
-            t_test: (t.p, Outcome::of(t.p, t.t < 0.0)),
+            wilcoxon: (ranked.p, Standing::of(ranked.p, ranked.negative > ranked.positive)),
+            t_test: (t.p, Standing::of(t.p, t.t < 0.0)),
         })
     }
 
-    /// A test's p-value and outcome.
-    pub fn by(&self, test: PairedTest) -> (f64, Outcome) {
+    /// A test's p-value and standing.
+    pub fn by(&self, test: PairedTest) -> (f64, Standing) {
         match test {
             PairedTest::CorrectedT => self.t_test,
             PairedTest::Wilcoxon => self.wilcoxon,
@@ -91,7 +95,9 @@ impl<'a> Grid<'a> {
             let folds: Vec<Vec<&Score>> = folds.collect::<Result<_>>()?;
             rows.push(Row::new(manifest, problem, &folds, &baselines)?);
         }
-        Ok(Self { manifest, methods, baselines, rows })
+        let (curves, searches, choices) =
+            (Curves::read(dir)?, Search::read(dir)?, Choice::read(dir)?);
+        Ok(Self { manifest, methods, baselines, rows, curves, searches, choices })
     }
 
     pub fn label(&self, method: usize) -> &'a str {

@@ -4,7 +4,7 @@ use secateur_report::Document;
 
 use super::errors::matrix;
 use super::grid::{Grid, Row};
-use crate::reports::wording::{caption_for, counterpart, decimal_cell, labels, name_for, series};
+use crate::reports::wording::{caption_for, decimal_cell, labels, name_for, series};
 use crate::study::Search;
 
 pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
@@ -12,8 +12,7 @@ pub fn add(page: &mut Document, grid: &Grid, searches: &[Search]) {
     let labels: Vec<&str> = labels(grid.manifest).collect();
     for (variant, rows) in grid.variants() {
         let caption =
-            caption_for("Mean number of distinct members in the final ensemble.", variant)
-                + &counterpart(grid.manifest, "Table 3");
+            caption_for("Mean number of distinct members in the final ensemble.", variant);
         let is_whole =
             |method: usize| rows.iter().all(|row| row.entries[method].size.fract() == 0.0);
         let decimals: Vec<usize> =

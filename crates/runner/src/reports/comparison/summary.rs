@@ -6,7 +6,7 @@ use secateur_report::{Cell, Column, Table};
 use super::errors::{full_name, short_name};
 use super::grid::Grid;
 use crate::reports::Report;
-use crate::reports::across::{Outcome, ScoreTable};
+use crate::reports::across::{ScoreTable, Standing};
 use crate::reports::wording::{decimal_cell, series};
 
 pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
@@ -57,11 +57,11 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
             }
             cells.push(lower.into());
             for &test in &tests {
-                let outcomes =
+                let standings =
                     || grid.rows.iter().map(|row| row.entries[method].versus[position].by(test).1);
                 let count =
-                    |side| Cell::from(outcomes().filter(|&outcome| outcome == side).count());
-                cells.extend([Outcome::Better, Outcome::Worse].map(count));
+                    |side| Cell::from(standings().filter(|&standing| standing == side).count());
+                cells.extend([Standing::Better, Standing::Worse].map(count));
             }
         }
         table.push(cells);

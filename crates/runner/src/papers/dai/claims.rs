@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Claim, Claims, Finding, Verdict};
 use crate::config::Paper;
+use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::LEVEL;
-use crate::reports::across::{Pairs, ScoreTable};
+use crate::reports::across::Pairs;
+use crate::reports::comparison::grid::Grid;
 
 const RRE: &str = "rre";
 
@@ -21,7 +22,8 @@ const CLAIMS: [(&str, &[&str]); 4] = [
     ("Subtracting the worst member's votes lowers the error further.", &["re-sized-soft"]),
 ];
 
-pub fn of_reverse_reduce_error(errors: &ScoreTable) -> Result<Claims> {
+pub fn claims(grid: &Grid) -> Result<Claims> {
+    let errors = &grid.errors(&grid.rows);
     let rivals = CLAIMS.iter().flat_map(|&(_, rivals)| rivals);
     let columns = rivals.filter_map(|rival| Some((errors.find(RRE)?, errors.find(rival)?)));
     let pairs = Pairs::new(errors, &columns.collect::<Vec<_>>())?;

@@ -7,9 +7,9 @@ use secateur_report::number::percent;
 use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::mean;
 
-use super::grid::Grid;
 use crate::reports::Report;
 use crate::reports::across::ScoreTable;
+use crate::reports::comparison::grid::Grid;
 use crate::reports::wording::{p_cell, percent_cell, points};
 
 /// A change, with the labels of the methods before and after it.
@@ -26,7 +26,8 @@ const STEPS: [&[Step]; 4] = [
     &[("All three", "reduce-error", "rre")],
 ];
 
-pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
+pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
+    let errors = &grid.errors(&grid.rows);
     let caption = format!(
         "The change in test error that each step makes: {}. Below zero is better. The count of data \
          sets with a lower error and Wilcoxon's p, which is not adjusted, are for the errors averaged \

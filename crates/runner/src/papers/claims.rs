@@ -2,43 +2,33 @@
 //!
 //! A number is given as the paper's only if its text states it.
 
-mod decomposition;
-mod optimality;
-mod regression;
-mod reverse_reduce_error;
-
 use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Document, Table, Tone};
 
-pub use decomposition::of_decomposition;
-pub use optimality::of_optimality;
-pub use regression::of_regression;
-pub use reverse_reduce_error::of_reverse_reduce_error;
-
-use super::across::{Outcome, Pair, Pairs};
-use super::wording::{count, series};
 use crate::config::Paper;
+use crate::reports::across::{Pair, Pairs, Standing};
+use crate::reports::wording::{count, series};
 
 /// The claims that one study bears on.
 pub struct Claims {
     pub paper: Paper,
     /// How the measurements are to be read, and how the verdicts follow from them.
-    rules: String,
-    claims: Vec<Claim>,
+    pub rules: String,
+    pub claims: Vec<Claim>,
 }
 
-struct Claim {
+pub struct Claim {
     statement: String,
     finding: Finding,
 }
 
-struct Finding {
-    measurement: String,
-    verdict: Verdict,
+pub struct Finding {
+    pub measurement: String,
+    pub verdict: Verdict,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Verdict {
+pub enum Verdict {
     Confirmed,
     /// The paper claims no difference, and none is found.
     Consistent,
@@ -66,7 +56,7 @@ impl Verdict {
     }
 
     /// For a claim that is made of every case.
-    fn of_every(holds: usize, cases: usize) -> Self {
+    pub fn of_every(holds: usize, cases: usize) -> Self {
         match holds {
             _ if holds == cases => Self::Confirmed,
             _ if 2 * holds >= cases => Self::Partly,
@@ -75,14 +65,14 @@ impl Verdict {
     }
 
     /// For a claim that is made of most cases.
-    fn of_most(holds: usize, cases: usize) -> Self {
+    pub fn of_most(holds: usize, cases: usize) -> Self {
         if 2 * holds > cases { Self::Confirmed } else { Self::NotConfirmed }
     }
 
     /// For a claim that each test's first method is better.
-    fn of_wins(outcomes: &[Outcome]) -> Self {
-        let any = |outcome| outcomes.contains(&outcome);
-        match (any(Outcome::Better), any(Outcome::Undecided), any(Outcome::Worse)) {
+    pub fn of_wins(standings: &[Standing]) -> Self {
+        let any = |standing| standings.contains(&standing);
+        match (any(Standing::Better), any(Standing::Undecided), any(Standing::Worse)) {
             (true, false, false) => Self::Confirmed,
             (true, ..) => Self::Partly,
             (false, _, true) => Self::Contradicted,
@@ -91,9 +81,9 @@ impl Verdict {
     }
 
     /// For a claim that each test's methods are on a par.
-    fn of_draws(outcomes: &[Outcome]) -> Self {
-        let any = |outcome| outcomes.contains(&outcome);
-        match (any(Outcome::Better), any(Outcome::Undecided), any(Outcome::Worse)) {
+    pub fn of_draws(standings: &[Standing]) -> Self {
+        let any = |standing| standings.contains(&standing);
+        match (any(Standing::Better), any(Standing::Undecided), any(Standing::Worse)) {
             (false, false, true) => Self::Contradicted,
             (.., true) => Self::Partly,
             (true, false, false) => Self::Exceeded,
@@ -104,7 +94,7 @@ impl Verdict {
 
 impl Claim {
     /// A claim without a finding is one that the study lacks the means to test.
-    fn new(statement: impl Into<String>, finding: Option<Finding>) -> Self {
+    pub fn new(statement: impl Into<String>, finding: Option<Finding>) -> Self {
         let finding = finding.unwrap_or_else(|| Finding {
             measurement: "The study lacks a method, a data set or a size that this needs."
                 .to_owned(),
@@ -116,10 +106,10 @@ impl Claim {
 
 impl Finding {
     /// Judges tests of the family, each given by the labels of its two methods.
-    fn of_tests(
+    pub fn of_tests(
         pairs: &Pairs,
         tests: &[(&str, &str)],
-        judge: fn(&[Outcome]) -> Verdict,
+        judge: fn(&[Standing]) -> Verdict,
     ) -> Option<Self> {
         let found: Vec<Pair> = tests.iter().map(|(a, b)| pairs.get(a, b)).collect::<Option<_>>()?;
         let sentences = tests.iter().zip(&found).map(|((first, second), pair)| {
@@ -129,40 +119,15 @@ impl Finding {
                 p_value(pair.p_holm)
             )
         });
-        let outcomes: Vec<Outcome> = found.iter().map(Pair::outcome).collect();
+        let standings: Vec<Standing> = found.iter().map(Pair::standing).collect();
         Some(Self {
             measurement: sentences.collect::<Vec<_>>().join("\n"),
-            verdict: if pairs.can_decide() { judge(&outcomes) } else { Verdict::Untested },
+            verdict: if pairs.can_decide() { judge(&standings) } else { Verdict::Untested },
         })
     }
 }
 
-/// The paper's authors and year.
-pub fn short_title(paper: Paper) -> &'static str {
-    match paper {
-        Paper::HernandezLobato2011 => "Hernández-Lobato, Martínez-Muñoz and Suárez (2011)",
-        Paper::Dai2015 => "Dai et al. (2015)",
-    }
-}
-
 impl Claims {
-    /// The paper, and how much of it we know.
-    pub fn source(&self) -> String {
-        let details = match self.paper {
-            Paper::HernandezLobato2011 => {
-                "“Empirical analysis and evaluation of approximate techniques for pruning regression \
-                 bagging ensembles”, Neurocomputing 74, 2250–2264. The copy that we worked from ends \
-                 before its Table 2, so the only numbers given as the paper's are those in its text."
-            }
-            Paper::Dai2015 => {
-                "“A new reverse reduce-error ensemble pruning algorithm”, Applied Soft Computing 28, \
-                 237–249. We had its abstract and introduction but none of its results, so the \
-                 learners, the pool sizes, the splits and all data sets but Page Blocks are our choice."
-            }
-        };
-        format!("{}, {details}", short_title(self.paper))
-    }
-
     /// Adds the table of the claims under this name.
     pub fn add_to(&self, page: &mut Document, name: &str) {
         let columns =
@@ -189,7 +154,7 @@ pub fn tally<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::Outcome::{Better, Undecided, Worse};
+    use super::Standing::{Better, Undecided, Worse};
     use super::*;
 
     #[test]
@@ -201,8 +166,8 @@ mod tests {
             ([Undecided, Worse], Verdict::Contradicted, Verdict::Partly),
             ([Worse, Worse], Verdict::Contradicted, Verdict::Contradicted),
         ];
-        for (outcomes, win, draw) in cases {
-            assert_eq!((Verdict::of_wins(&outcomes), Verdict::of_draws(&outcomes)), (win, draw));
+        for (standings, win, draw) in cases {
+            assert_eq!((Verdict::of_wins(&standings), Verdict::of_draws(&standings)), (win, draw));
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use secateur_report::number::significant;
 
-use super::{Claim, Claims, Finding, Verdict};
 use crate::config::Paper;
+use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::decomposition::{Decomposition, Term};
 
 /// How many standard errors a difference must exceed.

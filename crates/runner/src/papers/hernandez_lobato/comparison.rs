@@ -2,10 +2,10 @@
 
 use secateur_report::number::{change, p_value};
 
-use super::{Claim, Claims, Finding, Verdict};
 use crate::config::Paper;
+use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::LEVEL;
-use crate::reports::across::{Outcome, Pairs, Ranks};
+use crate::reports::across::{Pairs, Ranks, Standing};
 use crate::reports::comparison::grid::Grid;
 use crate::reports::wording::series;
 
@@ -127,21 +127,21 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
     let row = grid.rows.iter().find(|row| row.dataset == dataset)?;
     let bagging = grid.find("bagging")?;
     let position = grid.baselines.iter().position(|&baseline| baseline == bagging)?;
-    let (mut sentences, mut outcomes) = (Vec::new(), Vec::new());
+    let (mut sentences, mut standings) = (Vec::new(), Vec::new());
     for pruner in PRUNERS {
         let entry = &row.entries[grid.find(pruner)?];
-        let (p, outcome) = entry.versus[position].by(grid.manifest.config.compare.test);
+        let (p, standing) = entry.versus[position].by(grid.manifest.config.compare.test);
         let change = change(entry.test_error / row.entries[bagging].test_error);
         sentences.push(format!(
             "{pruner} against bagging: {change}, p = {} over the folds.",
             p_value(p)
         ));
-        outcomes.push(outcome);
+        standings.push(standing);
     }
-    let verdict = match outcomes[..] {
-        [Outcome::Worse, Outcome::Worse] => Verdict::Confirmed,
-        [Outcome::Better, Outcome::Better] => Verdict::Contradicted,
-        [Outcome::Better, _] | [_, Outcome::Better] => Verdict::Partly,
+    let verdict = match standings[..] {
+        [Standing::Worse, Standing::Worse] => Verdict::Confirmed,
+        [Standing::Better, Standing::Better] => Verdict::Contradicted,
+        [Standing::Better, _] | [_, Standing::Better] => Verdict::Partly,
         _ => Verdict::Consistent,
     };
     Some(Finding { measurement: sentences.join("\n"), verdict })

@@ -3,8 +3,8 @@
 use secateur_report::number::{change, percent};
 use secateur_stats::mean;
 
-use super::{Claim, Claims, Finding, Verdict};
 use crate::config::Paper;
+use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::optimality::Optimality;
 use crate::reports::wording::series;
 use crate::study::Problem;

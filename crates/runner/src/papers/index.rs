@@ -1,0 +1,77 @@
+//! The page that leads to several studies. It opens with the claims of the papers that they test.
+
+use anyhow::Result;
+use secateur_report::{Document, Text};
+
+use super::claims::{Claims, tally};
+use super::hernandez_lobato::standardised;
+use super::{Reviewed, short_title, source};
+use crate::config::{LearnerGrid, Paper, StudyKind};
+use crate::reports::{Report, overview};
+
+/// The index up to its list of studies, if any of them tests a paper.
+pub fn index(studies: &[Reviewed]) -> Result<Option<Document>> {
+    let reviewed = studies.iter().filter_map(|study| Some((&study.report, study.claims.as_ref()?)));
+    let (scaled, faithful): (Vec<_>, Vec<_>) =
+        reviewed.partition(|(report, _)| departs_by_scaling(report));
+    if scaled.is_empty() && faithful.is_empty() {
+        return Ok(None);
+    }
+    let mut page = Document::new("The papers' claims, measured");
+    for paper in [Paper::HernandezLobato2011, Paper::Dai2015] {
+        let tested: Vec<_> =
+            faithful.iter().copied().filter(|(_, claims)| claims.paper == paper).collect();
+        if tested.is_empty() {
+            continue;
+        }
+        page.heading(short_title(paper));
+        let tally = tally(tested.iter().map(|&(_, claims)| claims));
+        page.paragraph(Text::strong(tally).then(format!(" {}", source(paper))));
+        for (study, claims) in tested {
+            add_claims(&mut page, study, claims);
+        }
+    }
+
+    let original = faithful
+        .iter()
+        .filter(|(_, claims)| claims.paper == Paper::HernandezLobato2011)
+        .find_map(|(report, _)| report.errors.as_ref());
+    for (study, claims) in scaled {
+        page.heading("Beyond the paper: standardised targets");
+        page.paragraph(
+            "The 2011 paper standardises the inputs and, as far as we can tell, not the target. A \
+             network with weight decay can then fit a large target badly, and pruning may gain by \
+             dropping the worst fits. This study repeats the comparison with standardised targets.",
+        );
+        if let (Some(raw), Some(scaled)) = (original, &study.errors) {
+            standardised::add(&mut page, raw, scaled)?;
+        }
+        page.paragraph(format!("The paper's claims again, under this change. {}", tally([claims])));
+        add_claims(&mut page, study, claims);
+    }
+
+    page.heading("The studies");
+    Ok(Some(page))
+}
+
+/// Whether this is the 2011 paper's comparison, but with standardised targets.
+fn departs_by_scaling(report: &Report) -> bool {
+    let config = &report.manifest.config;
+    let mut learners = config.variants.iter().map(|variant| &variant.learner);
+    (config.paper, config.study) == (Some(Paper::HernandezLobato2011), StudyKind::Comparison)
+        && learners.all(|learner| matches!(learner, LearnerGrid::Mlp { scale_target: true, .. }))
+}
+
+fn add_claims(page: &mut Document, report: &Report, claims: &Claims) {
+    let folder = &report.folder;
+    page.paragraph(Text::from("From the study ").then(report.link()).then(":"));
+    for caveat in overview::caveats(&report.manifest) {
+        page.warning(caveat);
+    }
+    claims.add_to(page, &format!("claims {folder}"));
+    page.list(report.findings.iter().cloned());
+    if let (Paper::HernandezLobato2011, Some(figure)) = (claims.paper, &report.headline) {
+        let name = format!("{} {folder}", figure.name);
+        page.figure(secateur_report::Figure { name, ..figure.clone() });
+    }
+}
