@@ -1,7 +1,7 @@
 //! Numbers as a reader wants them.
 
 /// The power of ten of the first digit, once the value is rounded to `digits` digits.
-fn exponent(value: f64, digits: usize) -> i32 {
+pub(crate) fn exponent(value: f64, digits: usize) -> i32 {
     let text = format!("{value:.*e}", digits.saturating_sub(1));
     let exponent = text.split_once('e').map(|(_, exponent)| exponent.parse());
     exponent.and_then(Result::ok).unwrap_or(0)
@@ -93,7 +93,7 @@ impl Format {
 
     /// The value, divided by the power of ten.
     pub fn show(self, value: f64) -> String {
-        match value / 10_f64.powi(self.power) {
+        match value / libm::exp10(self.power.into()) {
             // One method that diverged should not widen a whole table.
             scaled if scaled.abs() >= 1e7 => significant(scaled, 3),
             scaled => format!("{:.*}", self.decimals, scaled + 0.0),

@@ -96,7 +96,7 @@ fn a_large_table_loses_no_cell() {
 #[test]
 fn overlapping_groups_get_bars_at_different_heights() {
     let svg = rank_diagram(&[("a", 1.2), ("b", 2.0), ("c", 2.8)], 1.0);
-    let bars = attributes(&svg, "stroke-width=\"4\"", "points");
+    let bars = attributes(&svg, "stroke-width=\"40\"", "points");
     let heights: Vec<_> = bars.iter().map(|bar| bar.rsplit(',').next()).collect();
     assert_eq!(heights.len(), 2);
     assert_ne!(heights[0], heights[1]);
@@ -114,13 +114,15 @@ fn a_long_name_widens_the_figure() {
 
 #[test]
 fn any_values_give_finite_coordinates() {
-    let cases: [&[f64]; 7] = [
+    let cases: [&[f64]; 9] = [
         &[],
         &[0.0],
         &[3.0, 3.0],
         &[-1.0, f64::NAN, f64::INFINITY, 2.0],
         &[1e-300, 1e300],
         &[1e-12, 2e-12],
+        &[1e-200, 2e-200],
+        &[f64::MIN, f64::MAX],
         &[1e9, 1e9 + 1e-6],
     ];
     for values in cases {
@@ -128,6 +130,6 @@ fn any_values_give_finite_coordinates() {
         let chart = Chart::new("x", "y").series(Series::new("s", points).errors([1.0; 4]));
         let svg = panels(&[chart.clone(), chart.focus_from(9.0)], 2);
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
-        assert!(svg.len() < 20_000, "{values:?}");
+        assert!(svg.len() < 40_000, "{values:?}");
     }
 }

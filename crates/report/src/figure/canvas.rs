@@ -1,27 +1,71 @@
-//! The few SVG elements that the figures are made of.
+//! The surface that plotters draws a figure on, measured in pixels.
 
-use unicode_width::UnicodeWidthChar;
+use plotters::coord::Shift;
+use plotters::element::DashedPathElement;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::render::html::escape;
+use super::lettering::FONT_SIZE;
+use crate::render::one_line;
 
 /// Pixels from the left and from the top.
 pub(super) type Point = (f64, f64);
+/// What drawing returns. Drawing into memory does not fail.
+pub(super) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
-pub(super) const FONT_SIZE: f64 = 12.0;
-pub(super) const LINE_HEIGHT: f64 = 15.0;
-pub(super) const INK: &str = "#1c2126";
+pub(super) const INK: RGBColor = RGBColor(0x1c, 0x21, 0x26);
+pub(super) const GREY: RGBColor = RGBColor(0x7b, 0x84, 0x8d);
+pub(super) const BLUE: RGBColor = RGBColor(0x00, 0x72, 0xb2);
+pub(super) const VERMILION: RGBColor = RGBColor(0xd5, 0x5e, 0x00);
+
+/// Plotters has whole coordinates only, which would make curves ragged. So it draws this many
+/// times too large, and the SVG's own size shrinks that.
+const UNITS_IN_A_PIXEL: f64 = 10.0;
+/// Plotters divides a font's size by this.
+const FONT_FACTOR: f64 = 1.24;
+
+/// A length in pixels, in plotters' units.
+pub(super) fn units(pixels: f64) -> i32 {
+    (UNITS_IN_A_PIXEL * pixels).round() as i32
+}
+
+fn position((x, y): Point) -> (i32, i32) {
+    (units(x), units(y))
+}
+
+pub(super) fn font() -> FontDesc<'static> {
+    ("Helvetica, Arial, sans-serif", UNITS_IN_A_PIXEL * FONT_SIZE * FONT_FACTOR).into_font()
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
-    pub colour: &'static str,
+    pub colour: RGBColor,
     pub width: f64,
-    /// The lengths of the dashes and gaps, or `none`.
-    pub dashes: &'static str,
+    /// The length of a dash and of a gap.
+    pub dashes: Option<(f64, f64)>,
 }
 
 impl Stroke {
-    pub const fn solid(colour: &'static str, width: f64) -> Self {
-        Self { colour, width, dashes: "none" }
+    pub const fn solid(colour: RGBColor, width: f64) -> Self {
+        Self { colour, width, dashes: None }
+    }
+
+    pub fn style(self) -> ShapeStyle {
+        self.colour.stroke_width(units(self.width) as u32)
+    }
+
+    /// Draws a line in the coordinates of `area`.
+    pub fn draw<C: CoordTranslate<From: Clone>>(
+        self,
+        area: &DrawingArea<SVGBackend, C>,
+        points: Vec<C::From>,
+    ) -> Drawn {
+        match self.dashes {
+            Some((dash, gap)) => {
+                area.draw(&DashedPathElement::new(points, units(dash), units(gap), self.style()))
+            }
+            None => area.draw(&PathElement::new(points, self.style())),
+        }
     }
 }
 
@@ -37,96 +81,51 @@ pub(super) enum Place {
     Upright,
 }
 
-#[derive(Default)]
-pub(super) struct Canvas(String);
+pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
-impl Canvas {
-    pub fn line(&mut self, points: &[Point], stroke: Stroke) {
-        let Stroke { colour, width, dashes } = stroke;
-        self.0 += &format!(
-            "<polyline points=\"{}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"{width}\"",
-            coordinates(points)
-        );
-        if dashes != "none" {
-            self.0 += &format!(" stroke-dasharray=\"{dashes}\"");
-        }
-        self.0 += "/>\n";
-    }
-
-    pub fn band(&mut self, outline: &[Point], colour: &str) {
-        let points = coordinates(outline);
-        self.0 += &format!("<polygon points=\"{points}\" fill=\"{colour}\" opacity=\"0.16\"/>\n");
-    }
-
-    pub fn dot(&mut self, (x, y): Point, colour: &str) {
-        self.0 += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"3\" fill=\"{colour}\"/>\n");
-    }
-
-    pub fn text(&mut self, (x, y): Point, place: Place, text: &str) {
-        let attributes = match place {
-            Place::Start => String::new(),
-            Place::Middle => " text-anchor=\"middle\"".to_owned(),
-            Place::End => " text-anchor=\"end\"".to_owned(),
-            Place::Title => " text-anchor=\"middle\" font-weight=\"bold\"".to_owned(),
-            Place::Upright => {
-                format!(" text-anchor=\"middle\" transform=\"rotate(-90 {x:.1} {y:.1})\"")
-            }
-        };
-        let (baseline, text) = (y + 0.35 * FONT_SIZE, escape(text));
-        self.0 += &format!("<text x=\"{x:.1}\" y=\"{baseline:.1}\"{attributes}>{text}</text>\n");
-    }
-
-    /// Draws what lies inside a rectangle. A nested picture does so without an identifier, which
-    /// would clash with those of other figures on a page.
-    pub fn clipped(&mut self, (x, y): Point, (width, height): Point, draw: impl FnOnce(&mut Self)) {
-        self.0 += &format!(
-            "<svg x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" \
-             viewBox=\"{x:.1} {y:.1} {width:.1} {height:.1}\">\n"
-        );
-        draw(self);
-        self.0 += "</svg>\n";
-    }
-
-    pub fn finish(self, width: f64, height: f64) -> String {
+impl<'a> Canvas<'a> {
+    /// A complete SVG file of this size, with what `draw` puts on it.
+    pub fn svg((width, height): Point, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
         let (width, height) = (width.ceil(), height.ceil());
-        format!(
+        let size = (units(width) as u32, units(height) as u32);
+        let mut drawing = String::new();
+        let canvas = Canvas(SVGBackend::with_string(&mut drawing, size).into_drawing_area());
+        canvas.0.fill(&WHITE).and_then(|()| draw(&canvas)).expect("memory takes any drawing");
+        drop(canvas);
+
+        let mut svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-             viewBox=\"0 0 {width} {height}\" font-family=\"Helvetica, Arial, sans-serif\" \
-             font-size=\"{FONT_SIZE}\" fill=\"{INK}\" stroke-linejoin=\"round\">\n\
-             <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n{}</svg>\n",
-            self.0
-        )
-    }
-}
-
-fn coordinates(points: &[Point]) -> String {
-    let pairs: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-    pairs.join(" ")
-}
-
-/// A generous estimate of the text's width in pixels.
-pub(super) fn text_width(text: &str) -> f64 {
-    let ems = |c: char| match c {
-        'i' | 'j' | 'l' | 'I' | ' ' | '.' | ',' | ':' | '\'' => 0.33,
-        'f' | 'r' | 't' | '-' | '(' | ')' => 0.42,
-        'm' | 'w' | 'M' | 'W' | '@' | '%' => 1.0,
-        'a'..='z' | '0'..='9' | '_' => 0.63,
-        _ => 0.8 * c.width().unwrap_or(1) as f64,
-    };
-    FONT_SIZE * text.chars().map(ems).sum::<f64>()
-}
-
-/// Breaks text into lines no wider than `width`, at spaces where it can.
-pub(super) fn wrap(text: &str, width: f64) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), String::new());
-    for c in text.chars() {
-        line.push(c);
-        if text_width(&line) > width {
-            let cut = line.rfind(' ').map_or(line.len() - c.len_utf8(), |space| space + 1);
-            let rest = line.split_off(cut);
-            lines.push(std::mem::replace(&mut line, rest));
+             viewBox=\"0 0 {} {}\" stroke-linejoin=\"round\">\n",
+            size.0, size.1
+        );
+        // Plotters puts line breaks around each text, which editors of drawings show as spaces.
+        for line in drawing.lines().skip(1) {
+            svg += &line.replace(" opacity=\"1\"", "");
+            if line.starts_with('<') && !line.starts_with("<text") {
+                svg.push('\n');
+            }
         }
+        svg
     }
-    lines.extend((!line.is_empty()).then_some(line));
-    lines
+
+    /// A rectangle to build a chart on.
+    pub fn area(&self, corner: Point, size: Point) -> DrawingArea<SVGBackend<'a>, Shift> {
+        self.0.clone().shrink(position(corner), position(size))
+    }
+
+    pub fn line(&self, points: &[Point], stroke: Stroke) -> Drawn {
+        stroke.draw(&self.0, points.iter().copied().map(position).collect())
+    }
+
+    pub fn text(&self, point: Point, place: Place, text: &str) -> Drawn {
+        let (font, anchor) = match place {
+            Place::Start => (font(), HPos::Left),
+            Place::Middle => (font(), HPos::Center),
+            Place::End => (font(), HPos::Right),
+            Place::Title => (font().style(FontStyle::Bold), HPos::Center),
+            Place::Upright => (font().transform(FontTransform::Rotate270), HPos::Center),
+        };
+        let style = font.color(&INK).pos(Pos::new(anchor, VPos::Center));
+        self.0.draw_text(&one_line(text), &style, position((point.0, point.1 + 1.0)))
+    }
 }

@@ -1,12 +1,17 @@
 //! Lines on a pair of axes.
 
+use std::ops::Range;
+
+use plotters::prelude::{ChartBuilder, Circle, Color, Polygon, RGBColor, Ranged};
+
 use super::axis::Axis;
-use super::canvas::{Canvas, INK, LINE_HEIGHT, Place, Point, Stroke, text_width, wrap};
+use super::canvas::{Canvas, Drawn, GREY, INK, Place, Point, Stroke, font, units};
+use super::lettering::{LINE_HEIGHT, text_width, wrap};
 use super::panels;
 
 const FRAME: Stroke = Stroke::solid(INK, 0.8);
-const GRID: Stroke = Stroke::solid("#e6e9ec", 0.8);
-const MARKER: Stroke = Stroke { colour: "#7b848d", width: 1.0, dashes: "2 3" };
+const GRID: Stroke = Stroke::solid(RGBColor(0xe6, 0xe9, 0xec), 0.8);
+const MARKER: Stroke = Stroke { colour: GREY, width: 1.0, dashes: Some((2.0, 3.0)) };
 const TICK: f64 = 4.0;
 
 /// A named line. Points that are not finite are left out.
@@ -144,62 +149,105 @@ impl Chart {
     /// Draws the chart in a rectangle, with its title above that.
     pub(super) fn draw(
         &self,
-        canvas: &mut Canvas,
+        canvas: &Canvas,
         (x, top): Point,
         (width, height): Point,
         stroke_of: impl Fn(&str) -> Stroke,
-    ) {
+    ) -> Drawn {
         let (horizontal, vertical) = self.axes();
-        let (right, bottom) = (x + width - 16.0, top + height - 3.0 * LINE_HEIGHT);
-        let y_label = wrap(&vertical.label, 1.25 * (bottom - top));
+        let (below, beside) = (3.0 * LINE_HEIGHT, 16.0);
+        let y_label = wrap(&vertical.label, 1.25 * (height - below));
         let ticks = vertical.ticks.iter().map(|(_, text)| text_width(text));
-        let left = x + LINE_HEIGHT * y_label.len() as f64 + ticks.fold(34.0, f64::max) + 14.0;
-        let across = |value| left + (right - left) * horizontal.position(value);
-        let up = |value| bottom - (bottom - top) * vertical.position(value);
+        let left = LINE_HEIGHT * y_label.len() as f64 + ticks.fold(34.0, f64::max) + 14.0;
 
-        let middle = left.midpoint(right);
+        // Plotters' own captions are of one line.
+        let middle = x + left.midpoint(width - beside);
         for (i, line) in self.title_lines(width).iter().rev().enumerate() {
-            canvas.text((middle, top - 11.0 - LINE_HEIGHT * i as f64), Place::Title, line);
+            canvas.text((middle, top - 11.0 - LINE_HEIGHT * i as f64), Place::Title, line)?;
         }
-        canvas.text((middle, bottom + 29.0), Place::Middle, &horizontal.label);
+        canvas.text((middle, top + height - 16.0), Place::Middle, &horizontal.label)?;
         for (i, line) in y_label.iter().enumerate() {
-            let point = (x + 11.0 + LINE_HEIGHT * i as f64, top.midpoint(bottom));
-            canvas.text(point, Place::Upright, line);
-        }
-        for (value, text) in &horizontal.ticks {
-            let x = across(*value);
-            canvas.line(&[(x, bottom), (x, bottom + TICK)], FRAME);
-            canvas.text((x, bottom + 13.0), Place::Middle, text);
-        }
-        for (value, text) in &vertical.ticks {
-            let y = up(*value);
-            canvas.line(&[(left, y), (right, y)], GRID);
-            canvas.line(&[(left - TICK, y), (left, y)], FRAME);
-            canvas.text((left - TICK - 3.0, y), Place::End, text);
+            let point = (x + 11.0 + LINE_HEIGHT * i as f64, top + (height - below) / 2.0);
+            canvas.text(point, Place::Upright, line)?;
         }
 
-        canvas.clipped((left, top), (right - left, bottom - top), |canvas| {
-            if let Some(x) = self.marker.filter(|x| x.is_finite()).map(across) {
-                canvas.line(&[(x, top), (x, bottom)], MARKER);
-            }
-            for series in self.series.iter().filter(|series| !series.is_empty()) {
-                let stroke = stroke_of(&series.name);
-                let points = series.points(&[f64::MIN, f64::MAX]);
-                let shifted = |by: f64| -> Vec<Point> {
-                    let place = |&[x, y, error]: &[f64; 3]| (across(x), up(y + by * error));
-                    points.iter().map(place).collect()
+        let area = canvas.area((x, top), (width - beside, height));
+        let mut chart = ChartBuilder::on(&area)
+            .x_label_area_size(units(below))
+            .y_label_area_size(units(left))
+            .build_cartesian_2d(horizontal.clone(), vertical.clone())?;
+        chart
+            .configure_mesh()
+            .disable_x_mesh()
+            .bold_line_style(GRID.style())
+            .axis_style(FRAME.style())
+            .set_all_tick_mark_size(units(TICK))
+            .label_style(font().color(&INK))
+            .draw()?;
+
+        let (plot, shown) = (chart.plotting_area(), vertical.range());
+        if let Some(x) = self
+            .marker
+            .map(|x| horizontal.plotted(x))
+            .filter(|x| (horizontal.range().start..=horizontal.range().end).contains(x))
+        {
+            MARKER.draw(plot, vec![(x, shown.start), (x, shown.end)])?;
+        }
+        for series in self.series.iter().filter(|series| !series.is_empty()) {
+            let stroke = stroke_of(&series.name);
+            let points = series.points(&[f64::MIN, f64::MAX]);
+            let shifted = |by: f64| {
+                let place = |&[x, y, error]: &[f64; 3]| {
+                    (horizontal.plotted(x), vertical.plotted(y + by * error))
                 };
-                if !series.errors.is_empty() {
-                    let mut outline = shifted(1.0);
-                    outline.extend(shifted(-1.0).into_iter().rev());
-                    canvas.band(&outline, stroke.colour);
-                }
-                match shifted(0.0).as_slice() {
-                    &[point] => canvas.dot(point, stroke.colour),
-                    line => canvas.line(line, stroke),
+                with_crossings(points.iter().map(place), &shown)
+            };
+            if !series.errors.is_empty() {
+                let mut outline = shifted(1.0);
+                outline.extend(shifted(-1.0).into_iter().rev());
+                plot.draw(&Polygon::new(outline, stroke.colour.mix(0.16)))?;
+            }
+            for run in shifted(0.0).split(|&(_, y)| y < shown.start || y > shown.end) {
+                match *run {
+                    [] => {}
+                    [point] => {
+                        plot.draw(&Circle::new(point, units(3.0), stroke.colour.filled()))?
+                    }
+                    _ => stroke.draw(plot, run.to_vec())?,
                 }
             }
-        });
-        canvas.line(&[(left, top), (left, bottom), (right, bottom)], FRAME);
+        }
+        Ok(())
+    }
+}
+
+/// A line's points, and those at which it leaves or enters the range of y. Plotters does not clip:
+/// it moves a point outside to the edge, which would bend the line.
+fn with_crossings(points: impl Iterator<Item = Point>, range: &Range<f64>) -> Vec<Point> {
+    let mut line: Vec<Point> = Vec::new();
+    for (x, y) in points {
+        if let Some(&(last_x, last_y)) = line.last() {
+            let edges =
+                if last_y < y { [range.start, range.end] } else { [range.end, range.start] };
+            let crossed =
+                edges.into_iter().filter(|&edge| last_y.min(y) < edge && edge < last_y.max(y));
+            line.extend(
+                crossed.map(|edge| (last_x + (x - last_x) * (edge - last_y) / (y - last_y), edge)),
+            );
+        }
+        line.push((x, y));
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_crossings;
+
+    #[test]
+    fn a_line_keeps_its_slope_where_it_is_cut_off() {
+        let line = with_crossings([(0.0, 4.0), (4.0, 0.0), (5.0, 1.5)].into_iter(), &(1.0..2.0));
+        assert_eq!(line[..4], [(0.0, 4.0), (2.0, 2.0), (3.0, 1.0), (4.0, 0.0)]);
+        assert_eq!((line.len(), line[4].1), (6, 1.0));
     }
 }

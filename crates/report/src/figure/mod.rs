@@ -1,8 +1,9 @@
-//! Figures as SVG. They need no font files: room is left for any common sans-serif.
+//! Figures as SVG, drawn by plotters. They need no font files: room is left for any common sans-serif.
 
 mod axis;
 mod canvas;
 mod chart;
+mod lettering;
 mod panels;
 mod rank_diagram;
 

@@ -1,15 +1,34 @@
 //! Charts in a grid, under one legend.
 
+use plotters::style::RGBColor;
+
 use super::Chart;
-use super::canvas::{Canvas, INK, LINE_HEIGHT, Place, Stroke, text_width};
+use super::canvas::{BLUE, Canvas, Drawn, GREY, INK, Place, Stroke, VERMILION};
+use super::lettering::{LINE_HEIGHT, text_width};
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, without the faint yellow.
-const COLOURS: [&str; 7] = [INK, "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const COLOURS: [RGBColor; 7] = [
+    INK,
+    BLUE,
+    VERMILION,
+    RGBColor(0x00, 0x9e, 0x73),
+    RGBColor(0xcc, 0x79, 0xa7),
+    RGBColor(0xe6, 0x9f, 0x00),
+    RGBColor(0x56, 0xb4, 0xe9),
+];
 /// There is one pattern fewer than colours, so that 42 lines all differ.
-const DASHES: [&str; 6] = ["6 3", "none", "2 2", "8 2 2 2", "11 3", "4 2 1 2 1 2"];
+const DASHES: [Option<(f64, f64)>; 6] = [
+    Some((6.0, 3.0)),
+    None,
+    Some((2.5, 2.5)),
+    Some((12.0, 3.0)),
+    Some((4.0, 5.0)),
+    Some((18.0, 2.0)),
+];
 
-const LEVEL: Stroke = Stroke::solid("#7b848d", 1.2);
+const LEVEL: Stroke = Stroke::solid(GREY, 1.2);
 
+const LEGEND_ROW: f64 = LINE_HEIGHT + 3.0;
 const SAMPLE_LENGTH: f64 = 30.0;
 const MARGIN: f64 = 12.0;
 
@@ -36,21 +55,24 @@ pub fn panels(charts: &[Chart], columns: usize) -> String {
         || charts.iter().flat_map(|chart| &chart.series).filter(|series| !series.is_empty());
     listed.retain(|&name| drawn().any(|series| series.name == name));
 
-    let mut canvas = Canvas::default();
     let widest_entry = listed.iter().map(|name| entry_width(name) + 2.0 * MARGIN);
     let width = widest_entry.fold(panel_width * columns as f64, f64::max);
-    let mut y = legend(&mut canvas, &listed, width, stroke_of);
+    let legend = legend_rows(&listed, width);
     let panel_width = width / columns as f64;
+    let mut height = MARGIN / 2.0 + LEGEND_ROW * legend.len() as f64;
+    let mut corners = Vec::new();
     for row in charts.chunks(columns) {
         let title_lines = row.iter().map(|chart| chart.title_lines(panel_width).len());
-        y += 8.0 + LINE_HEIGHT * title_lines.max().unwrap_or(0) as f64;
-        for (column, chart) in row.iter().enumerate() {
-            let corner = (panel_width * column as f64, y);
-            chart.draw(&mut canvas, corner, (panel_width, panel_height), stroke_of);
-        }
-        y += panel_height;
+        height += 8.0 + LINE_HEIGHT * title_lines.max().unwrap_or(0) as f64;
+        corners.extend((0..row.len()).map(|column| (panel_width * column as f64, height)));
+        height += panel_height;
     }
-    canvas.finish(width, y)
+    Canvas::svg((width, height), |canvas| {
+        draw_legend(canvas, &legend, width, stroke_of)?;
+        charts.iter().zip(corners).try_for_each(|(chart, corner)| {
+            chart.draw(canvas, corner, (panel_width, panel_height), stroke_of)
+        })
+    })
 }
 
 /// Each name with its style, in the order of first appearance.
@@ -82,28 +104,36 @@ fn entry_width(name: &str) -> f64 {
     SAMPLE_LENGTH + text_width(name) + 20.0
 }
 
-/// Draws the legend in centred rows, and returns its height.
-fn legend(
-    canvas: &mut Canvas,
-    names: &[&str],
+fn row_width(names: &[&str]) -> f64 {
+    names.iter().map(|name| entry_width(name)).sum()
+}
+
+fn legend_rows<'a>(mut names: &'a [&'a str], width: f64) -> Vec<&'a [&'a str]> {
+    let mut rows = Vec::new();
+    while !names.is_empty() {
+        let fits = |&count: &usize| row_width(&names[..count]) <= width - 2.0 * MARGIN;
+        let (row, later) = names.split_at((2..=names.len()).take_while(fits).last().unwrap_or(1));
+        rows.push(row);
+        names = later;
+    }
+    rows
+}
+
+/// Plotters' own legend belongs to one chart, and covers part of it.
+fn draw_legend(
+    canvas: &Canvas,
+    rows: &[&[&str]],
     width: f64,
     stroke_of: impl Fn(&str) -> Stroke,
-) -> f64 {
-    let row_width = |row: &[&str]| row.iter().map(|name| entry_width(name)).sum::<f64>();
-    let mut y = MARGIN;
-    let mut rest = names;
-    while !rest.is_empty() {
-        let fits = |&count: &usize| row_width(&rest[..count]) <= width - 2.0 * MARGIN;
-        let count = (2..=rest.len()).take_while(fits).last().unwrap_or(1);
-        let (row, later) = rest.split_at(count);
+) -> Drawn {
+    for (number, row) in rows.iter().enumerate() {
+        let y = MARGIN + LEGEND_ROW * number as f64;
         let mut x = (width - row_width(row)) / 2.0 + MARGIN;
-        for name in row {
-            canvas.line(&[(x, y), (x + SAMPLE_LENGTH, y)], stroke_of(name));
-            canvas.text((x + SAMPLE_LENGTH + 6.0, y), Place::Start, name);
+        for name in *row {
+            canvas.line(&[(x, y), (x + SAMPLE_LENGTH, y)], stroke_of(name))?;
+            canvas.text((x + SAMPLE_LENGTH + 6.0, y), Place::Start, name)?;
             x += entry_width(name);
         }
-        y += LINE_HEIGHT + 3.0;
-        rest = later;
     }
-    y - MARGIN / 2.0
+    Ok(())
 }

@@ -1,9 +1,10 @@
 //! Demšar's critical-difference diagram.
 
-use super::canvas::{Canvas, INK, Place, Stroke, text_width};
+use super::canvas::{BLUE, Canvas, INK, Place, Stroke};
+use super::lettering::text_width;
 
 const THIN: Stroke = Stroke::solid(INK, 1.0);
-const BAR: Stroke = Stroke::solid("#0072b2", 4.0);
+const BAR: Stroke = Stroke::solid(BLUE, 4.0);
 const AXIS_LENGTH: f64 = 440.0;
 const AXIS_Y: f64 = 66.0;
 const BAR_SPACING: f64 = 8.0;
@@ -29,42 +30,45 @@ pub fn rank_diagram(mean_ranks: &[(&str, f64)], critical_difference: f64) -> Str
     let at = |rank: f64| left + unit * (rank - 1.0);
     let right = at(last as f64);
 
-    let mut canvas = Canvas::default();
-    let end = at(1.0 + critical_difference);
-    canvas.line(
-        &[(left, 22.0), (left, 30.0), (left, 26.0), (end, 26.0), (end, 22.0), (end, 30.0)],
-        THIN,
-    );
-    let label = format!("Critical difference: {critical_difference:.2}");
-    canvas.text((left, 12.0), Place::Start, &label);
-    canvas.text((left - 14.0, AXIS_Y - 15.0), Place::End, "Rank");
-    canvas.line(&[(left, AXIS_Y), (right, AXIS_Y)], THIN);
-    for rank in (1..=last).step_by((22.0 / unit).ceil().max(1.0) as usize) {
-        let x = at(rank as f64);
-        canvas.line(&[(x, AXIS_Y - 6.0), (x, AXIS_Y)], THIN);
-        canvas.text((x, AXIS_Y - 15.0), Place::Middle, &rank.to_string());
-    }
-
     let groups = groups(&ranks, critical_difference);
     let bar_y = |bar: usize| AXIS_Y + 12.0 + BAR_SPACING * bar as f64;
     let row_y = |row: usize| bar_y(groups.len()) + 14.0 + ROW_SPACING * row as f64;
-    for (row, &(name, rank)) in better.iter().enumerate() {
-        let (edge, y) = (left - OVERHANG, row_y(row));
-        canvas.line(&[(at(rank), AXIS_Y), (at(rank), y), (edge, y)], THIN);
-        canvas.text((edge - 6.0, y), Place::End, name);
-        canvas.text((edge + 2.0, y - 8.0), Place::Start, &format!("{rank:.2}"));
-    }
-    for (row, &(name, rank)) in worse.iter().rev().enumerate() {
-        let (edge, y) = (right + OVERHANG, row_y(row));
-        canvas.line(&[(at(rank), AXIS_Y), (at(rank), y), (edge, y)], THIN);
-        canvas.text((edge + 6.0, y), Place::Start, name);
-        canvas.text((edge - 2.0, y - 8.0), Place::End, &format!("{rank:.2}"));
-    }
-    for (bar, &(first, last)) in groups.iter().enumerate() {
-        let y = bar_y(bar);
-        canvas.line(&[(at(ranks[first]) - 4.0, y), (at(ranks[last]) + 4.0, y)], BAR);
-    }
-    canvas.finish((right + room(worse)).max(end + 16.0), row_y(better.len()))
+    let end = at(1.0 + critical_difference);
+    let size = ((right + room(worse)).max(end + 16.0), row_y(better.len()));
+
+    Canvas::svg(size, |canvas| {
+        canvas.line(
+            &[(left, 22.0), (left, 30.0), (left, 26.0), (end, 26.0), (end, 22.0), (end, 30.0)],
+            THIN,
+        )?;
+        let label = format!("Critical difference: {critical_difference:.2}");
+        canvas.text((left, 12.0), Place::Start, &label)?;
+        canvas.text((left - 14.0, AXIS_Y - 15.0), Place::End, "Rank")?;
+        canvas.line(&[(left, AXIS_Y), (right, AXIS_Y)], THIN)?;
+        for rank in (1..=last).step_by((22.0 / unit).ceil().max(1.0) as usize) {
+            let x = at(rank as f64);
+            canvas.line(&[(x, AXIS_Y - 6.0), (x, AXIS_Y)], THIN)?;
+            canvas.text((x, AXIS_Y - 15.0), Place::Middle, &rank.to_string())?;
+        }
+
+        for (row, &(name, rank)) in better.iter().enumerate() {
+            let (edge, y) = (left - OVERHANG, row_y(row));
+            canvas.line(&[(at(rank), AXIS_Y), (at(rank), y), (edge, y)], THIN)?;
+            canvas.text((edge - 6.0, y), Place::End, name)?;
+            canvas.text((edge + 2.0, y - 8.0), Place::Start, &format!("{rank:.2}"))?;
+        }
+        for (row, &(name, rank)) in worse.iter().rev().enumerate() {
+            let (edge, y) = (right + OVERHANG, row_y(row));
+            canvas.line(&[(at(rank), AXIS_Y), (at(rank), y), (edge, y)], THIN)?;
+            canvas.text((edge + 6.0, y), Place::Start, name)?;
+            canvas.text((edge - 2.0, y - 8.0), Place::End, &format!("{rank:.2}"))?;
+        }
+        for (bar, &(first, last)) in groups.iter().enumerate() {
+            let y = bar_y(bar);
+            canvas.line(&[(at(ranks[first]) - 4.0, y), (at(ranks[last]) + 4.0, y)], BAR)?;
+        }
+        Ok(())
+    })
 }
 
 /// The first and last position of each run of sorted ranks that is not part of a longer one.

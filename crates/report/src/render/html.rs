@@ -115,8 +115,7 @@ fn file_link(path: &str, format: &str) -> String {
     format!("<a class=\"file\" href=\"{path}\">{format}</a>")
 }
 
-/// Escapes text for HTML and SVG.
-pub(crate) fn escape(text: &str) -> String {
+fn escape(text: &str) -> String {
     one_line(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")

@@ -1,7 +1,7 @@
 //! One module a format. Each escapes the text for itself.
 
 mod csv;
-pub(crate) mod html;
+mod html;
 mod latex;
 mod latex_escape;
 mod markdown;
@@ -15,7 +15,7 @@ impl Document {
 }
 
 /// The text with a space for each line break and other control character.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let is_control = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.replace(is_control, " ")
 }
