@@ -25,6 +25,7 @@ build:
 
 test:
 	cargo test --locked
+	cargo test --locked --package secateur-table --features frame --doc
 
 lint:
 	cargo fmt --all --check

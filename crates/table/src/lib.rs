@@ -1,7 +1,8 @@
-//! Reads CSV, TSV, ARFF, Parquet, xlsx and npy files as one kind of [`Table`], and turns its
+//! Reads CSV, TSV, ARFF, Parquet, Arrow, xlsx and npy files as one kind of [`Table`], and turns its
 //! columns into model inputs with an [`Encoder`].
 //!
 //! A table remembers its file and the line of each row, so every [`Error`] says where to look.
+//! With the feature `frame`, a polars `DataFrame` converts into a table too.
 
 mod bound;
 mod column;
@@ -18,6 +19,9 @@ pub use bound::{Bound, Unseen};
 pub use column::{Column, Labels, Values};
 pub use encoder::{Coding, Encoded, Encoder, Input};
 pub use error::{Error, Place, listed, quoted};
+/// The version of polars whose `DataFrame` converts into a [`Table`].
+#[cfg(feature = "frame")]
+pub use polars_core as polars;
 pub use read::Options;
 pub use table::Table;
 pub use write::write_atomically;

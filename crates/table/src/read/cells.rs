@@ -1,10 +1,30 @@
 //! Gathers the cells of a column, and decides its type once all of them are in.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
 use crate::number::{self, Notation};
 use crate::text::composed;
 use crate::{Labels, Values};
+
+/// A cell of a format that types its cells.
+pub(super) enum Cell<'a> {
+    Missing,
+    Number(f64),
+    Whole(i128),
+    Text(Cow<'a, str>),
+}
+
+impl Cell<'_> {
+    pub fn whole<T: Into<i128>>(whole: T) -> Self {
+        Self::Whole(whole.into())
+    }
+
+    pub fn truth(truth: bool) -> Self {
+        Self::Text(if truth { "True" } else { "False" }.into())
+    }
+}
 
 /// How the cells of a column are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +58,16 @@ pub(super) struct Cells {
 
 impl Cells {
     pub fn new(mode: Mode, expected_rows: usize) -> Self {
-        let numbers = Vec::with_capacity(if mode == Mode::Infer { expected_rows } else { 0 });
-        Self { mode, numbers, codes: Vec::new(), levels: IndexSet::new() }
+        let mut cells =
+            Self { mode, numbers: Vec::new(), codes: Vec::new(), levels: IndexSet::new() };
+        cells.reserve(expected_rows);
+        cells
+    }
+
+    pub fn reserve(&mut self, rows: usize) {
+        if self.mode == Mode::Infer {
+            self.numbers.reserve_exact(rows);
+        }
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -63,6 +91,16 @@ impl Cells {
     }
 
     #[inline]
+    pub fn set_cell(&mut self, row: usize, cell: Cell) {
+        match cell {
+            Cell::Missing => {}
+            Cell::Number(number) => self.set_number(row, number),
+            Cell::Whole(whole) => self.set_whole(row, whole),
+            Cell::Text(text) => self.set_label(row, text.trim()),
+        }
+    }
+
+    #[inline]
     pub fn set_number(&mut self, row: usize, number: f64) {
         match self.mode {
             Mode::Infer => self.push_number(row, number),
@@ -72,7 +110,7 @@ impl Cells {
     }
 
     /// Sets a whole number, which as text keeps digits that a float would lose.
-    pub fn set_whole(&mut self, row: usize, whole: i128) {
+    fn set_whole(&mut self, row: usize, whole: i128) {
         match self.mode {
             Mode::Text | Mode::Declared => self.set_text(row, &whole.to_string()),
             Mode::Infer | Mode::Skip => self.set_number(row, whole as f64),

@@ -2,12 +2,17 @@
 
 mod arff;
 mod arff_tokens;
+mod arrow;
 mod blocks;
 mod builder;
 mod cells;
+mod columnar;
 mod contain;
 mod delimited;
 mod dialect;
+#[cfg(feature = "frame")]
+mod frame;
+mod ipc;
 mod layout;
 mod npy;
 mod parquet;
@@ -33,7 +38,7 @@ pub struct Options {
 }
 
 impl Table {
-    /// Reads a CSV, TSV, ARFF, Parquet, xlsx or npy file. Its first bytes tell which.
+    /// Reads a CSV, TSV, ARFF, Parquet, Arrow, xlsx or npy file. Its first bytes tell which.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_with(path, &Options::default())
     }
@@ -53,11 +58,19 @@ fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let mut start = Vec::new();
     let read = source.bytes()?.take(8).read_to_end(&mut start);
     read.map_err(|error| source.unreadable(error))?;
-    let read_parquet = || contain::panics(source, || parquet::read(source, options));
+    let read_parquet = || contain::panics(source, || parquet::open(source))?.read(source, options);
     match start.as_slice() {
         [b'P', b'A', b'R', b'1', 0x15, ..] => read_parquet(),
+        [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0] => {
+            contain::panics(source, || ipc::open_file(source))?.read(source, options)
+        }
+        [0xff, 0xff, 0xff, 0xff, ..] => {
+            contain::panics(source, || ipc::open_stream(source))?.read(source, options)
+        }
         [b'P', b'K', 3, 4, ..] => contain::panics(source, || xlsx::read(source, options)),
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(source, options),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
+            contain::panics(source, || npy::read(source, options))
+        }
         [0x1f, 0x8b, ..] => Err(source.error("the file is compressed with gzip; unpack it first")),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(source.error(
             "this is an old or password-protected Excel file; save it as plain xlsx or as CSV",

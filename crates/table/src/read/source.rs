@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-use bytes::Bytes;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::{Error, Place, limits};
@@ -15,7 +14,7 @@ impl<T: Read + Seek + Send> Input for T {}
 /// A file on disk, or the contents of one that cannot be read twice, such as a pipe.
 pub(super) struct Source<'a> {
     path: &'a Path,
-    pub contents: Option<Bytes>,
+    contents: Option<Vec<u8>>,
     pub size: u64,
 }
 
@@ -29,7 +28,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn in_memory(path: &'a Path, contents: Vec<u8>) -> Self {
-        Self { path, size: contents.len() as u64, contents: Some(contents.into()) }
+        Self { path, size: contents.len() as u64, contents: Some(contents) }
     }
 
     pub fn path(&self) -> &Path {

@@ -12,8 +12,15 @@ fn open(name: &str) -> Table {
 
 #[test]
 fn parquet_gives_the_clean_table_with_every_codec() {
-    for codec in ["snappy", "zstd", "gzip", "lz4"] {
+    for codec in ["snappy", "zstd", "gzip", "lz4", "brotli"] {
         assert_eq!(shown(&open(&format!("{codec}.parquet"))), shown(&read(CLEAN)), "{codec}");
+    }
+}
+
+#[test]
+fn arrow_files_and_streams_give_the_clean_table() {
+    for name in ["pandas.feather", "polars.arrow", "polars.arrows"] {
+        assert_eq!(shown(&open(name)), shown(&read(CLEAN)), "{name}");
     }
 }
 
@@ -66,13 +73,14 @@ fn arrays_read_alike_in_either_memory_order() {
             ]
         );
     }
+    assert_eq!(shown(&open("matrix-big-endian.npy")), shown(&open("matrix.npy")));
     assert_eq!(shown(&open("labels.npy")), [r#"0 ["café", "01", "b"]"#]);
     assert!(Table::read(path("objects.npy")).unwrap_err().message.contains("astype"));
 }
 
 #[test]
 fn a_file_that_is_cut_short_is_refused() {
-    for name in ["cube.npy", "snappy.parquet", "survey.xlsx"] {
+    for name in ["cube.npy", "snappy.parquet", "polars.arrow", "survey.xlsx"] {
         let bytes = std::fs::read(path(name)).unwrap();
         for length in (8..bytes.len()).step_by(37) {
             assert!(try_read(&bytes[..length]).is_err(), "{name} cut to {length}");
