@@ -2,7 +2,7 @@
 #![no_main]
 
 use ndarray::Array2;
-use secateur::model::Model;
+use secateur_ensemble::Model;
 use sha2::{Digest, Sha256};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,8 +1,9 @@
 """Estimators that tune, bag and prune Secateur's own networks."""
 
+import json
 import os
 from collections.abc import Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +14,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _arrays, _core
 from ._arrays import Array
-from ._selection import Keep, prune
+from ._selection import Keep, as_json, selecting, selection
 
-MAX_MEMBERS = 10_000
 # Prediction holds the members' outputs for this many rows at a time.
 BATCH_ROWS = 2**14
 
@@ -46,43 +46,33 @@ class _PrunedBagging(BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def _fit(self, X: Array, y: Array, classes: Array | None, usual_share: float) -> Self:
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        decays = _candidates(self.decay)
-        share = usual_share if self.pruning_share is None else self.pruning_share
-        if not all(isinstance(number, Real) for number in [*decays, share]):
-            raise ValueError("decay and pruning_share must be numbers")
-        recipe = {
-            "hidden": [_arrays.whole(units, "hidden", 1) for units in _candidates(self.hidden)],
-            "decay": decays,
-            "max_iterations": _arrays.whole(self.max_iterations, "max_iterations", 1),
-            "members": _arrays.whole(self.n_estimators, "n_estimators", 1, MAX_MEMBERS),
-            "seed": seed,
-            "threads": self._threads(),
+    def _fit(self, X: Array, y: Array, classes: Array | None) -> Self:
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        if not isinstance(self.pruning_share, Real | None):
+            raise ValueError("pruning_share must be a number")
+        learner = {
+            "hidden": self.hidden,
+            "decay": self.decay,
+            "max_iterations": self.max_iterations,
         }
-        truth = _arrays.truth(y, classes)
-        every = slice(None)
-        training, pruning = _core.hold_out(truth, share, seed) if share != 0 else (every, every)
-        count = 0 if classes is None else len(classes)
-        pool, self.hidden_, self.decay_ = _core.bag_networks(
-            X[training], truth[training], count, recipe
+        building = {
+            "learner": as_json({key: np.ravel(v) for key, v in learner.items() if v is not None}),
+            "members": _arrays.whole(self.n_estimators, "n_estimators"),
+            "pruning_share": self.pruning_share,
+        }
+        self.pool_, described = _core.train(
+            X,
+            _arrays.truth(y, classes),
+            None if classes is None else len(classes),
+            building,
+            selecting(self.method, self.keep, self.options or {}, seed, self._threads()),
         )
-
-        outputs = _core.predict_pool(pool, X[pruning], self._threads())
-        self.selection_ = prune(
-            outputs[:, :, 0].T if classes is None else outputs,
-            y[pruning],
-            self.method,
-            self.keep,
-            task="regression" if classes is None else "classification",
-            classes=classes,
-            held_out=True,
-            seed=seed,
-            threads=self._threads(),
-            **(self.options or {}),
-        )
+        found = json.loads(described)
+        self.hidden_, self.decay_ = found["learner"]["hidden"], found["learner"]["decay"]
+        self.selection_ = selection(found["selection"], self.n_estimators, classes)
         self.weights_ = np.array(self.selection_.weights)
-        self.pool_ = _core.subset_pool(pool, self.selection_.members)
         return self
 
     def _threads(self) -> int:
@@ -111,10 +101,6 @@ class _PrunedBagging(BaseEstimator):
         return self._predict(X, probabilities=False)
 
 
-def _candidates(values: Any) -> list[Any]:
-    return [] if values is None else np.ravel(values).tolist()
-
-
 class PrunedBaggingRegressor(RegressorMixin, _PrunedBagging):
     """Bags networks with one hidden layer, and keeps the best few. Inputs need no scaling.
 
@@ -137,7 +123,7 @@ class PrunedBaggingRegressor(RegressorMixin, _PrunedBagging):
     n_jobs
         The number of threads; -1 is one a core. The result does not depend on it.
     random_state
-        A seed, a `RandomState`, or None for a different result each time.
+        A seed as `secateur fit` takes it, a `RandomState`, or None for a different result each time.
 
     Attributes
     ----------
@@ -150,7 +136,7 @@ class PrunedBaggingRegressor(RegressorMixin, _PrunedBagging):
     def fit(self, X: Any, y: Any) -> Self:
         """Tunes, bags and prunes."""
         X, y = validate_data(self, X, y, y_numeric=True, ensure_min_samples=2)
-        return self._fit(_arrays.numbers(X), y, None, usual_share=0.0)
+        return self._fit(_arrays.numbers(X), y, None)
 
 
 class PrunedBaggingClassifier(ClassifierMixin, _PrunedBagging):
@@ -167,7 +153,7 @@ class PrunedBaggingClassifier(ClassifierMixin, _PrunedBagging):
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, so there is nothing to learn")
-        return self._fit(_arrays.numbers(X), y, self.classes_, usual_share=0.25)
+        return self._fit(_arrays.numbers(X), y, self.classes_)
 
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the vote, in the order of `classes_`."""

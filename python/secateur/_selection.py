@@ -136,7 +136,7 @@ def prune(
     y
         The true value or label of each row.
     method
-        A name from `methods()`. The default is "ordered", or "margin-distance" for classes.
+        A name from `methods()`. The default is "ordered", or "moving-margin" for classes.
     keep
         How many members to keep, or "auto" to choose by cross-validation. The default is a fifth.
         For "greedy" it counts steps, and for a method that sets its own size it is a cap.
@@ -173,44 +173,60 @@ def prune(
     elif task == "classification" or (task is None and _arrays.holds_classes(array, target)):
         labels = _arrays.find_classes(array, target)
 
-    if method is not None and not isinstance(method, str):
-        raise ValueError(f"method must be a name, not {method!r}")
-    auto = isinstance(keep, str) and keep == "auto"
-    settings = {
-        "method": method,
-        "options": _as_json(options),
-        "keep": None if keep is None or auto else _arrays.whole(keep, "keep, unless it is 'auto',"),
-        "auto": auto,
-        "folds": _arrays.whole(folds, "folds"),
-        "held_out": bool(held_out),
-        "seed": _arrays.whole(seed, "seed"),
-        "threads": 0
-        if threads is None
-        else _arrays.whole(threads, "threads", 1, _arrays.MAX_THREADS),
-    }
+    settings = selecting(method, keep, options, seed, threads, folds, held_out)
     spelled = None if names is None else [str(name) for name in names]
     found = json.loads(
         _core.prune(_arrays.cells(array, labels), _arrays.truth(target, labels), spelled, settings)
     )
+    if "memorised" in found:
+        advice = "use rows that they were not trained on or, if these are such, pass held_out=True"
+        warnings.warn(f"{found['memorised']}; {advice}", MemorisedRowsWarning, stacklevel=2)
+    return selection(found, len(array), labels, names)
+
+
+def selecting(
+    method: str | None,
+    keep: Keep,
+    options: Mapping[str, Any],
+    seed: int,
+    threads: int | None,
+    folds: int = 0,
+    held_out: bool = True,
+) -> dict[str, Any]:
+    """The settings of a selection, as the native module takes them."""
+    if method is not None and not isinstance(method, str):
+        raise ValueError(f"method must be a name, not {method!r}")
+    auto = isinstance(keep, str) and keep == "auto"
+    return {
+        "method": method,
+        "options": as_json(options),
+        "keep": None if keep is None or auto else _arrays.whole(keep, "keep, unless it is 'auto',"),
+        "auto": auto,
+        "folds": _arrays.whole(folds, "folds"),
+        "held_out": bool(held_out),
+        "seed": _arrays.whole(seed, "seed", most=2**64 - 1),
+        "threads": 0
+        if threads is None
+        else _arrays.whole(threads, "threads", 1, _arrays.MAX_THREADS),
+    }
+
+
+def selection(
+    found: dict[str, Any], pool_size: int, classes: Array | None, names: list[Any] | None = None
+) -> Selection:
+    """The selection that the native module describes."""
     if "estimate" in found:
         found["estimate"] = Estimate(**found["estimate"])
     if "curve" in found:
         found["curve"] = dict(zip(found["curve"]["sizes"], found["curve"]["errors"], strict=True))
-    if "memorised" in found:
-        advice = "use rows that they were not trained on or, if these are such, pass held_out=True"
-        warnings.warn(f"{found['memorised']}; {advice}", MemorisedRowsWarning, stacklevel=2)
     kept_names = None if names is None else [names[member] for member in found["members"]]
-    return Selection(**found, names=kept_names, pool_size=len(array), classes=labels)
+    return Selection(**found, names=kept_names, pool_size=pool_size, classes=classes)
 
 
-def _as_json(options: Mapping[str, Any]) -> str:
-    plain = {
-        key: value.item() if isinstance(value, np.generic) else value
-        for key, value in options.items()
-    }
+def as_json(options: Mapping[str, Any]) -> str:
     try:
-        return json.dumps(plain, allow_nan=False)
-    except (TypeError, ValueError) as error:
+        return json.dumps(options, allow_nan=False, default=lambda value: value.tolist())
+    except (AttributeError, TypeError, ValueError) as error:
         raise ValueError(
-            f"options must be text, finite numbers or truth values, not {plain}"
+            f"options must be text, finite numbers or truth values, not {options}"
         ) from error

@@ -10,10 +10,12 @@ fn main() -> Result<(), Error> {
     let (test_inputs, test_targets) = Generator::Friedman1.draw(2000, 1.0, 2);
     let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
 
-    let candidates = NetworkParams::default().grid(&[], &[]);
-    let learner = tune(&candidates, &samples, &Tuning::default(), 1)?.learner;
-    println!("{learner:?}");
-    for pool in [single(&learner, &samples, 1)?, bag(&learner, &samples, 50, 1)?] {
+    let kind = NetworkParams::kind();
+    let candidates = kind.candidates(&kind.grid(&Default::default())?)?;
+    let learners: Vec<_> = candidates.iter().map(|candidate| &*candidate.learner).collect();
+    let learner = learners[tune(&learners, &samples, &Tuning::default(), 1)?.best];
+    println!("{}", learner.describe());
+    for pool in [single(learner, &samples, 1)?, bag(learner, &samples, 50, 1)?] {
         let mean = pool.predict(test_inputs.view())?.sum_axis(Axis(0)) / pool.len() as f64;
         let residuals = &mean.column(0) - &aview1(&test_targets);
         let error = residuals.dot(&residuals) / residuals.len() as f64;

@@ -5,8 +5,9 @@ use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, Axis, Ix1};
 use rayon::prelude::*;
 
-use crate::resample::{bootstrap, rows_of};
-use crate::samples::pick;
+use secateur_core::pick;
+
+use crate::builders::{bootstrap, rows_of};
 
 /// Models of any kind, each fitted to a bootstrap sample.
 ///

@@ -1,5 +1,9 @@
 //! What can go wrong.
 
+use secateur_core::Cancelled;
+use secateur_core::settings::SettingError;
+use secateur_core::split::SplitError;
+
 /// Why a learner refused its data or its settings.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -58,16 +62,12 @@ pub enum Error {
         /// The values it may take.
         range: &'static str,
     },
-    /// There are fewer rows or groups than parts to split them into.
-    #[error("{parts} parts need at least {parts} {unit}, but there are {found}")]
-    TooFewToSplit {
-        /// The folds, or the two sides of a hold-out.
-        parts: usize,
-        /// "rows" or "groups".
-        unit: &'static str,
-        /// How many there are.
-        found: usize,
-    },
+    /// A setting is unknown, or of the wrong type.
+    #[error(transparent)]
+    Unreadable(#[from] SettingError),
+    /// The rows cannot be split for tuning.
+    #[error(transparent)]
+    Split(#[from] SplitError),
     /// The rows to predict are not as wide as the rows learnt from.
     #[error("the model has {expected} inputs but the data has {found}")]
     InputCount {
@@ -90,12 +90,23 @@ pub enum Error {
     /// Stored bytes have a layout that this release does not know.
     #[error("the stored members have layout {0}, which needs a newer release of Secateur")]
     NewerLayout(u32),
-    /// The tree library refused a fit.
-    #[error("a tree could not be grown: {0}")]
-    Tree(String),
+    /// Another library's members have no stored form.
+    #[error("members from another library cannot be stored")]
+    NotStorable,
+    /// Another library failed.
+    #[error(transparent)]
+    Foreign(crate::ForeignError),
+    /// Another library's member gave answers of the wrong kind or number.
+    #[error("a member's answers do not suit {rows} rows of {outputs} outputs")]
+    Answers {
+        /// The rows that it was asked about.
+        rows: usize,
+        /// 1 for regression, or the number of classes.
+        outputs: usize,
+    },
     /// A [`Watch`](crate::Watch) asked to stop.
-    #[error("training was cancelled")]
-    Cancelled,
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// An error of linfa, as its `Fit` trait requires.
     #[error(transparent)]
     Linfa(#[from] linfa::Error),

@@ -10,24 +10,24 @@ use crate::{Error, Learner, Pool, Samples, Target, bag, single};
 ///
 /// ```
 /// use linfa::prelude::*;
-/// use secateur_learner::{Estimator, Generator, Learner, NetworkParams};
+/// use secateur_learner::{Estimator, Generator, NetworkParams};
 ///
 /// let (inputs, targets) = Generator::Friedman1.draw(200, 1.0, 1);
 /// let data = Dataset::new(inputs, ndarray::Array1::from(targets));
-/// let model = Estimator::new(Learner::Network(NetworkParams::default())).bagged(10).fit(&data)?;
+/// let model = Estimator::new(NetworkParams::default()).bagged(10).fit(&data)?;
 /// assert!(model.predict(&data).r2(&data)? > 0.8);
 /// # Ok::<(), secateur_learner::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimator {
-    learner: Learner,
+pub struct Estimator<L> {
+    learner: L,
     members: Option<usize>,
     seed: u64,
 }
 
-impl Estimator {
+impl<L> Estimator<L> {
     /// One member on all the rows, with seed 0.
-    pub fn new(learner: Learner) -> Self {
+    pub fn new(learner: L) -> Self {
         Estimator { learner, members: None, seed: 0 }
     }
 
@@ -102,7 +102,7 @@ impl<T> Fitted<T> {
     }
 }
 
-impl<R, T> Fit<ArrayBase<R, Ix2>, ArrayBase<T, Ix1>, Error> for Estimator
+impl<L: Learner, R, T> Fit<ArrayBase<R, Ix2>, ArrayBase<T, Ix1>, Error> for Estimator<L>
 where
     R: Data<Elem = f64>,
     T: Data<Elem: Response>,

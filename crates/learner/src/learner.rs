@@ -1,133 +1,92 @@
-//! The kinds of member, and what all ways of building a pool share.
+//! What a kind of member implements, and what it is given to train on.
 
-use std::ops::ControlFlow;
+use std::fmt::Debug;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::error::require;
 use crate::network::Design;
-use crate::pool::Members;
-use crate::resample::bootstrap;
-use crate::tree::{Tree, Trees};
-use crate::{Error, NetworkParams, Pool, Samples, Seed, TreeParams};
+use crate::{Block, Error, Pool, Samples, Seed, Task, Watch};
 
-/// A kind of member, with its settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Learner {
-    /// A network with one hidden layer.
-    Network(NetworkParams),
-    /// A decision tree.
-    Tree(TreeParams),
-}
-
-impl Learner {
-    /// Refuses settings outside their ranges.
-    pub fn check(&self) -> Result<(), Error> {
-        match self {
-            Learner::Network(params) => params.validate(),
-            Learner::Tree(params) => params.validate(),
-        }
-    }
-}
-
-/// Called after each fit, from any thread. `Break` ends the work with [`Error::Cancelled`].
-pub type Watch<'a> = &'a (dyn Fn() -> ControlFlow<()> + Sync);
-
-pub(crate) fn notify(watch: Option<Watch>) -> Result<(), Error> {
-    if watch.is_some_and(|watch| watch().is_break()) { Err(Error::Cancelled) } else { Ok(()) }
-}
-
-/// One member, trained on every row once.
-pub fn single(learner: &Learner, samples: &Samples, seed: u64) -> Result<Pool, Error> {
-    Trainer::new(samples).train(learner, 1, &|_| (None, Seed::new(seed).with("single")), None)
-}
-
-/// Bagging (Breiman 1996): `members` members, each trained on a [`bootstrap`] sample of its own.
+/// A kind of member with its settings. A [`LearnerKind`](crate::LearnerKind) gives it a name.
 ///
-/// The members are trained in parallel and do not depend on the number of threads. A smaller bag
-/// is the start of a larger one with the same seed.
-pub fn bag(learner: &Learner, samples: &Samples, members: usize, seed: u64) -> Result<Pool, Error> {
-    bag_watched(learner, samples, members, seed, &|| ControlFlow::Continue(()))
+/// Another library's model needs only [`Trainer::foreign`] in `train`.
+pub trait Learner: Debug + Send + Sync + std::any::Any {
+    /// Refuses settings outside their ranges.
+    fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Refuses a task that the learner, or one of its settings, does not serve.
+    fn check_task(&self, _task: Task) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// The members, in the plural, with the settings that tell them apart.
+    fn describe(&self) -> String {
+        format!("{self:?}")
+    }
+
+    /// Whether members fit their own rows so well that they must be selected on others.
+    fn memorises(&self, _task: Task) -> bool {
+        true
+    }
+
+    /// One member for each of the draws. The checks have passed.
+    fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error>;
 }
 
-/// [`bag`], with a call after each member for progress or cancelling.
-pub fn bag_watched(
-    learner: &Learner,
-    samples: &Samples,
-    members: usize,
-    seed: u64,
-    watch: Watch,
-) -> Result<Pool, Error> {
-    let rows = samples.rows();
-    let draw = |member| {
-        (Some(bootstrap(rows, seed, member)), Seed::new(seed).with("member").index(member))
-    };
-    Trainer::new(samples).train(learner, members, &draw, Some(watch))
+/// The samples that the members of a block are to learn from.
+#[derive(Clone, Copy)]
+pub struct Draws<'a> {
+    /// The number of members.
+    pub count: usize,
+    /// For a member's position: how often it sees each row (`None` is once), and its seed.
+    pub draw: &'a (dyn Fn(usize) -> (Option<Vec<u32>>, Seed) + Sync),
+}
+
+/// Trains any number of pools on the same samples, which it prepares only once.
+pub struct Trainer<'a, 's> {
+    /// The rows that members are drawn from.
+    pub samples: &'a Samples<'s>,
+    /// Its progress counts members.
+    pub watch: Watch<'a>,
+    /// For networks: with the target raw, and standardised.
+    pub(crate) designs: [OnceLock<Design>; 2],
+}
+
+impl<'a, 's> Trainer<'a, 's> {
+    /// Nothing is prepared until a learner needs it.
+    pub fn new(samples: &'a Samples<'s>, watch: Watch<'a>) -> Self {
+        Trainer { samples, watch, designs: Default::default() }
+    }
+
+    /// Checks the learner, and trains a member on each of the draws.
+    pub fn train(&self, learner: &dyn Learner, draws: Draws) -> Result<Pool, Error> {
+        let Samples { inputs, target } = self.samples;
+        learner.check()?;
+        learner.check_task(target.task())?;
+        check_members(draws.count)?;
+        Ok(Pool::new(inputs.ncols(), target.classes(), learner.train(self, draws)?))
+    }
+
+    /// Fits each draw, in parallel, from its counts and its seed.
+    pub fn each<M: Send>(
+        &self,
+        draws: Draws,
+        fit: impl Fn(Option<&[u32]>, Seed) -> Result<M, Error> + Sync,
+    ) -> Result<Vec<M>, Error> {
+        let member = |position| {
+            let (counts, seed) = (draws.draw)(position);
+            let member = fit(counts.as_deref(), seed)?;
+            self.watch.advance(1)?;
+            Ok(member)
+        };
+        (0..draws.count).into_par_iter().with_max_len(1).map(member).collect()
+    }
 }
 
 pub(crate) fn check_members(members: usize) -> Result<(), Error> {
     require((1..=1_000_000).contains(&members), "members", members as f64, "from 1 to 1000000")
-}
-
-/// For a member's position: how often it sees each row (`None` is once), and its seed.
-type Draw<'a> = &'a (dyn Fn(usize) -> (Option<Vec<u32>>, Seed) + Sync);
-
-/// Trains any number of pools on the same samples, which it prepares only once.
-pub(crate) struct Trainer<'a, 's> {
-    samples: &'a Samples<'s>,
-    /// With the target raw, and standardised.
-    designs: [std::sync::OnceLock<Design>; 2],
-}
-
-impl<'a, 's> Trainer<'a, 's> {
-    pub fn new(samples: &'a Samples<'s>) -> Self {
-        Trainer { samples, designs: Default::default() }
-    }
-
-    pub fn train(
-        &self,
-        learner: &Learner,
-        count: usize,
-        draw: Draw,
-        watch: Option<Watch>,
-    ) -> Result<Pool, Error> {
-        learner.check()?;
-        check_members(count)?;
-        let samples = self.samples;
-        let members = match learner {
-            Learner::Network(params) => {
-                params.check_target(samples.target)?;
-                let design = self.designs[usize::from(params.scale_target)]
-                    .get_or_init(|| Design::standardising(samples, params.scale_target));
-                let networks = each_member(count, draw, watch, |counts, seed| {
-                    Ok(design.train(params, counts, seed))
-                })?;
-                Members::Networks(design.collect(params.hidden, networks))
-            }
-            Learner::Tree(params) => Members::Trees(Trees {
-                inputs: samples.inputs.ncols(),
-                classes: samples.target.classes(),
-                members: each_member(count, draw, watch, |counts, seed| {
-                    Tree::grow(params, samples, counts, seed)
-                })?,
-            }),
-        };
-        Ok(Pool { members })
-    }
-}
-
-fn each_member<M: Send>(
-    count: usize,
-    draw: Draw,
-    watch: Option<Watch>,
-    fit: impl Fn(Option<&[u32]>, Seed) -> Result<M, Error> + Sync,
-) -> Result<Vec<M>, Error> {
-    let member = |position| {
-        let (counts, seed) = draw(position);
-        let member = fit(counts.as_deref(), seed)?;
-        notify(watch).map(|()| member)
-    };
-    (0..count).into_par_iter().with_max_len(1).map(member).collect()
 }

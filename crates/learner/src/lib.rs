@@ -4,26 +4,26 @@
 //! seed gives the same pool on any number of threads, for one [`instruction_set`].
 //!
 //! ```
-//! use secateur_learner::{Generator, Learner, NetworkParams, Samples, Target, bag};
+//! use secateur_learner::{Generator, NetworkParams, Samples, Target, bag};
 //!
 //! let (inputs, targets) = Generator::Friedman1.draw(200, 1.0, 1);
 //! let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
-//! let pool = bag(&Learner::Network(NetworkParams::default()), &samples, 10, 1)?;
+//! let pool = bag(&NetworkParams::default(), &samples, 10, 1)?;
 //! assert_eq!(pool.predict(inputs.view())?.dim(), (10, 200, 1));
 //! # Ok::<(), secateur_learner::Error>(())
 //! ```
 
 mod any_model;
-mod boosting;
+mod builders;
 mod error;
 mod estimator;
+mod foreign;
+mod kind;
 mod learner;
 mod minimise;
 mod network;
 mod pool;
-pub mod resample;
 mod samples;
-mod seed;
 mod simd;
 mod stored;
 mod synthetic;
@@ -31,15 +31,19 @@ mod tree;
 mod tune;
 
 pub use any_model::Bagged;
-pub use boosting::{BoostLoss, BoostStop, Boosted, adaboost_r2};
+pub use builders::{
+    BoostLoss, BoostStop, Boosted, adaboost_r2, bag, bag_watched, bootstrap, single,
+};
 pub use error::Error;
 pub use estimator::{Estimator, Fitted, Response};
-pub use learner::{Learner, Watch, bag, bag_watched, single};
+pub use foreign::{Answers, ForeignError};
+pub use kind::{Candidate, Grid, LEARNERS, LearnerKind};
+pub use learner::{Draws, Learner, Trainer};
 pub use minimise::Convergence;
 pub use network::{NclParams, NetworkParams, ncl};
-pub use pool::Pool;
-pub use samples::{Samples, Target};
-pub use seed::Seed;
+pub use pool::{Block, Pool};
+pub use samples::Samples;
+pub use secateur_core::{Seed, Target, Task, Watch};
 pub use simd::instruction_set;
 pub use synthetic::Generator;
 pub use tree::TreeParams;

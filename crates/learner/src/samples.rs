@@ -1,40 +1,10 @@
 //! Checked training data.
 
 use ndarray::{ArrayView2, Axis};
+use secateur_core::{Target, pick};
 
 use crate::Error;
 use crate::error::require;
-
-/// What a learner is to predict.
-#[derive(Clone, Copy, Debug)]
-pub enum Target<'a> {
-    /// A number for each row.
-    Values(&'a [f64]),
-    /// A class for each row. A class need not occur, and is scored all the same.
-    Classes {
-        /// Each row's class, from 0.
-        labels: &'a [usize],
-        /// The number of classes.
-        count: usize,
-    },
-}
-
-impl Target<'_> {
-    pub(crate) fn classes(&self) -> Option<usize> {
-        match *self {
-            Target::Values(_) => None,
-            Target::Classes { count, .. } => Some(count),
-        }
-    }
-
-    /// What a perfect member would give as `output` on `row`.
-    pub(crate) fn ideal(&self, row: usize, output: usize) -> f64 {
-        match self {
-            Target::Values(values) => values[row],
-            Target::Classes { labels, .. } => f64::from(labels[row] == output),
-        }
-    }
-}
 
 /// Finite inputs, one row a case, with a target for each. Nothing needs scaling beforehand.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +47,16 @@ impl<'a> Samples<'a> {
         Ok(Samples { inputs: inputs.reborrow(), target })
     }
 
+    /// Rows by inputs.
+    pub fn inputs(&self) -> ArrayView2<'a, f64> {
+        self.inputs
+    }
+
+    /// The right answer for each row.
+    pub fn target(&self) -> Target<'a> {
+        self.target
+    }
+
     /// The number of cases.
     pub fn rows(&self) -> usize {
         self.inputs.nrows()
@@ -98,10 +78,6 @@ impl<'a> Samples<'a> {
         };
         work(&Samples { inputs: inputs.view(), target })
     }
-}
-
-pub(crate) fn pick<T: Clone>(values: &[T], positions: &[usize]) -> Vec<T> {
-    positions.iter().map(|&position| values[position].clone()).collect()
 }
 
 pub(crate) fn check_finite(inputs: ArrayView2<f64>) -> Result<(), Error> {

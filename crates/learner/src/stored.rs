@@ -1,11 +1,13 @@
 //! A pool as bytes. `docs/learners.md` gives the layout.
 
 use crate::network::{Network, Networks, Scale, Scaling, Shape};
-use crate::pool::Members;
 use crate::tree::{Node, Tree, Trees};
-use crate::{Error, Pool};
+use crate::{Block, Error, Pool};
 
-const LAYOUT: u32 = 1;
+/// The layout of one block.
+const BLOCK: u32 = 1;
+/// The layout of several: their number, and then each in the first layout.
+const BLOCKS: u32 = 2;
 const NETWORKS: u32 = 0;
 const TREES: u32 = 1;
 /// Stands where a split has its input.
@@ -13,45 +15,41 @@ const LEAF: u32 = u32::MAX;
 
 impl Pool {
     /// Everything that prediction needs, exactly, in a layout that every later release reads.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut out = Writer(Vec::new());
-        out.word(LAYOUT);
-        out.word(match self.members {
-            Members::Networks(_) => NETWORKS,
-            Members::Trees(_) => TREES,
-        });
-        for count in [self.inputs(), self.classes().unwrap_or(0), self.len()] {
-            out.word(count as u32);
+        if self.blocks().len() > 1 {
+            out.words([BLOCKS, self.blocks().len() as u32]);
         }
-        match &self.members {
-            Members::Networks(networks) => out.networks(networks),
-            Members::Trees(trees) => trees.members.iter().for_each(|tree| out.tree(tree)),
+        for block in self.blocks() {
+            let [inputs, classes, members] =
+                [self.inputs(), self.classes().unwrap_or(0), block.members()].map(|n| n as u32);
+            if let Some(networks) = block.downcast() {
+                out.words([BLOCK, NETWORKS, inputs, classes, members]);
+                out.networks(networks);
+            } else {
+                let trees: &Trees = block.downcast().ok_or(Error::NotStorable)?;
+                out.words([BLOCK, TREES, inputs, classes, members]);
+                trees.members.iter().for_each(|tree| out.tree(tree));
+            }
         }
-        out.0
+        Ok(out.0)
     }
 
     /// The inverse of [`Self::to_bytes`]. Any bytes are safe: memory grows only with their length.
     pub fn from_bytes(bytes: &[u8]) -> Result<Pool, Error> {
         let mut reader = Reader(bytes);
-        match reader.word()? {
-            LAYOUT => {}
+        let blocks = match Reader(bytes).word()? {
             0 => return Err(Error::Damaged("there is no layout 0")),
+            BLOCK => 1,
+            BLOCKS => reader.word().and_then(|_| reader.count())?,
             newer => return Err(Error::NewerLayout(newer)),
-        }
-        let (kind, inputs) = (reader.word()?, reader.count()?);
-        let classes = Some(reader.count()?).filter(|&classes| classes != 0);
-        let count = reader.count()?;
-        ensure(classes != Some(1), "there is one class")?;
-        let members = match kind {
-            NETWORKS => Members::Networks(reader.networks(inputs, classes, count)?),
-            TREES => {
-                let members = reader.many(count, |reader| reader.tree(inputs, classes))?;
-                Members::Trees(Trees { inputs, classes, members })
-            }
-            _ => return Err(Error::Damaged("the kind of member is unknown")),
         };
+        let mut pool = reader.block()?;
+        for _ in 1..blocks {
+            pool.append(reader.block()?)?;
+        }
         ensure(reader.0.is_empty(), "bytes follow the last member")?;
-        Ok(Pool { members })
+        Ok(pool)
     }
 }
 
@@ -60,6 +58,10 @@ struct Writer(Vec<u8>);
 impl Writer {
     fn word(&mut self, word: u32) {
         self.0.extend(word.to_le_bytes());
+    }
+
+    fn words<const N: usize>(&mut self, words: [u32; N]) {
+        words.into_iter().for_each(|word| self.word(word));
     }
 
     fn number(&mut self, number: f64) {
@@ -121,6 +123,20 @@ impl Reader<'_> {
         mut read: impl FnMut(&mut Self) -> Result<T, Error>,
     ) -> Result<Vec<T>, Error> {
         (0..count).map(|_| read(self)).collect()
+    }
+
+    fn block(&mut self) -> Result<Pool, Error> {
+        ensure(self.word()? == BLOCK, "a block has an unknown layout")?;
+        let (kind, inputs) = (self.word()?, self.count()?);
+        let classes = Some(self.count()?).filter(|&classes| classes != 0);
+        let count = self.count()?;
+        ensure(classes != Some(1), "there is one class")?;
+        let block: Box<dyn Block> = match kind {
+            NETWORKS => Box::new(self.networks(inputs, classes, count)?),
+            TREES => Box::new(Trees { members: self.many(count, |r| r.tree(inputs, classes))? }),
+            _ => return Err(Error::Damaged("the kind of member is unknown")),
+        };
+        Ok(Pool::new(inputs, classes, block))
     }
 
     fn scale(&mut self) -> Result<Scale, Error> {

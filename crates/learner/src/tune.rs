@@ -1,32 +1,13 @@
 //! Choosing a learner's settings by cross-validation.
 
 use rayon::prelude::*;
+use secateur_core::split::Layout;
 
 use crate::error::require;
-use crate::learner::Trainer;
-use crate::resample::{Layout, k_fold};
-use crate::{Error, Learner, NetworkParams, Samples, Seed, Target, Watch};
+use crate::{Draws, Error, Learner, Samples, Seed, Trainer, Watch};
 
 /// Once this many rows have been tested on, more folds hardly change the choice.
 const ENOUGH_TEST_ROWS: usize = 10_000;
-
-impl NetworkParams {
-    /// The numbers of hidden units to try when nothing is known about the data.
-    pub const USUAL_HIDDEN: [usize; 3] = [3, 7, 15];
-    /// The decays to try when nothing is known about the data.
-    pub const USUAL_DECAY: [f64; 5] = [0.001, 0.01, 0.1, 1.0, 10.0];
-
-    /// These settings with each combination of the values. An empty list means the usual ones.
-    pub fn grid(self, hidden: &[usize], decay: &[f64]) -> Vec<Learner> {
-        let hidden = if hidden.is_empty() { &Self::USUAL_HIDDEN } else { hidden };
-        let decay = if decay.is_empty() { &Self::USUAL_DECAY } else { decay };
-        let with = |hidden, decay| Learner::Network(NetworkParams { hidden, decay, ..self });
-        hidden
-            .iter()
-            .flat_map(|&hidden| decay.iter().map(move |&decay| with(hidden, decay)))
-            .collect()
-    }
-}
 
 /// How [`tune`] cross-validates.
 #[derive(Clone, Copy)]
@@ -35,13 +16,13 @@ pub struct Tuning<'a> {
     pub folds: usize,
     /// Each row's group, if groups must stay together. Otherwise classes are stratified.
     pub groups: Option<&'a [usize]>,
-    /// Called after each fit.
-    pub watch: Option<Watch<'a>>,
+    /// Its progress counts fits.
+    pub watch: Watch<'a>,
 }
 
 impl Default for Tuning<'_> {
     fn default() -> Self {
-        Tuning { folds: 10, groups: None, watch: None }
+        Tuning { folds: 10, groups: None, watch: Watch::default() }
     }
 }
 
@@ -59,8 +40,8 @@ fn folds_needed(folds: usize, rows: usize) -> usize {
 /// The choice of [`tune`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tuned {
-    /// The best candidate.
-    pub learner: Learner,
+    /// The position of the best candidate.
+    pub best: usize,
     /// Its mean squared error, or Brier score for classes. `None` if there was no choice to make.
     pub error: Option<f64>,
 }
@@ -69,35 +50,27 @@ pub struct Tuned {
 ///
 /// On large data only as many folds are run as test 10,000 rows.
 pub fn tune(
-    candidates: &[Learner],
+    candidates: &[&dyn Learner],
     samples: &Samples,
     tuning: &Tuning,
     seed: u64,
 ) -> Result<Tuned, Error> {
     require(!candidates.is_empty(), "the number of candidates", 0.0, "at least 1")?;
     require(tuning.folds >= 2, "folds", tuning.folds as f64, "at least 2")?;
-    candidates.iter().try_for_each(Learner::check)?;
-    if let &[learner] = candidates {
-        return Ok(Tuned { learner, error: None });
+    candidates.iter().try_for_each(|learner| learner.check())?;
+    if candidates.len() == 1 {
+        return Ok(Tuned { best: 0, error: None });
     }
     let (rows, seed) = (samples.rows(), Seed::new(seed).with("tuning"));
-    let layout = match (tuning.groups, samples.target) {
-        (Some(groups), _) if groups.len() != rows => {
-            return Err(Error::RowCount {
-                inputs: rows,
-                other: "list of groups",
-                rows: groups.len(),
-            });
-        }
-        (Some(groups), _) => Layout::Grouped(groups),
-        (None, Target::Classes { labels, .. }) => Layout::Stratified(labels),
-        (None, Target::Values(_)) => Layout::Plain(rows),
-    };
-    let folds = tuning.folds.min(layout.shuffled_units(0).len()).max(2);
+    if let Some(groups) = tuning.groups.filter(|groups| groups.len() != rows) {
+        return Err(Error::RowCount { inputs: rows, other: "list of groups", rows: groups.len() });
+    }
+    let layout = Layout::of(samples.target, tuning.groups);
+    let folds = tuning.folds.min(layout.units()).max(2);
 
     let (mut totals, mut tested) = (vec![0.0; candidates.len()], 0);
     for (fold, split) in
-        k_fold(layout, folds, seed.get())?.iter().take(folds_needed(folds, rows)).enumerate()
+        layout.k_fold(folds, seed)?.iter().take(folds_needed(folds, rows)).enumerate()
     {
         let errors = samples.with_rows(&split.train, |train| {
             samples.with_rows(&split.test, |test| {
@@ -108,20 +81,20 @@ pub fn tune(
         tested += split.test.len();
     }
     let best = (0..candidates.len()).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
-    Ok(Tuned { learner: candidates[best], error: Some(totals[best] / tested as f64) })
+    Ok(Tuned { best, error: Some(totals[best] / tested as f64) })
 }
 
 fn squared_errors(
-    candidates: &[Learner],
+    candidates: &[&dyn Learner],
     train: &Samples,
     test: &Samples,
     seed: Seed,
-    watch: Option<Watch>,
+    watch: Watch,
 ) -> Result<Vec<f64>, Error> {
-    let trainer = Trainer::new(train);
+    let trainer = Trainer::new(train, watch);
     // All candidates share a seed, so that less of the difference between them is chance.
-    let score = |learner| {
-        let member = trainer.train(learner, 1, &|_| (None, seed), watch)?;
+    let score = |&learner| {
+        let member = trainer.train(learner, Draws { count: 1, draw: &|_| (None, seed) })?;
         let predictions = member.predict(test.inputs)?;
         let errors = predictions
             .indexed_iter()

@@ -1,6 +1,9 @@
 //! Why a pruning request was refused.
 
-use crate::Task;
+use secateur_core::hint::Unknown;
+use secateur_core::settings::SettingError;
+use secateur_core::split::SplitError;
+use secateur_core::{Cancelled, Task};
 
 /// Why a pruning request was refused. Members, rows and classes count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -13,6 +16,8 @@ pub enum Error {
     TooMany { what: &'static str, count: usize, limit: usize },
     #[error("the predictions have {predictions} rows but the target has {target}")]
     RowCounts { predictions: usize, target: usize },
+    #[error("there are {rows} rows but {groups} have a group")]
+    GroupCount { rows: usize, groups: usize },
     #[error("the predictions are for {predictions} but the target is for {target}")]
     TargetTask { predictions: Task, target: Task },
     #[error("the target is {value} in row {row}: it must be {expected}")]
@@ -22,21 +27,23 @@ pub enum Error {
     #[error("cannot keep {keep} of {members} members: keep between 1 and {most}")]
     Keep { keep: usize, members: usize, most: usize },
     #[error(
-        "cannot cross-validate with {folds} folds on {rows} rows: this needs from {least} to {most} folds, and a row for each"
+        "cannot cross-validate with {folds} folds on {rows} rows or groups: this needs from {least} to {most} folds, and one for each"
     )]
     Folds { folds: usize, rows: usize, least: usize, most: usize },
+    #[error("the predictions are for {predictions} classes but the target has {target}")]
+    ClassCounts { predictions: usize, target: usize },
     #[error("{what} does not work for {task}")]
-    WrongTask { what: &'static str, task: Task },
-    #[error("unknown method `{name}`; {hint}")]
-    UnknownMethod { name: String, hint: String },
-    #[error("method `{method}` has no option `{option}`; {hint}")]
-    UnknownOption { method: &'static str, option: String, hint: String },
-    #[error("option `{option}`: {reason}")]
-    BadOption { option: String, reason: String },
+    WrongTask { what: String, task: Task },
+    #[error(transparent)]
+    UnknownMethod(#[from] Unknown),
+    #[error(transparent)]
+    BadOption(#[from] SettingError),
     #[error("the selection is not valid: {reason}")]
     BadSelection { reason: String },
-    #[error("cancelled")]
-    Cancelled,
+    #[error(transparent)]
+    Split(#[from] SplitError),
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 impl Error {
@@ -45,7 +52,12 @@ impl Error {
     }
 
     /// Refuses the value of an option.
-    pub(crate) fn bad_option(option: &str, reason: impl ToString) -> Self {
-        Self::BadOption { option: option.into(), reason: reason.to_string() }
+    pub fn bad_option(option: &str, reason: impl ToString) -> Self {
+        SettingError::value(option, reason).into()
+    }
+
+    /// Refuses a task that `what` does not serve.
+    pub fn wrong_task(what: impl ToString, task: Task) -> Self {
+        Self::WrongTask { what: what.to_string(), task }
     }
 }

@@ -1,173 +1,145 @@
-//! The one list of methods, from which configs, the command line, Python and the docs follow.
+//! A pruner under its name, with its options.
 
+use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_json::{Map, Value};
+use secateur_core::hint::Unknown;
+use secateur_core::settings::{self, Settings};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 
-use crate::Task::{self, Classification, Regression};
-use crate::margin_distance::{Margin, MarginDistance};
-use crate::pruner::{Pruner, Sizing};
-use crate::{Error, Outcome, Problem, Voting};
+use crate::{Error, METHODS, Outcome, Problem, Pruner, Sizing, Task};
 
 /// The most steps that a method which picks with replacement takes.
 const MAX_STEPS: usize = 100_000;
 
-macro_rules! methods {
-    ($($name:literal, $module:ident::$options:ident, $tasks:expr, $summary:literal;)*) => {
-        /// A pruning method with its options.
-        ///
-        /// It deserialises from a name, or from a table of `name` and options, and serialises as
-        /// that table with every option in a fixed order.
-        #[derive(Clone, Debug, PartialEq, Serialize)]
-        #[serde(tag = "name")]
-        #[non_exhaustive]
-        pub enum Method {
-            $(#[doc = $summary] #[serde(rename = $name)] $options(crate::$module::$options),)*
-        }
+/// From the usual options and the given ones, to the pruner and all its options.
+type Reader =
+    dyn Fn(&Settings, &Settings) -> Result<(Arc<dyn Pruner>, Settings), Error> + Send + Sync;
 
-        /// Every pruning method.
-        pub const METHODS: &[MethodInfo] = &[$(MethodInfo {
-            name: $name,
-            tasks: &$tasks,
-            summary: $summary,
-            read: |options| serde_json::from_value(options).map(Method::$options),
-        },)*];
-
-        impl Method {
-            /// The name by which configs and the command line know the method.
-            pub fn name(&self) -> &'static str {
-                match self { $(Self::$options(_) => $name,)* }
-            }
-
-            /// The tasks that the method works for.
-            pub fn tasks(&self) -> &'static [Task] {
-                match self { $(Self::$options(_) => &$tasks,)* }
-            }
-
-            fn pruner(&self) -> &dyn Pruner {
-                match self { $(Self::$options(options) => options,)* }
-            }
-        }
-    };
-}
-
-methods! {
-    "best-single", best_single::BestSingle, [Regression, Classification], "The one member with the lowest error";
-    "greedy", greedy::Greedy, [Regression, Classification], "Greedy selection with replacement, weighted by the number of picks";
-    "ordered", ordered::Ordered, [Regression], "Ordered Aggregation: adds the member that lowers the squared error most";
-    "lasso", lasso::Lasso, [Regression], "Lasso stacking, with the penalty chosen by cross-validation";
-    "perrone-cooper", perrone_cooper::PerroneCooper, [Regression], "Adds the most accurate member that lowers the error, until none does";
-    "gasen", gasen::Gasen, [Regression], "Keeps the members that a genetic algorithm weights most";
-    "reduce-error", reduce_error::ReduceError, [Classification], "Adds the member that gives the vote the fewest errors";
-    "reduce-error-backfit", reduce_error_backfit::ReduceErrorBackfit, [Classification], "Reduce-Error that revisits its picks after each addition";
-    "rre", rre::Rre, [Classification], "Reverse Reduce-Error: the best Reduce-Error prefix minus the worst member";
-    "kappa", kappa::Kappa, [Classification], "Takes the pairs of members that agree least";
-    "complementarity", complementarity::Complementarity, [Classification], "Adds the member that is right most often where the vote is wrong";
-    "margin-distance", margin_distance::MarginDistance, [Classification], "Steers every row's margin toward a small positive target";
-    "orientation", orientation::Orientation, [Classification], "Sorts the members by their angle to a direction that mends the ensemble";
-    "boosting-order", boosting_order::BoostingOrder, [Classification], "Picks members as AdaBoost would, reweighting the rows";
-    "uwa", uwa::Uwa, [Classification], "Uncertainty Weighted Accuracy: favours members that are right on close votes";
-    "backtracking", backtracking::Backtracking, [Classification], "Depth-first search for the hard vote with the fewest errors";
-    "sdp", sdp::Sdp, [Regression, Classification], "Rounds the solution of a semidefinite relaxation, which also bounds the error";
-    "exact", exact::Exact, [Regression], "The best subset of its size, proved by branch and bound";
-}
-
-/// One line of the list of methods.
-#[derive(Clone, Copy, Debug)]
+/// One line of a list of methods.
+#[derive(Clone)]
 pub struct MethodInfo {
     /// The name in configs and on the command line.
-    pub name: &'static str,
+    pub name: String,
     /// The tasks that the method works for.
-    pub tasks: &'static [Task],
+    pub tasks: Vec<Task>,
     /// What the method does, in a line.
-    pub summary: &'static str,
-    read: fn(Value) -> serde_json::Result<Method>,
+    pub summary: String,
+    /// Studies cache a method's scores under this too, so change it with what the method selects.
+    pub version: String,
+    usual: Settings,
+    read: Arc<Reader>,
 }
 
 impl MethodInfo {
-    /// The method with its default options.
-    pub fn method(&self) -> Method {
-        (self.read)(Map::new().into()).expect("every option has a default")
-    }
-}
-
-impl Method {
-    /// The method of this name, with `options` in place of its defaults.
-    pub fn new(name: &str, options: Map<String, Value>) -> Result<Self, Error> {
-        let Some(info) = METHODS.iter().find(|info| info.name == name) else {
-            let names: Vec<&str> = METHODS.iter().map(|info| info.name).collect();
-            return Err(Error::UnknownMethod {
-                name: name.into(),
-                hint: hint(name, "methods", &names),
-            });
-        };
-        let known = info.method().options();
-        for (option, value) in &options {
-            if !known.contains_key(option) {
-                let names: Vec<&str> = known.keys().map(String::as_str).collect();
-                let hint = hint(option, "options", &names);
-                return Err(Error::UnknownOption {
-                    method: info.name,
-                    option: option.clone(),
-                    hint,
-                });
-            }
-            // Read alone, so that the message can name the option.
-            let alone = Map::from_iter([(option.clone(), value.clone())]);
-            (info.read)(alone.into()).map_err(|reason| Error::bad_option(option, reason))?;
-        }
-        let method =
-            (info.read)(options.into()).map_err(|reason| Error::bad_option(name, reason))?;
-        method.pruner().check()?;
-        Ok(method)
-    }
-
-    /// The method to use when the user names none: `ordered`, or for classes `margin-distance` with
-    /// a moving target and a soft vote. Both keep exactly as many members as asked.
-    pub fn default_for(task: Task) -> Self {
-        match task {
-            Regression => Self::Ordered(Default::default()),
-            Classification => Self::MarginDistance(MarginDistance {
-                target: Margin::Moving,
-                voting: Voting::Soft,
+    /// Names a pruner. Its fields are the method's options, and `usual` has their defaults.
+    pub fn new<P>(name: &str, tasks: &[Task], usual: P, summary: &str) -> Self
+    where
+        P: Pruner + Serialize + DeserializeOwned + 'static,
+    {
+        Self {
+            name: name.into(),
+            tasks: tasks.into(),
+            summary: summary.into(),
+            version: String::new(),
+            usual: settings::fields(&usual),
+            read: Arc::new(|usual, given| {
+                let pruner: P = settings::read(usual, given)?;
+                let options = settings::fields(&pruner);
+                Ok((Arc::new(pruner), options))
             }),
         }
     }
 
-    /// The same method with some options changed.
-    pub fn with_options(&self, changes: Map<String, Value>) -> Result<Self, Error> {
-        Self::new(self.name(), self.options().into_iter().chain(changes).collect())
+    /// Every option and its default.
+    pub fn options(&self) -> &Settings {
+        &self.usual
+    }
+
+    /// The method with `options` in place of its defaults.
+    pub fn with_options(&self, options: &Settings) -> Result<Method, Error> {
+        let (pruner, options) = (self.read)(&self.usual, options)?;
+        pruner.check()?;
+        Ok(Method { info: self.clone().into(), options, pruner })
+    }
+
+    /// The method with its default options.
+    pub fn method(&self) -> Method {
+        self.with_options(&Settings::new()).expect("the defaults are valid")
+    }
+}
+
+/// A pruning method with its options.
+///
+/// A built-in one deserialises from a name, or from a table of `name` and options. Any serialises
+/// as that table, with every option in a fixed order.
+#[derive(Clone)]
+pub struct Method {
+    info: Arc<MethodInfo>,
+    options: Settings,
+    pruner: Arc<dyn Pruner>,
+}
+
+impl Method {
+    /// The built-in method of this name, with `options` in place of its defaults.
+    pub fn new(name: &str, options: &Settings) -> Result<Self, Error> {
+        let unknown = || Unknown::new("method", name, METHODS.iter().map(|info| &info.name));
+        METHODS.iter().find(|info| info.name == name).ok_or_else(unknown)?.with_options(options)
+    }
+
+    /// The name of the method to use when the user names none. It keeps as many members as asked.
+    pub fn default_name(task: Task) -> &'static str {
+        match task {
+            Task::Regression => "ordered",
+            Task::Classification => "moving-margin",
+        }
+    }
+
+    /// The built-in method of this name, or else the task's default one.
+    pub fn or_default(name: Option<&str>, task: Task, options: &Settings) -> Result<Self, Error> {
+        Self::new(name.unwrap_or(Self::default_name(task)), options)
+    }
+
+    /// The name by which configs and the command line know the method.
+    pub fn name(&self) -> &str {
+        &self.info.name
     }
 
     /// Every option and its value.
-    pub fn options(&self) -> Map<String, Value> {
-        let Ok(Value::Object(mut table)) = serde_json::to_value(self) else {
-            unreachable!("a method serialises as a table")
-        };
-        table.shift_remove("name");
-        table
+    pub fn options(&self) -> &Settings {
+        &self.options
     }
 
-    /// Whether the method works for `task`.
+    /// Whether the method works for `task`, given options that do.
     pub fn supports(&self, task: Task) -> bool {
-        self.tasks().contains(&task)
+        self.info.tasks.contains(&task)
+    }
+
+    /// Refuses a task that the method, or one of its options, does not serve.
+    pub fn check_task(&self, task: Task) -> Result<(), Error> {
+        if !self.supports(task) {
+            return Err(Error::wrong_task(format!("the method `{}`", self.name()), task));
+        }
+        self.pruner.check_task(task)
     }
 
     /// Whether the method has a size rule of its own, so that `keep` is only a cap.
     pub fn sets_own_size(&self) -> bool {
-        self.pruner().sizing() == Sizing::Own
+        self.pruner.sizing() == Sizing::Own
     }
 
     /// Whether the method returns the `keep` members that it is asked for. (`rre` lists the member
     /// that it subtracts besides.)
     pub fn keeps_exactly(&self) -> bool {
-        matches!(self.pruner().sizing(), Sizing::Given | Sizing::Prefix)
+        matches!(self.pruner.sizing(), Sizing::Given | Sizing::Prefix)
     }
 
     /// Whether the selection of each size is the start of the larger ones, equally weighted.
     pub fn is_nested(&self) -> bool {
-        self.pruner().sizing() == Sizing::Prefix
+        self.pruner.sizing() == Sizing::Prefix
     }
 
     /// The `keep` that [`Self::prune`] uses when given none: a fifth of the pool, or no cap for a
@@ -178,7 +150,7 @@ impl Method {
 
     /// Checks `keep` against a pool of `members`.
     pub fn check_keep(&self, keep: usize, members: usize) -> Result<(), Error> {
-        let most = if self.pruner().sizing() == Sizing::Steps { MAX_STEPS } else { members };
+        let most = if self.pruner.sizing() == Sizing::Steps { MAX_STEPS } else { members };
         if (1..=most).contains(&keep) { Ok(()) } else { Err(Error::Keep { keep, members, most }) }
     }
 
@@ -203,16 +175,13 @@ impl Method {
         sizes: &[usize],
         seed: u64,
     ) -> Result<Vec<Outcome>, Error> {
-        if !self.supports(problem.task()) {
-            return Err(Error::WrongTask { what: self.name(), task: problem.task() });
-        }
-        self.pruner().check()?;
+        self.check_task(problem.task())?;
         sizes.iter().try_for_each(|&keep| self.check_keep(keep, problem.members()))?;
         if sizes.is_empty() {
             return Ok(Vec::new());
         }
         problem.checkpoint()?;
-        self.pruner().prune(problem, sizes, seed)
+        self.pruner.prune(problem, sizes, seed)
     }
 }
 
@@ -220,7 +189,7 @@ impl FromStr for Method {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::new(name, Map::new())
+        Self::new(name, &Settings::new())
     }
 }
 
@@ -228,21 +197,27 @@ impl<'de> Deserialize<'de> for Method {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (name, options) = match Value::deserialize(deserializer)? {
             Value::Object(mut table) => (table.shift_remove("name"), table),
-            name => (Some(name), Map::new()),
+            name => (Some(name), Settings::new()),
         };
         match name {
-            Some(Value::String(name)) => Self::new(&name, options).map_err(de::Error::custom),
+            Some(Value::String(name)) => Self::new(&name, &options).map_err(de::Error::custom),
             _ => Err(de::Error::custom("expected a method's name, or a table with a `name`")),
         }
     }
 }
 
-/// Suggests the nearest of the `known` names, or lists them if none is near.
-fn hint(given: &str, kind: &str, known: &[&str]) -> String {
-    let distances = known.iter().map(|name| (strsim::damerau_levenshtein(given, name), name));
-    match distances.min() {
-        None => format!("it has no {kind}"),
-        Some((distance, name)) if 3 * distance <= name.len() => format!("did you mean `{name}`?"),
-        Some(_) => format!("the {kind} are {}", known.join(", ")),
+impl Serialize for Method {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let MethodInfo { name, version, .. } = &*self.info;
+        let titles = [("name", name), ("version", version)];
+        let titles = titles.into_iter().filter(|(_, text)| !text.is_empty());
+        let titles = titles.map(|(key, text)| (key.to_owned(), text.as_str().into()));
+        serializer.collect_map(titles.chain(self.options.clone()))
+    }
+}
+
+impl fmt::Debug for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {:?}", self.name(), self.options)
     }
 }

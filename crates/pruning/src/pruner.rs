@@ -1,8 +1,9 @@
-//! What a method implements, and what it returns.
+//! What a method implements, what it returns, and the steps that many share.
 
+use secateur_core::lowest;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Problem, Rule, Selection};
+use crate::{Error, Problem, Rule, Selection, Task};
 
 /// A selection, and what the method can say of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +46,7 @@ impl From<Size> for Sizing {
 
 /// What `keep` means to a method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sizing {
+pub enum Sizing {
     /// The number of members.
     Given,
     /// The number of members, which are the first of one order for all sizes.
@@ -56,8 +57,12 @@ pub(crate) enum Sizing {
     Steps,
 }
 
-/// A method's options, and its work. [`crate::Method`] checks the task and the sizes first.
-pub(crate) trait Pruner {
+/// A method's options, and its work.
+///
+/// A [`MethodInfo`](crate::MethodInfo) gives it a name. The [`Method`](crate::Method) that follows
+/// runs the checks, and checks the sizes, before it prunes.
+pub trait Pruner: Send + Sync {
+    /// What `keep` means to it.
     fn sizing(&self) -> Sizing {
         Sizing::Given
     }
@@ -67,17 +72,22 @@ pub(crate) trait Pruner {
         Ok(())
     }
 
+    /// Refuses options that do not suit one of the method's tasks.
+    fn check_task(&self, _task: Task) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// One outcome for each of `sizes`, which is not empty and may be in any order.
     fn prune(&self, problem: &Problem, sizes: &[usize], seed: u64) -> Result<Vec<Outcome>, Error>;
 }
 
 /// The largest of `sizes`: how far a nested method must order the pool.
-pub(crate) fn largest(sizes: &[usize]) -> usize {
+pub fn largest(sizes: &[usize]) -> usize {
     sizes.iter().copied().max().unwrap_or(0)
 }
 
 /// The outcomes of a nested method: the first members of `order`, equally weighted.
-pub(crate) fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outcome> {
+pub fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outcome> {
     let prefix = |&size: &usize| Selection::uniform(order.iter().copied().take(size), rule).into();
     sizes.iter().map(prefix).collect()
 }
@@ -85,7 +95,7 @@ pub(crate) fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outc
 /// The greedy loop of the ordering methods: `count` times, picks the unused member of lowest cost.
 ///
 /// `costs` is told the last pick, if any, and gives every member's cost as the next one.
-pub(crate) fn order_by<S: PartialOrd>(
+pub fn order_by<S: PartialOrd>(
     problem: &Problem,
     count: usize,
     mut costs: impl FnMut(Option<usize>) -> Vec<S>,
@@ -103,15 +113,6 @@ pub(crate) fn order_by<S: PartialOrd>(
 }
 
 /// The length of the shortest prefix with the lowest of `errors`, which start at length 1.
-pub(crate) fn best_length<S: PartialOrd>(errors: &[S]) -> usize {
+pub fn best_length<S: PartialOrd>(errors: &[S]) -> usize {
     1 + lowest(errors.iter().enumerate())
-}
-
-/// The candidate with the lowest score, the first of several.
-///
-/// # Panics
-/// If there is no candidate.
-pub(crate) fn lowest<S: PartialOrd>(scored: impl IntoIterator<Item = (usize, S)>) -> usize {
-    let best = scored.into_iter().reduce(|best, next| if next.1 < best.1 { next } else { best });
-    best.expect("there is a candidate").0
 }

@@ -1,8 +1,11 @@
 //! The native module `secateur._core`. Arrays cross as views, and settings and results as JSON.
 
-mod learners;
 mod pruning;
+mod training;
 mod worker;
+
+use std::ffi::OsString;
+use std::fmt::Display;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -10,15 +13,23 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::learners::{bag_networks, hold_out, predict_pool, subset_pool};
+    use crate::main;
     #[pymodule_export]
     use crate::pruning::{combine, holds_classes, memorised, methods, prune};
+    #[pymodule_export]
+    use crate::training::{predict_pool, train};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }
 
+/// Runs the `secateur` program, and gives its exit code.
+#[pyfunction]
+fn main(py: Python, args: Vec<OsString>) -> u8 {
+    py.detach(|| secateur::main(args))
+}
+
 /// Whatever the libraries refuse is a `ValueError`.
-fn refusal(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
+fn refusal(error: impl Display) -> PyErr {
+    PyValueError::new_err(format!("{error:#}"))
 }

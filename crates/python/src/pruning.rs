@@ -4,6 +4,7 @@ use numpy::{
     IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
 };
 use pyo3::prelude::*;
+use secateur_ensemble::predictions::TWO_TASKS;
 use secateur_pruning::{
     Combined, Error, Keep, METHODS, Memorised, Method, Predictions, Problem, Procedure, Selection,
     Target, Task,
@@ -36,16 +37,18 @@ impl Cells<'_> {
 
 /// The target: numbers, or class numbers.
 #[derive(FromPyObject)]
-pub enum Truth<'py> {
+pub enum TargetArray<'py> {
     Values(PyReadonlyArray1<'py, f64>),
     Classes(PyReadonlyArray1<'py, usize>),
 }
 
-impl Truth<'_> {
-    pub fn view(&self) -> PyResult<Target<'_>> {
+impl TargetArray<'_> {
+    pub fn view(&self, classes: Option<usize>) -> PyResult<Target<'_>> {
         Ok(match self {
             Self::Values(values) => Target::Values(values.as_slice()?),
-            Self::Classes(labels) => Target::Classes(labels.as_slice()?),
+            Self::Classes(labels) => {
+                Target::Classes { labels: labels.as_slice()?, count: classes.unwrap_or(0) }
+            }
         })
     }
 }
@@ -53,7 +56,7 @@ impl Truth<'_> {
 /// A [`Procedure`] as Python gives it.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Settings {
+pub struct Selecting {
     method: Option<String>,
     options: String,
     keep: Option<usize>,
@@ -61,16 +64,13 @@ pub struct Settings {
     folds: usize,
     held_out: bool,
     seed: u64,
-    threads: usize,
+    pub threads: usize,
 }
 
-impl Settings {
-    fn procedure(&self, task: Task) -> PyResult<Procedure> {
+impl Selecting {
+    pub fn procedure(&self, task: Task) -> PyResult<Procedure> {
         let options = serde_json::from_str(&self.options).map_err(refusal)?;
-        let method = match &self.method {
-            Some(name) => Method::new(name, options),
-            None => Method::default_for(task).with_options(options),
-        };
+        let method = Method::or_default(self.method.as_deref(), task, &options);
         Ok(Procedure {
             keep: if self.auto { Keep::Auto } else { self.keep.map_or(Keep::Default, Keep::Count) },
             folds: Some(self.folds),
@@ -84,7 +84,7 @@ impl Settings {
 /// Every method with its tasks, summary and default options, as JSON.
 #[pyfunction]
 pub fn methods() -> String {
-    let describe = |info: &secateur_pruning::MethodInfo| json!({"name": info.name, "tasks": info.tasks, "summary": info.summary, "options": info.method().options()});
+    let describe = |info: &secateur_pruning::MethodInfo| json!({"name": info.name, "tasks": info.tasks, "summary": info.summary, "options": info.options()});
     METHODS.iter().map(describe).collect::<Value>().to_string()
 }
 
@@ -94,7 +94,10 @@ pub fn holds_classes(
     predictions: PyReadonlyArray2<f64>,
     target: PyReadonlyArray1<f64>,
 ) -> PyResult<bool> {
-    Ok(Task::of_numbers(predictions.as_array(), target.as_slice()?) == Task::Classification)
+    let task = Task::guess(target.as_slice()?)
+        .with_predictions(predictions.as_array().into_iter().copied());
+    Ok(task.ok_or_else(|| refusal(format!("{TWO_TASKS}; say which with `task`")))?
+        == Task::Classification)
 }
 
 /// Prunes, and gives the result as JSON. `names` are for messages.
@@ -102,11 +105,12 @@ pub fn holds_classes(
 pub fn prune(
     py: Python,
     cells: Cells,
-    truth: Truth,
+    truth: TargetArray,
     names: Option<Vec<String>>,
-    settings: Settings,
+    settings: Selecting,
 ) -> PyResult<String> {
-    let (predictions, target) = (cells.view(), truth.view()?);
+    let predictions = cells.view();
+    let target = truth.view(predictions.classes())?;
     let procedure = settings.procedure(target.task())?;
     let explain = |error| match (error, &names) {
         (Error::BadPrediction { member, row, value, expected }, Some(names)) => refusal(format!(
@@ -123,8 +127,9 @@ pub fn prune(
 
 /// Why the rows look like those that the members were trained on, if they do.
 #[pyfunction]
-pub fn memorised(py: Python, cells: Cells, truth: Truth) -> PyResult<Option<String>> {
-    let (predictions, target) = (cells.view(), truth.view()?);
+pub fn memorised(py: Python, cells: Cells, truth: TargetArray) -> PyResult<Option<String>> {
+    let predictions = cells.view();
+    let target = truth.view(predictions.classes())?;
     worker::run(py, 1, |_| {
         let problem = Problem::new(predictions, target).map_err(refusal)?;
         Ok(Memorised::find(&problem).map(|sign| sign.to_string()))

@@ -1,13 +1,12 @@
 //! Runs long work without the GIL, and stops it on Ctrl-C.
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use secateur_pruning::Watch;
+use secateur_core::Watch;
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -23,17 +22,12 @@ pub fn run<T: Send>(
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
     let interrupted = AtomicBool::new(false);
-    let watch = || {
-        if interrupted.load(Ordering::Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
+    let is_interrupted = || interrupted.load(Ordering::Relaxed);
+    let watch = Watch::cancelling(&is_interrupted);
     py.detach(|| {
         let (sender, receiver) = mpsc::sync_channel(1);
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(work(&watch))));
+            scope.spawn(move |_| drop(sender.send(work(watch))));
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
                     Ok(result) => return result,

@@ -4,6 +4,7 @@ use anyhow::Result;
 use linfa::prelude::*;
 use linfa_trees::DecisionTree;
 use ndarray::{Array1, Ix1};
+use secateur_core::Metric;
 use secateur_learner::{Bagged, Generator};
 use secateur_pruning::{Method, Predictions, Problem, Rule, Selection, Target};
 
@@ -25,7 +26,7 @@ fn compare() -> Result<(f64, f64, usize)> {
     let truth = held_out.targets.to_vec();
     let problem = Problem::new(
         Predictions::Labels { labels: labels.view(), classes: 2 },
-        Target::Classes(&truth),
+        Target::Classes { labels: &truth, count: 2 },
     )?;
     let selection = "margin-distance".parse::<Method>()?.prune(&problem, Some(20), 1)?.selection;
     let pruned = forest.subset(&selection.members);
@@ -35,7 +36,7 @@ fn compare() -> Result<(f64, f64, usize)> {
         let labels = trees.predictions(&test.records);
         let vote = Selection::uniform(0..trees.members.len(), Rule::HardVote);
         let answers = vote.predict(Predictions::Labels { labels: labels.view(), classes: 2 })?;
-        Ok(answers.error(Target::Classes(&truth))?)
+        Ok(answers.score(Metric::Error, Target::Classes { labels: &truth, count: 2 })?)
     };
     Ok((error(&forest)?, error(&pruned)?, pruned.members.len()))
 }

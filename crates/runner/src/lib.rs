@@ -3,14 +3,17 @@
 //! This crate is the `secateur` program. A [`config`] describes a study, and [`study`] runs it and
 //! stores its results as CSV files, from which the reports are made.
 
-pub mod cli;
+mod catalogue;
 mod commands;
 pub mod config;
-pub mod dataset;
-pub mod ensemble;
-pub mod model;
+mod monitor;
 mod papers;
-pub mod progress;
+mod progress;
 pub mod publish;
 mod reports;
 pub mod study;
+
+pub use catalogue::Catalogue;
+pub use commands::cli::main;
+pub use monitor::{Monitor, Silent};
+pub use progress::Terminal;

@@ -2,10 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
+
+use crate::Monitor;
 
 /// A log gets its first line after this long. The gap then doubles, up to [`LONGEST_GAP`].
 const FIRST_GAP: Duration = Duration::from_secs(5);
@@ -19,6 +21,44 @@ pub fn note(message: impl Display) {
 /// Writes a warning to standard error.
 pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
+}
+
+/// Shows a study's notes and progress on standard error.
+#[derive(Default)]
+pub struct Terminal(Mutex<Option<Progress>>);
+
+impl Terminal {
+    fn progress(&self) -> MutexGuard<'_, Option<Progress>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Monitor for Terminal {
+    fn note(&self, message: &str) {
+        match &*self.progress() {
+            Some(progress) => progress.bar.suspend(|| note(message)),
+            None => note(message),
+        }
+    }
+
+    fn warn(&self, message: &str) {
+        self.note(&format!("warning: {message}"));
+    }
+
+    fn begin(&self, title: &str, total: u64) {
+        *self.progress() = Some(Progress::new(title, total));
+    }
+
+    fn advance(&self, amount: u64, dataset: &str) {
+        if let Some(progress) = &*self.progress() {
+            progress.bar.set_message(format!("({dataset})"));
+            progress.advance(amount);
+        }
+    }
+
+    fn end(&self) {
+        *self.progress() = None;
+    }
 }
 
 /// The progress of one job, shared between threads. The bar is cleared when this is dropped.
@@ -45,22 +85,12 @@ impl Progress {
         Self { bar, next_line }
     }
 
-    /// Says what is being worked on.
-    pub fn describe(&self, message: &str) {
-        self.bar.set_message(format!("({message})"));
-    }
-
     /// Records that `amount` more of the work is done.
     pub fn advance(&self, amount: u64) {
         self.bar.inc(amount);
         if self.bar.is_hidden() {
             self.log_if_due();
         }
-    }
-
-    /// Writes a warning without tearing the bar.
-    pub fn warn(&self, message: impl Display) {
-        self.bar.suspend(|| warn(message));
     }
 
     fn log_if_due(&self) {

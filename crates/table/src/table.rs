@@ -65,11 +65,8 @@ impl Table {
     pub fn index(&self, name: &str) -> Result<usize, Error> {
         self.find(name).ok_or_else(|| {
             let names = || self.columns.iter().map(|column| &column.name);
-            let hint = names()
-                .map(|known| (strsim::jaro_winkler(known, name), known))
-                .filter(|&(likeness, _)| likeness > 0.8)
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-                .map(|(_, nearest)| format!("did you mean {}?", quoted(nearest)))
+            let hint = secateur_core::hint::nearest(name, names())
+                .map(|nearest| format!("did you mean {}?", quoted(nearest)))
                 .unwrap_or_else(|| format!("the columns are {}", listed(names())));
             self.error(format!("there is no column {}; {hint}", quoted(name)))
         })

@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use secateur_bench::{output_of, peer, print_head, timed};
-use secateur_learner::resample::{Layout, Split, k_fold};
+use secateur_core::split::{Layout, Split};
 use secateur_stats::median;
 use secateur_table::Table;
 use serde_json::{Value, json};
@@ -131,7 +131,7 @@ fn split(set: Set, task: &'static str, folder: &Path) -> Result<Vec<Job>> {
     let text = fs::read_to_string(&path).context(path)?;
     let lines: Vec<_> = text.lines().collect();
     let rows = lines.len() - 1;
-    let splits = k_fold(Layout::Plain(rows), FOLDS, 1)?;
+    let splits = Layout::Plain(rows).k_fold(FOLDS, 1)?;
     let job = |(fold, split): (usize, Split)| {
         let write = |part: &str, rows: &[usize]| -> Result<String> {
             let path = folder.join(format!("{}-{fold}-{part}.csv", set.0));

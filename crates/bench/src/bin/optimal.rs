@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use ndarray::{Array2, Axis, s};
 use secateur_bench::{output_of, peer, print_head, timed, use_one_core};
-use secateur_learner::{Generator, Learner, NetworkParams, Samples, bag};
+use secateur_learner::{Generator, NetworkParams, Samples, bag};
 use secateur_pruning::{ErrorMatrix, Method, Outcome, Predictions, Problem, Target};
 use secateur_table::Table;
 use serde_json::Value;
@@ -91,10 +91,10 @@ fn large_pools() -> Result<()> {
 }
 
 fn large_pool(name: &str, inputs: Array2<f64>, target: Vec<f64>, decay: f64) -> Result<()> {
-    let samples = Samples::new(inputs.view(), secateur_learner::Target::Values(&target))?;
+    let samples = Samples::new(inputs.view(), Target::Values(&target))?;
     let network =
         NetworkParams { hidden: 5, decay, scale_target: false, ..NetworkParams::default() };
-    let outputs = bag(&Learner::Network(network), &samples, 500, 1)?.predict(inputs.view())?;
+    let outputs = bag(&network, &samples, 500, 1)?.predict(inputs.view())?;
     let pool = Pool { predictions: outputs.index_axis_move(Axis(2), 0), target };
     for keep in [20, 100] {
         let (seconds, outcomes) = pool.time("exact", &[keep], 1)?;

@@ -13,6 +13,8 @@ mod shape;
 mod tests;
 mod train;
 
+use ndarray::{ArrayView2, ArrayViewMut3};
+use secateur_core::pick;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::design::Design;
@@ -20,7 +22,7 @@ pub use self::ncl::{NclParams, ncl};
 pub(crate) use self::scaling::{Scale, Scaling};
 pub(crate) use self::shape::Shape;
 use crate::error::require;
-use crate::{Convergence, Error};
+use crate::{Block, Convergence, Draws, Error, Learner, LearnerKind, Task, Trainer};
 
 /// The settings of a network with one hidden layer of sigmoids.
 ///
@@ -54,7 +56,16 @@ impl Default for NetworkParams {
 }
 
 impl NetworkParams {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// The learner `mlp`, with the values to try when nothing is known about the data.
+    pub fn kind() -> LearnerKind {
+        LearnerKind::new("mlp", "network", Self::default())
+            .trying("hidden", [3, 7, 15])
+            .trying("decay", [0.001, 0.01, 0.1, 1.0, 10.0])
+    }
+}
+
+impl Learner for NetworkParams {
+    fn check(&self) -> Result<(), Error> {
         require(
             (1..=10_000).contains(&self.hidden),
             "hidden",
@@ -63,6 +74,22 @@ impl NetworkParams {
         )?;
         require((0.0..=1e9).contains(&self.decay), "decay", self.decay, "from 0 to 1e9")?;
         require(self.max_iterations >= 1, "max_iterations", 0.0, "at least 1")
+    }
+
+    fn describe(&self) -> String {
+        format!("networks of {} hidden units with decay {}", self.hidden, self.decay)
+    }
+
+    fn memorises(&self, task: Task) -> bool {
+        task == Task::Classification
+    }
+
+    fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error> {
+        self.check_target(trainer.samples.target)?;
+        let design = trainer.designs[usize::from(self.scale_target)]
+            .get_or_init(|| Design::standardising(trainer.samples, self.scale_target));
+        let networks = trainer.each(draws, |counts, seed| Ok(design.train(self, counts, seed)))?;
+        Ok(Box::new(design.collect(self.hidden, networks)))
     }
 }
 
@@ -80,4 +107,30 @@ pub(crate) struct Networks {
     pub shape: Shape,
     pub scaling: Scaling,
     pub members: Vec<Network>,
+}
+
+impl Block for Networks {
+    fn members(&self) -> usize {
+        self.members.len()
+    }
+
+    fn predict(&self, inputs: ArrayView2<f64>, out: ArrayViewMut3<f64>) -> Result<(), Error> {
+        Networks::predict(self, inputs, out);
+        Ok(())
+    }
+
+    fn subset(&self, positions: &[usize]) -> Box<dyn Block> {
+        let members = pick(&self.members, positions);
+        Box::new(Self { members, scaling: self.scaling.clone(), ..*self })
+    }
+
+    fn absorb(&mut self, other: &dyn Block) -> bool {
+        let is_alike = |other: &&Self| other.shape == self.shape && other.scaling == self.scaling;
+        let other = other.downcast().filter(is_alike);
+        other.inspect(|other| self.members.extend_from_slice(&other.members)).is_some()
+    }
+
+    fn convergence(&self) -> Vec<Convergence> {
+        self.members.iter().filter_map(|member| member.convergence).collect()
+    }
 }

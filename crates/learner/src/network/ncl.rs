@@ -7,9 +7,8 @@ use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks};
 use crate::error::require;
 use crate::minimise::Objective;
-use crate::pool::Members;
 use crate::simd::{Lanes, add_scaled, dot, registers, scalars, scalars_mut, set_sum, zeros};
-use crate::{Error, Pool, Samples};
+use crate::{Error, Learner, Pool, Samples};
 
 /// The settings of [`ncl`].
 ///
@@ -50,16 +49,21 @@ pub fn ncl(
     samples: &Samples,
     params: &NclParams,
 ) -> Result<Pool, Error> {
-    network.validate()?;
+    network.check()?;
     params.check()?;
-    bagged.check_width(samples.inputs)?;
-    match &bagged.members {
-        Members::Networks(networks) if bagged.classes().or(samples.target.classes()).is_none() => {
+    bagged.check_width(samples.inputs.ncols())?;
+    let blocks: Vec<Option<&Networks>> = bagged.blocks().map(|block| block.downcast()).collect();
+    match blocks[..] {
+        [Some(networks)] if bagged.classes().or(samples.target.classes()).is_none() => {
             let design = Design::new(samples, networks.scaling.clone());
             let descent =
                 Descent { design: &design, networks, decay: network.decay as f32, params };
             let members = Arch::new().dispatch(descent);
-            Ok(Pool { members: Members::Networks(design.collect(networks.shape.hidden, members)) })
+            Ok(Pool::new(
+                bagged.inputs(),
+                None,
+                Box::new(design.collect(networks.shape.hidden, members)),
+            ))
         }
         _ => Err(Error::Unsupported {
             method: "negative correlation learning",

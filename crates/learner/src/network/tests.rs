@@ -8,8 +8,8 @@ use rand::Rng;
 
 use super::Design;
 use super::kernel::Kernel;
+use crate::builders::{bootstrap, rows_of};
 use crate::minimise::Objective;
-use crate::resample::{bootstrap, rows_of};
 use crate::simd::{scalars, scalars_mut, zeros};
 use crate::{Samples, Seed, Target};
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Layout, Node, Sample};
+use super::{BreadthFirst, Node, Sample};
 
 /// One row's value of one input.
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ pub(super) fn splits(sample: &Sample, labels: &[usize], classes: usize) -> Vec<N
         spare: vec![Cell { value: 0.0, row: 0 }; rows.len()],
     };
     let max_depth = sample.params.max_depth.map_or(usize::MAX, usize::from);
-    let mut layout = Layout::new((0..rows.len(), 0));
+    let mut layout = BreadthFirst::new((0..rows.len(), 0));
     while let Some((node, depth)) = layout.next_node() {
         match (depth < max_depth).then(|| grower.best_cut(&node)).flatten() {
             None => layout.leaf(),

@@ -6,10 +6,11 @@ mod regression;
 use std::collections::VecDeque;
 
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut3};
+use secateur_core::pick;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::{Error, Samples, Seed, Target};
+use crate::{Block, Draws, Error, Learner, LearnerKind, Samples, Seed, Target, Trainer};
 
 /// The settings of a CART tree, which splits by squared error or by Gini impurity.
 ///
@@ -36,11 +37,28 @@ impl Default for TreeParams {
 }
 
 impl TreeParams {
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    /// The learner `tree`.
+    pub fn kind() -> LearnerKind {
+        LearnerKind::new("tree", "tree", Self::default())
+    }
+}
+
+impl Learner for TreeParams {
+    fn check(&self) -> Result<(), Error> {
         require(self.max_depth != Some(0), "max_depth", 0.0, "at least 1")?;
         require(self.min_leaf >= 1, "min_leaf", 0.0, "at least 1")?;
         let share = self.feature_share;
         require(share > 0.0 && share <= 1.0, "feature_share", share, "above 0 and at most 1")
+    }
+
+    fn describe(&self) -> String {
+        format!("trees with a smallest leaf of {}", self.min_leaf)
+    }
+
+    fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error> {
+        let members =
+            trainer.each(draws, |counts, seed| Tree::grow(self, trainer.samples, counts, seed))?;
+        Ok(Box::new(Trees { members }))
     }
 }
 
@@ -63,21 +81,27 @@ pub(crate) struct Tree {
 /// Trees on the same inputs.
 #[derive(Clone, Debug)]
 pub(crate) struct Trees {
-    pub inputs: usize,
-    pub classes: Option<usize>,
     pub members: Vec<Tree>,
 }
 
-impl Trees {
-    /// Fills `out`, which is members by rows by outputs.
-    pub fn predict(&self, inputs: ArrayView2<f64>, mut out: ArrayViewMut3<f64>) {
-        let outputs = self.classes.unwrap_or(1);
+impl Block for Trees {
+    fn members(&self) -> usize {
+        self.members.len()
+    }
+
+    fn subset(&self, positions: &[usize]) -> Box<dyn Block> {
+        Box::new(Self { members: pick(&self.members, positions) })
+    }
+
+    fn predict(&self, inputs: ArrayView2<f64>, mut out: ArrayViewMut3<f64>) -> Result<(), Error> {
+        let outputs = out.dim().2;
         for (tree, mut out) in self.members.iter().zip(out.outer_iter_mut()) {
             let out = out.as_slice_mut().expect("a member's rows are contiguous");
             for (row, out) in inputs.rows().into_iter().zip(out.chunks_exact_mut(outputs)) {
                 out.copy_from_slice(&tree.leaves[leaf_of(&tree.nodes, row) * outputs..][..outputs]);
             }
         }
+        Ok(())
     }
 }
 
@@ -139,15 +163,15 @@ impl Tree {
 }
 
 /// Lays a tree out breadth first. Each waiting node, a `P`, must be made a split or a leaf in turn.
-struct Layout<P> {
+struct BreadthFirst<P> {
     nodes: Vec<Node>,
     waiting: VecDeque<P>,
     splits: u32,
 }
 
-impl<P> Layout<P> {
+impl<P> BreadthFirst<P> {
     fn new(root: P) -> Self {
-        Layout { nodes: Vec::new(), waiting: [root].into(), splits: 0 }
+        BreadthFirst { nodes: Vec::new(), waiting: [root].into(), splits: 0 }
     }
 
     fn next_node(&mut self) -> Option<P> {

@@ -6,10 +6,10 @@ use smartcore::tree::decision_tree_regressor::{
     DecisionTreeRegressor, DecisionTreeRegressorParameters,
 };
 
-use super::{Layout, Node, Sample};
-use crate::Error;
+use super::{BreadthFirst, Node, Sample};
+use crate::builders::rows_of;
 use crate::network::Scale;
-use crate::resample::rows_of;
+use crate::{Error, ForeignError};
 
 /// smartcore shows its nodes only through serde.
 #[derive(Deserialize)]
@@ -31,8 +31,8 @@ struct ForeignNode {
 }
 
 pub(super) fn splits(sample: &Sample, values: &[f64]) -> Result<Vec<Node>, Error> {
-    let foreign = fit(sample, values).map_err(|error| Error::Tree(error.to_string()))?;
-    let mut layout = Layout::new(0);
+    let foreign = fit(sample, values).map_err(Error::Foreign)?;
+    let mut layout = BreadthFirst::new(0);
     while let Some(at) = layout.next_node() {
         match foreign[at] {
             ForeignNode {
@@ -49,7 +49,7 @@ pub(super) fn splits(sample: &Sample, values: &[f64]) -> Result<Vec<Node>, Error
     Ok(layout.nodes)
 }
 
-fn fit(sample: &Sample, values: &[f64]) -> Result<Vec<ForeignNode>, Box<dyn std::error::Error>> {
+fn fit(sample: &Sample, values: &[f64]) -> Result<Vec<ForeignNode>, ForeignError> {
     let rows = &rows_of(sample.counts);
     let column = |&input: &usize| rows.iter().map(move |&row| sample.inputs[(row, input)]);
     let cells = sample.allowed.iter().flat_map(column).collect();

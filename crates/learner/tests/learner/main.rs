@@ -2,19 +2,18 @@
 
 mod ensembles;
 mod networks;
-mod resampling;
 mod stored;
 mod trees;
 
 use ndarray::{Array2, Axis};
 use secateur_learner::{Learner, NetworkParams, Pool, Samples, Target, TreeParams};
 
-fn network(hidden: usize, decay: f64) -> Learner {
-    Learner::Network(NetworkParams { hidden, decay, ..Default::default() })
+fn network(hidden: usize, decay: f64) -> NetworkParams {
+    NetworkParams { hidden, decay, ..Default::default() }
 }
 
-fn both_learners() -> [Learner; 2] {
-    [network(3, 0.1), Learner::Tree(TreeParams::default())]
+fn both_learners() -> [Box<dyn Learner>; 2] {
+    [Box::new(network(3, 0.1)), Box::new(TreeParams::default())]
 }
 
 fn regression<'a>(inputs: &'a Array2<f64>, targets: &'a [f64]) -> Samples<'a> {

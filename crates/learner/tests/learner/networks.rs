@@ -4,8 +4,8 @@ use secateur_learner::*;
 
 use crate::{mse, network, regression};
 
-fn raw(hidden: usize, decay: f64) -> Learner {
-    Learner::Network(NetworkParams { hidden, decay, scale_target: false, ..Default::default() })
+fn raw(hidden: usize, decay: f64) -> NetworkParams {
+    NetworkParams { hidden, decay, scale_target: false, ..Default::default() }
 }
 
 #[derive(serde::Deserialize)]
@@ -79,8 +79,8 @@ fn variation_survives_any_offset_and_scale() {
     for (offset, step) in [(1e9, 1e-3), (0.0, 1e-200), (0.0, 1e200)] {
         let inputs = Array2::from_shape_fn((50, 1), |(row, _)| offset + step * row as f64);
         let targets: Vec<f64> = (0..50).map(|row| 1e9 + f64::from(row)).collect();
-        for learner in [network(3, 0.001), Learner::Tree(TreeParams::default())] {
-            let pool = single(&learner, &regression(&inputs, &targets), 1).unwrap();
+        for learner in [&network(3, 0.001) as &dyn Learner, &TreeParams::default()] {
+            let pool = single(learner, &regression(&inputs, &targets), 1).unwrap();
             assert!(mse(&pool, &inputs, &targets) < 0.2, "{learner:?} at {offset} + {step}");
         }
     }
@@ -91,7 +91,7 @@ fn a_constant_target_or_a_single_row_is_predicted_exactly() {
     for rows in [1, 20] {
         let (inputs, targets) = (Generator::Friedman2.draw(rows, 0.0, 1).0, vec![4.5; rows]);
         for learner in crate::both_learners() {
-            let pool = bag(&learner, &regression(&inputs, &targets), 2, 1).unwrap();
+            let pool = bag(&*learner, &regression(&inputs, &targets), 2, 1).unwrap();
             assert_eq!(mse(&pool, &inputs, &targets), 0.0);
         }
     }
@@ -113,7 +113,7 @@ fn a_prediction_is_finite_and_ignores_the_other_rows() {
 #[test]
 fn the_iteration_limit_is_reported() {
     let (inputs, targets) = Generator::Friedman1.draw(100, 1.0, 1);
-    let limited = Learner::Network(NetworkParams { max_iterations: 3, ..Default::default() });
+    let limited = NetworkParams { max_iterations: 3, ..Default::default() };
     let end =
         |learner| single(learner, &regression(&inputs, &targets), 1).unwrap().convergence()[0];
     assert_eq!((end(&limited).iterations, end(&limited).converged), (3, false));
@@ -126,12 +126,12 @@ fn ncl_lowers_the_error_of_the_mean_at_any_scale() {
     // A first step of 1 is many orders of magnitude too large for this target.
     let params = NetworkParams { scale_target: false, ..Default::default() };
     let samples = regression(&inputs, &targets);
-    let bagged = bag(&Learner::Network(params), &samples, 10, 1).unwrap();
+    let bagged = bag(&params, &samples, 10, 1).unwrap();
     let trained = ncl(&bagged, &params, &samples, &NclParams::default()).unwrap();
     assert!(mse(&trained, &inputs, &targets) < 0.9 * mse(&bagged, &inputs, &targets));
 
     let untrained = ncl(&bagged, &params, &samples, &NclParams { epochs: 0, lambda: 0.5 }).unwrap();
-    assert_eq!(untrained.to_bytes(), bagged.to_bytes());
+    assert_eq!(untrained.to_bytes().unwrap(), bagged.to_bytes().unwrap());
 }
 
 #[test]

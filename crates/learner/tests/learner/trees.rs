@@ -6,8 +6,7 @@ use crate::{mse, regression};
 #[test]
 fn a_full_tree_reproduces_its_rows() {
     let (inputs, targets) = Generator::Friedman1.draw(100, 1.0, 1);
-    let pool =
-        single(&Learner::Tree(TreeParams::default()), &regression(&inputs, &targets), 1).unwrap();
+    let pool = single(&TreeParams::default(), &regression(&inputs, &targets), 1).unwrap();
     assert_eq!(mse(&pool, &inputs, &targets), 0.0);
 }
 
@@ -15,7 +14,7 @@ fn a_full_tree_reproduces_its_rows() {
 fn a_stump_gives_the_frequencies_in_its_leaves() {
     let inputs = Array2::from_shape_fn((8, 1), |(row, _)| row as f64);
     let target = Target::Classes { labels: &[0, 0, 0, 0, 1, 1, 2, 1], count: 3 };
-    let stump = Learner::Tree(TreeParams { max_depth: Some(1), ..Default::default() });
+    let stump = TreeParams { max_depth: Some(1), ..Default::default() };
     let pool = single(&stump, &Samples::new(inputs.view(), target).unwrap(), 1).unwrap();
     let scores = pool.predict(array![[3.4], [3.6]].view()).unwrap();
     assert!(
@@ -31,7 +30,7 @@ fn a_split_between_tied_inputs_is_found() {
         let labels: Vec<usize> = (0..10).map(|row| usize::from(row >= 5 || row == odd)).collect();
         let samples =
             Samples::new(inputs.view(), Target::Classes { labels: &labels, count: 3 }).unwrap();
-        let pool = single(&Learner::Tree(TreeParams::default()), &samples, 1).unwrap();
+        let pool = single(&TreeParams::default(), &samples, 1).unwrap();
         assert_eq!(pool.predict(array![[1.0]].view()).unwrap()[(0, 0, 1)], 1.0, "odd row {odd}");
     }
 }
@@ -39,7 +38,7 @@ fn a_split_between_tied_inputs_is_found() {
 #[test]
 fn each_tree_keeps_to_its_own_share_of_the_inputs() {
     let (inputs, targets) = Generator::Friedman2.draw(100, 1.0, 1);
-    let learner = Learner::Tree(TreeParams { feature_share: 0.5, ..Default::default() });
+    let learner = TreeParams { feature_share: 0.5, ..Default::default() };
     let pool = bag(&learner, &regression(&inputs, &targets), 8, 1).unwrap();
     let used_by = |member| {
         let tree = pool.subset(&[member]);
@@ -78,7 +77,7 @@ proptest::proptest! {
         }
 
         let samples = Samples::new(inputs.view(), Target::Classes { labels: &labels, count: 3 }).unwrap();
-        let stump = Learner::Tree(TreeParams { max_depth: Some(1), min_leaf, ..Default::default() });
+        let stump = TreeParams { max_depth: Some(1), min_leaf, ..Default::default() };
         let scores = single(&stump, &samples, 1).unwrap().predict(inputs.view()).unwrap();
         let found: f64 = all.iter().map(|&row| 1.0 - scores[(0, row, labels[row])]).sum();
         proptest::prop_assert!((found - least).abs() < 1e-9, "{} against {}", found, least);

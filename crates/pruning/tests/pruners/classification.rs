@@ -38,8 +38,11 @@ impl Pool {
     }
 
     pub fn problem(&self) -> Problem<'_> {
-        Problem::new(Predictions::Probabilities(self.scores.view()), Target::Classes(&self.truth))
-            .unwrap()
+        Problem::new(
+            Predictions::Probabilities(self.scores.view()),
+            Target::Classes { labels: &self.truth, count: self.scores.dim().2 },
+        )
+        .unwrap()
     }
 
     fn members(&self) -> usize {

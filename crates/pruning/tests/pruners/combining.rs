@@ -56,7 +56,7 @@ fn a_path_is_scored_as_its_selections_are_alone() {
     for rule in [Rule::Sum, Rule::WeightedMedian] {
         let alone = path(rule).map(|selection| {
             let combined = selection.predict(Predictions::Values(pool.values.view())).unwrap();
-            combined.error(pool.problem().target()).unwrap()
+            combined.score(pool.problem().metric(), pool.problem().target()).unwrap()
         });
         assert_eq!(pool.problem().errors(&path(rule)).unwrap(), alone);
     }

@@ -1,9 +1,10 @@
 //! What holds for every method in the list, so a new one is tested as soon as it is listed.
 
-use std::ops::ControlFlow;
-
 use ndarray::{Array2, Axis};
-use secateur_pruning::{Error, METHODS, Method, Outcome, Predictions, Problem, Target, Task};
+use secateur_core::Cancelled;
+use secateur_pruning::{
+    Error, METHODS, Method, Outcome, Predictions, Problem, Target, Task, Watch,
+};
 
 use crate::{classification, regression};
 
@@ -95,7 +96,7 @@ fn labels_count_as_certain_probabilities() {
     let labels = Array2::from_shape_fn((9, 70), |(member, row)| pool.label(member, row));
     let problem = Problem::new(
         Predictions::Labels { labels: labels.view(), classes: 4 },
-        Target::Classes(&pool.truth),
+        Target::Classes { labels: &pool.truth, count: 4 },
     )
     .unwrap();
     for method in methods(Task::Classification) {
@@ -110,8 +111,8 @@ fn labels_count_as_certain_probabilities() {
 #[test]
 fn a_watch_cancels() {
     for_each_method(&TWELVE, 10, |method, problem| {
-        let problem = problem.watched(&|| ControlFlow::Break(()));
-        assert_eq!(method.prune(&problem, None, 0), Err(Error::Cancelled));
+        let problem = problem.watched(Watch::cancelling(&|| true));
+        assert_eq!(method.prune(&problem, None, 0), Err(Error::Cancelled(Cancelled)));
     });
 }
 
@@ -140,13 +141,20 @@ fn bad_input_is_refused_with_its_place() {
     let mut pool = classification::Pool::random((3, 600, 2), 8, 7);
     for bad in [f64::NAN, -0.5, 2.0] {
         pool.scores[[2, 555, 1]] = bad;
-        let message =
-            refusal(Predictions::Probabilities(pool.scores.view()), Target::Classes(&pool.truth));
+        let message = refusal(
+            Predictions::Probabilities(pool.scores.view()),
+            Target::Classes { labels: &pool.truth, count: 2 },
+        );
         assert!(message.contains("member 2") && message.contains("row 555"), "{message}");
     }
     let labels = ndarray::array![[0, 2]];
     let labels = Predictions::Labels { labels: labels.view(), classes: 2 };
-    assert!(refusal(labels, Target::Classes(&[0, 1])).contains("predicts 2 in row 1"));
-    assert!(refusal(labels, Target::Classes(&[5, 1])).contains("is 5 in row 0"));
+    assert!(
+        refusal(labels, Target::Classes { labels: &[0, 1], count: 2 })
+            .contains("predicts 2 in row 1")
+    );
+    assert!(
+        refusal(labels, Target::Classes { labels: &[5, 1], count: 2 }).contains("is 5 in row 0")
+    );
     assert!(refusal(labels, Target::Values(&[0.0, 1.0])).contains("the target is for regression"));
 }

@@ -2,13 +2,12 @@
 
 mod pools;
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ndarray::{Array2, s};
-use secateur_pruning::{
-    Error, ErrorMatrix, Method, Predictions, Problem, Rule, Target, ordered, sdp,
-};
+use secateur_pruning::methods::optimal::sdp;
+use secateur_pruning::methods::regression::ordered;
+use secateur_pruning::{Error, ErrorMatrix, Method, Predictions, Problem, Rule, Target, Watch};
 use serde_json::{Value, json};
 
 use self::pools::{Pool, SHAPES, Shape, method, random_pool};
@@ -206,7 +205,8 @@ fn sdp_picks_classifiers_that_err_on_different_rows() {
     let labels =
         Array2::from_shape_fn((13, 30), |(m, row)| usize::from(m < 12 && row / 10 == m % 3));
     let predictions = Predictions::Labels { labels: labels.view(), classes: 2 };
-    let problem = Problem::new(predictions, Target::Classes(&[0; 30])).unwrap();
+    let problem =
+        Problem::new(predictions, Target::Classes { labels: &[0; 30], count: 2 }).unwrap();
     let outcome =
         method(json!({"name": "sdp", "voting": "soft"})).prune(&problem, Some(4), 1).unwrap();
     let mut kinds: Vec<usize> =
@@ -239,11 +239,11 @@ fn a_watch_stops_the_solver_between_steps() {
     let pool = random_pool(Shape::Independent, 60, 1);
     for name in ["sdp", "exact"] {
         let calls = AtomicUsize::new(0);
-        let watch = || match calls.fetch_add(1, Ordering::Relaxed) {
-            0..5 => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
-        };
-        let problem = pool.problem().watched(&watch);
-        assert_eq!(method(json!(name)).prune(&problem, None, 1), Err(Error::Cancelled));
+        let cancel = || calls.fetch_add(1, Ordering::Relaxed) >= 5;
+        let problem = pool.problem().watched(Watch::cancelling(&cancel));
+        assert_eq!(
+            method(json!(name)).prune(&problem, None, 1),
+            Err(secateur_core::Cancelled.into())
+        );
     }
 }

@@ -7,10 +7,10 @@ use crate::regression::Pool;
 
 #[test]
 fn every_method_reads_back_what_it_writes() {
-    for info in METHODS {
+    for info in METHODS.iter() {
         let written = serde_json::to_value(info.method()).unwrap();
         assert_eq!(written["name"], info.name);
-        assert_eq!(from_value::<Method>(written).unwrap(), info.name.parse().unwrap());
+        assert_eq!(from_value::<Method>(written).unwrap().options(), info.options());
     }
 }
 
@@ -28,10 +28,10 @@ fn equal_settings_are_written_alike() {
 fn mistakes_are_explained() {
     let cases: [(Value, &str); 9] = [
         (json!("orderd"), "did you mean `ordered`?"),
-        (json!("xyz"), "the methods are best-single, "),
+        (json!("xyz"), "choose from best-single, "),
         (json!({"name": "rre", "votng": "soft"}), "did you mean `voting`?"),
-        (json!({"name": "ordered", "voting": "soft"}), "it has no options"),
-        (json!({"name": "rre", "voting": "loud"}), "option `voting`: unknown variant `loud`"),
+        (json!({"name": "ordered", "voting": "soft"}), "there are no options"),
+        (json!({"name": "rre", "voting": "loud"}), "option `voting`: unknown value `loud`"),
         (json!({"name": "margin-distance", "target": 2}), "option `target`: 2 is not above 0"),
         (json!({"name": "margin-distance", "target": "still"}), "a number or \"moving\""),
         (json!({"name": "gasen", "population": 1}), "option `population`"),
@@ -61,9 +61,9 @@ fn the_manual_lists_every_method_with_its_options() {
     let list = manual.split("\n## ").find(|section| section.starts_with("The list")).unwrap();
     let rows: Vec<&str> = list.lines().filter(|line| line.starts_with("| `")).collect();
     assert_eq!(rows.len(), METHODS.len());
-    for (row, info) in rows.into_iter().zip(METHODS) {
+    for (row, info) in rows.into_iter().zip(METHODS.iter()) {
         let method = info.method();
-        let task = if let [task] = info.tasks { task.to_string() } else { "both".into() };
+        let task = if let [task] = info.tasks[..] { task.to_string() } else { "both".into() };
         let keep = if method.keeps_exactly() {
             "the size"
         } else if method.sets_own_size() {

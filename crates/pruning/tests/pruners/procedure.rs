@@ -3,9 +3,8 @@
 use ndarray::{Array2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use secateur_pruning::{
-    Effect, Error, Keep, Memorised, Method, Predictions, Problem, Procedure, Pruned, Target, Task,
-};
+use secateur_core::Effect;
+use secateur_pruning::{Error, Keep, Memorised, Predictions, Problem, Procedure, Pruned, Target};
 
 use crate::regression::Pool;
 use crate::{argmin, classification, select};
@@ -116,8 +115,7 @@ fn exact_hits_are_memorised_but_accuracy_is_not() {
     );
     let pruned = run("ordered", Keep::Auto, 10, &pool.problem()).unwrap();
     assert!(pruned.estimate.is_none() && pruned.memorised.is_some());
-    let vouched =
-        Procedure { held_out: true, ..Procedure::new(Method::default_for(Task::Regression)) };
+    let vouched = Procedure { held_out: true, ..Procedure::new("ordered".parse().unwrap()) };
     assert!(vouched.run(&pool.problem(), &|_| ()).unwrap().estimate.is_some());
 
     pool.values.assign(&target);
@@ -132,7 +130,9 @@ fn votes_are_memorised_if_no_row_is_hard() {
             usize::from(rng.gen_bool(chance_of_error(row as f64 / 500.0)))
         });
         let predictions = Predictions::Labels { labels: labels.view(), classes: 2 };
-        Memorised::find(&Problem::new(predictions, Target::Classes(&[0; 500])).unwrap())
+        Memorised::find(
+            &Problem::new(predictions, Target::Classes { labels: &[0; 500], count: 2 }).unwrap(),
+        )
     };
     assert!(matches!(
         find(&|difficulty| 0.368 * difficulty.powi(4)),
@@ -146,4 +146,21 @@ fn votes_are_memorised_if_no_row_is_hard() {
     for chance in [0.001, 0.1, 0.3] {
         assert_eq!(find(&|_| chance), None);
     }
+}
+
+#[test]
+fn copies_of_rows_in_one_group_do_not_fool_the_lasso_or_the_estimate() {
+    // Members that are noise, on 30 rows that each stand ten times.
+    let noise = crate::regression::Pool::random(25, 30, 3).values;
+    let groups: Vec<usize> = (0..300).map(|row| row % 30).collect();
+    let target: Vec<f64> = groups.iter().map(|&row| (row * row % 7) as f64).collect();
+    let values = noise.select(ndarray::Axis(1), &groups);
+    let run = |groups| {
+        let problem = Problem::new(Predictions::Values(values.view()), Target::Values(&target));
+        let procedure = Procedure { held_out: true, ..Procedure::new("lasso".parse().unwrap()) };
+        let pruned = procedure.run(&problem.unwrap().grouped(groups).unwrap(), &|_| ()).unwrap();
+        (pruned.outcome.selection.size(), pruned.estimate.unwrap().error)
+    };
+    let (fooled, sound) = (run(None), run(Some(&groups)));
+    assert!(fooled.0 > 20 && sound.0 < 10 && sound.1 > 2.0 * fooled.1, "{fooled:?} {sound:?}");
 }

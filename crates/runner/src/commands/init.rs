@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use secateur_core::Task;
+use secateur_ensemble::dataset::{Dataset, Roles, range};
 use secateur_table::{Values, listed, quoted};
 
-use crate::dataset::{Dataset, Roles, Task, range};
+use super::columns;
 
 /// Ten folds, repeated until about this many rows have been tested.
 const TESTED_ROWS: usize = 1_000;
@@ -22,10 +24,11 @@ pub struct Args {
     /// The table: CSV, TSV, xlsx, Parquet, ARFF or npy
     data: PathBuf,
     #[command(flatten)]
-    roles: Roles,
+    roles: columns::Args,
 }
 
 pub fn run(Args { data, roles }: Args) -> Result<()> {
+    let roles = roles.into();
     let dataset = Dataset::read(&data, &roles)?;
     dataset.check_size()?;
     let config = [study(&dataset), source(&data, &roles, &dataset)?, reading(&dataset)].join("\n");
@@ -33,7 +36,7 @@ pub fn run(Args { data, roles }: Args) -> Result<()> {
 }
 
 fn study(dataset: &Dataset) -> String {
-    let folds = dataset.units().min(10);
+    let folds = dataset.layout().units().min(10);
     let repeats = (TESTED_ROWS / dataset.rows()).clamp(1, 10);
     let methods = match dataset.target.task() {
         Task::Regression => r#""ordered", "greedy", "lasso""#,
@@ -101,7 +104,8 @@ drop = {}  # columns to leave out
 
 /// How the file was read, as comments. [`quoted`] keeps a user's text on its line.
 fn reading(dataset: &Dataset) -> String {
-    let mut columns = vec![(quoted(&dataset.target_name), format!("target; {}", dataset.target))];
+    let mut columns =
+        vec![(quoted(&dataset.target_name), format!("target; {}", dataset.describe_target()))];
     for column in dataset.inputs.columns() {
         let mut kind = match &column.values {
             Values::Text(labels) => format!("categorical; {}", listed(labels.levels())),

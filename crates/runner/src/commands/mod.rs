@@ -1,9 +1,12 @@
 //! One module a command, each with its own `Args` and `run`.
 
+pub mod cli;
+mod columns;
 mod compare;
 mod destination;
 mod fit;
 mod init;
+mod method;
 mod predict;
 mod prune;
 mod report;

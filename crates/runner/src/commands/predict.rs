@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
+use secateur_core::Classes;
+use secateur_ensemble::Model;
 use secateur_pruning::Combined;
 use secateur_report::spreadsheet::escape;
 use secateur_table::{Bound, Table, Values, quoted, write_atomically};
 
 use super::destination;
-use crate::model::Model;
 use crate::progress::{note, warn};
 
 /// A block holds about this many inputs and members' outputs, so that it stays in the cache.
@@ -47,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
     warn_of_missing_cells(&table);
     inputs.unseen(&rows).iter().for_each(warn);
 
-    let outputs = model.classes().map_or(1, <[String]>::len);
+    let outputs = model.classes().map_or(1, Classes::count);
     let block_rows = BLOCK_CELLS / (1 + model.encoder().width() + model.members() * outputs);
     let blocks: Vec<_> = (rows.par_chunks(block_rows.max(256)))
         .map(|rows| predict_block(&model, &table, &inputs, rows))
@@ -94,7 +95,7 @@ fn warn_of_missing_cells(table: &Table) {
 
 fn header(model: &Model) -> Result<Vec<u8>> {
     let mut csv = csv::Writer::from_writer(Vec::new());
-    let labels = model.classes().unwrap_or_default().iter();
+    let labels = model.classes().map(Classes::names).unwrap_or_default().iter();
     csv.write_field("prediction")?;
     csv.write_record(labels.map(|label| format!("probability_{label}")))?;
     Ok(csv.into_inner()?)
@@ -117,7 +118,7 @@ fn predict_block(model: &Model, table: &Table, inputs: &Bound, rows: &[usize]) -
             }
         }
         Combined::Classes { labels, probabilities } => {
-            let names = model.classes().unwrap_or_default();
+            let names = model.classes().map(Classes::names).unwrap_or_default();
             for ((&row, label), shares) in rows.iter().zip(labels).zip(probabilities.rows()) {
                 check(row, shares.iter().all(|share| share.is_finite()))?;
                 csv.write_field(escape(&names[label]).as_bytes())?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::Catalogue;
 use crate::progress::note;
 use crate::publish::{self, Published};
 use crate::study::{Manifest, join_shards};
@@ -55,6 +56,6 @@ pub fn show(Published { page, summary }: Published) -> Result<()> {
 }
 
 fn holds_study(dir: &Path) -> Result<bool> {
-    join_shards(dir)?;
+    join_shards(dir, &Catalogue::default())?;
     Ok(dir.join(Manifest::FILE).exists())
 }

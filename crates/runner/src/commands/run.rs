@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::config::Overrides;
 use crate::progress::note;
 use crate::study::{Shard, Study};
+use crate::{Catalogue, Terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,15 +48,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let Args { only, repeats, seed, .. } = args;
-    let mut study = Study::load(&args.config, &Overrides { only, repeats, seed })?;
+    let (overrides, terminal) = (Overrides { only, repeats, seed }, Terminal::default());
+    let mut study = Study::load(&args.config, &overrides, Catalogue::default(), &terminal)?;
     if let Some(output) = args.output {
         study.output = output;
     }
     if let Some(shard) = args.shard {
-        study.run_shard(shard)?;
+        study.run_shard(shard, &terminal)?;
         let dir = study.output.display();
         note(format_args!("shard {shard} is done; when all are, run: secateur report {dir}"));
         return Ok(());
     }
-    super::report::show(crate::publish::study(&study.run()?)?)
+    super::report::show(crate::publish::study(&study.run(&terminal)?)?)
 }

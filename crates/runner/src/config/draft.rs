@@ -5,14 +5,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use secateur_core::Task;
+use secateur_core::hint::Unknown;
+use secateur_pruning::Method;
 
-use super::file::{ConfigFile, LearnerTable, VariantTable};
-use super::hint::unknown;
+use super::file::{ConfigFile, VariantTable, read_method};
+use super::learner::LearnerTable;
 use super::{
-    Compare, Config, Dataset, Method, Recipe, Request, Selector, StudyKind, Validation, Variant,
+    Compare, Config, DatasetEntry, Ensemble, MethodEntry, Recipe, Request, Selector, StudyKind,
+    Validation, Variant,
 };
-use crate::dataset::Task;
-use crate::progress::warn;
+use crate::Catalogue;
 
 /// The most folds of all data sets together.
 const MAX_FOLDS: usize = 10_000_000;
@@ -36,19 +39,26 @@ pub struct Draft {
     pub output: PathBuf,
     /// Whether the command line left out part of the study.
     pub partial: bool,
+    /// Keys that are set but have no effect.
+    pub idle_keys: Vec<&'static str>,
     /// Complete but for the data sets, and the methods and baselines if the file names none.
     config: Config,
 }
 
 impl Draft {
     /// Reads and checks a config file.
-    pub fn read(path: &Path, overrides: &Overrides) -> Result<Self> {
-        let file = ConfigFile::read(path)?;
+    pub fn read(path: &Path, overrides: &Overrides, catalogue: &Catalogue) -> Result<Self> {
+        let file = ConfigFile::read(path, catalogue)?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::new(file, &stem, overrides).with_context(|| path.display().to_string())
+        Self::new(file, &stem, overrides, catalogue).with_context(|| path.display().to_string())
     }
 
-    fn new(file: ConfigFile, stem: &str, overrides: &Overrides) -> Result<Self> {
+    fn new(
+        file: ConfigFile,
+        stem: &str,
+        overrides: &Overrides,
+        catalogue: &Catalogue,
+    ) -> Result<Self> {
         let study = file.study.unwrap_or_default();
         let (folds, repeats) = if study == StudyKind::Decomposition { (3, 100) } else { (10, 10) };
         let folds = file.validation.folds.unwrap_or(folds);
@@ -60,10 +70,8 @@ impl Draft {
             total.saturating_mul(folds) <= MAX_FOLDS,
             "the study has more than {MAX_FOLDS} folds in all"
         );
-        if study != StudyKind::Comparison {
-            warn_of_comparison_keys(&file);
-        }
-        let variants = variants(&file, study)?;
+        let idle_keys = idle_keys(&file, study);
+        let variants = variants(&file, study, catalogue)?;
         let methods = file.compare.methods;
         ensure!(!methods.as_ref().is_some_and(Vec::is_empty), "`methods` is empty");
         ensure!(
@@ -79,25 +87,43 @@ impl Draft {
             validation: Validation { folds, repeats: overrides.repeats.unwrap_or(repeats) },
             variants,
             compare: Compare {
-                methods: methods.into_iter().flatten().map(|entry| entry.0).collect(),
+                methods: methods
+                    .iter()
+                    .flatten()
+                    .map(|entry| read_method(entry.get_ref()))
+                    .collect::<Result<_>>()?,
                 baselines: file.compare.baselines.unwrap_or_default(),
                 test: file.compare.test.unwrap_or_default(),
             },
             datasets: Vec::new(),
         };
         let output = file.output.unwrap_or_else(|| Path::new("results").join(stem));
-        Ok(Self { requests, output, partial, config })
+        Ok(Self { requests, output, partial, idle_keys, config })
     }
 
     /// Completes the config with the data sets that were found, and the task of each.
-    pub fn finish(self, datasets: Vec<Dataset>, tasks: &[Task]) -> Result<Config> {
+    pub fn finish(
+        self,
+        datasets: Vec<DatasetEntry>,
+        tasks: &[Task],
+        catalogue: &Catalogue,
+    ) -> Result<Config> {
         let mut config = Config { datasets, ..self.config };
         if config.compare.methods.is_empty() {
             config.compare.methods =
-                usual_methods(config.study, tasks).into_iter().map(Method::named).collect();
+                usual_methods(config.study, tasks).into_iter().map(MethodEntry::named).collect();
         }
-        add_implied_methods(&mut config, tasks)?;
-        check_methods(&config, tasks)?;
+        let mut holds_out = false;
+        for variant in &config.variants {
+            let pipeline = variant.pipeline(catalogue)?;
+            for &task in tasks {
+                let context = variant.name.as_ref().map(|name| format!("variant `{name}`"));
+                pipeline.check_pool(task).with_context(|| context.unwrap_or("the pool".into()))?;
+                holds_out |= pipeline.pruning_share(task, 1) > 0.0;
+            }
+        }
+        add_implied_methods(&mut config, holds_out, catalogue)?;
+        check_methods(&config, tasks, catalogue)?;
 
         let Compare { methods, baselines, .. } = &mut config.compare;
         let labels: Vec<_> = methods.iter().map(|method| method.label.as_str()).collect();
@@ -108,7 +134,7 @@ impl Draft {
         }
         check_names("baseline", "label", baselines)?;
         match baselines.iter().find(|label| !labels.contains(&label.as_str())) {
-            Some(label) => Err(unknown("baseline", label, &labels)),
+            Some(label) => Err(Unknown::new("baseline", label, &labels).into()),
             None => Ok(config),
         }
     }
@@ -128,7 +154,7 @@ fn requests(
     let names: Vec<_> = tables.iter().map(|table| table.name.as_str()).collect();
     check_names("data set", "name", &names)?;
     if let Some(name) = overrides.only.iter().find(|name| !names.contains(&name.as_str())) {
-        return Err(unknown("data set", name, &names).context("--only"));
+        return Err(Unknown::new("data set", name, &names)).context("--only");
     }
     let (mut requests, mut partial) = (Vec::new(), false);
     for table in tables {
@@ -142,66 +168,68 @@ fn requests(
     Ok((requests, partial))
 }
 
-fn variants(file: &ConfigFile, study: StudyKind) -> Result<Vec<Variant>> {
+fn variants(file: &ConfigFile, study: StudyKind, catalogue: &Catalogue) -> Result<Vec<Variant>> {
     let tables = file.variants.as_deref().unwrap_or_default();
     if tables.is_empty() {
-        return Ok(vec![Variant::resolve(None, file.learner.clone(), file.ensemble, study)?]);
+        return Ok(vec![Variant::new(None, file.learner.grid(catalogue)?, file.ensemble, study)]);
     }
     check_names("variant", "name", &Vec::from_iter(tables.iter().map(|table| &table.name)))?;
     let variant = |VariantTable { name, learner, ensemble }| {
         let context = format!("variant `{name}`");
         ensure!(!name.contains('/'), "{context}: its name cannot hold `/`");
-        let learner = LearnerTable::over(learner, file.learner.clone());
-        Variant::resolve(Some(name), learner, ensemble.over(file.ensemble), study).context(context)
+        let learner =
+            LearnerTable::over(learner, file.learner.clone()).grid(catalogue).context(context)?;
+        Ok(Variant::new(Some(name), learner, ensemble.over(file.ensemble), study))
     };
     tables.iter().cloned().map(variant).collect()
 }
 
 /// A config that extends a comparison inherits these, so they cannot be refused.
-fn warn_of_comparison_keys(file: &ConfigFile) {
+fn idle_keys(file: &ConfigFile, study: StudyKind) -> Vec<&'static str> {
     let variants = file.variants.iter().flatten();
     let mut ensembles = variants.map(|variant| variant.ensemble).chain([file.ensemble]);
     let keys = [
-        ("keep", ensembles.any(|ensemble| ensemble.keep.is_some())),
+        (
+            "keep",
+            study == StudyKind::Optimality && ensembles.any(|ensemble| ensemble.keep.is_some()),
+        ),
         ("baselines", file.compare.baselines.is_some()),
         ("test", file.compare.test.is_some()),
     ];
-    for (key, _) in keys.iter().filter(|(_, is_set)| *is_set) {
-        warn(format_args!("`{key}` has an effect only in a comparison"));
-    }
+    let idle = keys.into_iter().filter(|&(_, is_set)| is_set && study != StudyKind::Comparison);
+    idle.map(|(key, _)| key).collect()
 }
 
 fn usual_methods(study: StudyKind, tasks: &[Task]) -> [&'static str; 3] {
     let has = |task| tasks.contains(&task);
     match (study, has(Task::Regression), has(Task::Classification)) {
-        (StudyKind::Comparison, _, false) => ["single", "bagging", "ordered"],
-        (StudyKind::Comparison, false, _) => ["single", "bagging", "reduce-error"],
-        (StudyKind::Comparison, ..) => ["single", "bagging", "greedy"],
+        (StudyKind::Comparison, true, true) => ["single", "bagging", "greedy"],
+        (StudyKind::Comparison, ..) => ["single", "bagging", Method::default_name(tasks[0])],
         _ => ["bagging", "ordered", "sdp"],
     }
 }
 
 /// Adds what the listed methods are measured against.
-fn add_implied_methods(config: &mut Config, tasks: &[Task]) -> Result<()> {
-    let holds_out = |variant: &Variant| tasks.iter().any(|&task| variant.pruning_share(task) > 0.0);
+fn add_implied_methods(config: &mut Config, holds_out: bool, catalogue: &Catalogue) -> Result<()> {
     let methods = &mut config.compare.methods;
-    let recipes = methods.iter().map(Recipe::new).collect::<Result<Vec<_>>>()?;
+    let recipes =
+        methods.iter().map(|method| Recipe::new(method, catalogue)).collect::<Result<Vec<_>>>()?;
     if config.study == StudyKind::Optimality && !recipes.iter().any(Recipe::is_exact) {
-        methods.push(Method::named("exact"));
+        methods.push(MethodEntry::named("exact"));
     }
     let first_pruner =
         recipes.iter().position(|recipe| matches!(recipe.selector, Selector::Pruner(_)));
     let is_listed = methods.iter().any(|method| method.name == "unpruned");
     if let Some(position) = first_pruner
         && !is_listed
-        && config.variants.iter().any(holds_out)
+        && holds_out
     {
-        methods.insert(position, Method::named("unpruned"));
+        methods.insert(position, MethodEntry::named("unpruned"));
     }
     Ok(())
 }
 
-fn check_methods(config: &Config, tasks: &[Task]) -> Result<()> {
+fn check_methods(config: &Config, tasks: &[Task], catalogue: &Catalogue) -> Result<()> {
     let datasets = || config.datasets.iter().map(|dataset| &dataset.name).zip(tasks);
     for (name, &task) in datasets() {
         ensure!(
@@ -210,8 +238,12 @@ fn check_methods(config: &Config, tasks: &[Task]) -> Result<()> {
             config.study
         );
     }
+    for &Ensemble { keep, members, .. } in config.variants.iter().map(|variant| &variant.ensemble) {
+        let is_valid = config.study != StudyKind::Decomposition || (1..=members).contains(&keep);
+        ensure!(is_valid, "cannot keep {keep} of {members} members");
+    }
     for method in &config.compare.methods {
-        let (recipe, label) = (Recipe::new(method)?, &method.label);
+        let (recipe, label) = (Recipe::new(method, catalogue)?, &method.label);
         for (name, &task) in datasets() {
             let context =
                 || format!("the method `{label}` cannot run on `{name}`, a {task} data set");

@@ -1,17 +1,20 @@
 //! A config as its file spells it, before any default is applied.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use secateur_core::hint::reword;
+use secateur_core::{Settings, Task};
 use secateur_learner::Generator;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::Value;
+use toml::Spanned;
 
-use super::hint::reword;
-use super::{Method, PairedTest, Paper, Recipe, StudyKind};
-use crate::dataset::Task;
+use super::learner::LearnerTable;
+use super::{MethodEntry, PairedTest, Paper, Recipe, StudyKind};
+use crate::Catalogue;
 
 /// A longer chain of `extends` is taken for a circle.
 const MAX_DEPTH: usize = 16;
@@ -50,45 +53,6 @@ pub struct ValidationTable {
     pub repeats: Option<usize>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum LearnerKind {
-    #[default]
-    Mlp,
-    Tree,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a number in this setting's range, or a list of them")]
-pub enum OneOrMany<T> {
-    One(T),
-    Many(Vec<T>),
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LearnerTable {
-    pub kind: Option<LearnerKind>,
-    pub hidden: Option<OneOrMany<usize>>,
-    pub decay: Option<OneOrMany<f64>>,
-    pub max_iterations: Option<usize>,
-    pub scale_target: Option<bool>,
-    pub max_depth: Option<OneOrMany<u16>>,
-    pub min_leaf: Option<OneOrMany<usize>>,
-    pub feature_share: Option<OneOrMany<f64>>,
-}
-
-impl LearnerTable {
-    /// Fills unset keys from `base`, unless that is about another kind of learner.
-    pub fn over(self, base: Self) -> Self {
-        if self.kind.is_some_and(|kind| kind != base.kind.unwrap_or_default()) {
-            return self;
-        }
-        let own = inherit!(self, base, kind, hidden, decay, max_iterations, scale_target);
-        inherit!(own, base, max_depth, min_leaf, feature_share)
-    }
-}
-
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EnsembleTable {
@@ -116,41 +80,30 @@ pub struct VariantTable {
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CompareTable {
-    pub methods: Option<Vec<MethodEntry>>,
+    pub methods: Option<Vec<Spanned<Value>>>,
     pub baselines: Option<Vec<String>>,
     pub test: Option<PairedTest>,
 }
 
-/// A method's name or table. It is checked while it is read, so that a fault gets a line number.
-#[derive(Deserialize)]
-pub struct MethodEntry(#[serde(deserialize_with = "read_method")] pub Method);
-
-fn read_method<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Method, D::Error> {
+/// Reads an entry of `methods`: a name, or a table.
+pub fn read_method(entry: &Value) -> Result<MethodEntry> {
     #[derive(Deserialize)]
-    struct Table {
+    struct Fields {
         name: String,
         label: Option<String>,
         ranked: Option<bool>,
         #[serde(flatten)]
-        options: Map<String, Value>,
+        options: Settings,
     }
-    let method = match Value::deserialize(deserializer)? {
-        Value::String(name) => Method::named(&name),
-        entry @ Value::Object(_) => {
-            let table = Table::deserialize(entry).map_err(D::Error::custom)?;
-            Method {
-                label: table.label.unwrap_or_else(|| table.name.clone()),
-                name: table.name,
-                ranked: table.ranked.unwrap_or(true),
-                options: table.options,
-            }
+    match entry {
+        Value::String(name) => Ok(MethodEntry::named(name)),
+        Value::Object(_) => {
+            let Fields { name, label, ranked, options } = Fields::deserialize(entry)?;
+            let label = label.unwrap_or_else(|| name.clone());
+            Ok(MethodEntry { name, label, ranked: ranked.unwrap_or(true), options })
         }
-        _ => {
-            return Err(D::Error::custom("expected a method's name, or a table with a `name`"));
-        }
-    };
-    Recipe::new(&method).map_err(|error| D::Error::custom(format!("{error:#}")))?;
-    Ok(method)
+        _ => bail!("expected a method's name, or a table with a `name`"),
+    }
 }
 
 #[derive(Clone, Deserialize)]
@@ -175,24 +128,36 @@ pub struct DatasetTable {
 
 impl ConfigFile {
     /// Reads a config and those that it extends. Its paths then lead from the working directory.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut config = Self::read_alone(path)?;
+    pub fn read(path: &Path, catalogue: &Catalogue) -> Result<Self> {
+        let mut config = Self::read_alone(path, catalogue)?;
         for _ in 0..MAX_DEPTH {
             if let Some(base) = config.extends.take() {
-                config = config.over(Self::read_alone(&base)?);
+                config = config.over(Self::read_alone(&base, catalogue)?);
             }
         }
         ensure!(config.extends.is_none(), "{}: `extends` goes round in a circle", path.display());
         Ok(config)
     }
 
-    fn read_alone(path: &Path) -> Result<Self> {
+    fn read_alone(path: &Path, catalogue: &Catalogue) -> Result<Self> {
         let text = fs::read_to_string(path)
             .with_context(|| format!("cannot read the config {}", path.display()))?;
-        let mut config: Self = toml::from_str(&text).map_err(|error| {
-            let place = error.span().map(|span| place(&text, span.start));
-            anyhow!("{}{}: {}", path.display(), place.unwrap_or_default(), reword(error.message()))
-        })?;
+        let at = |span: Option<Range<usize>>| {
+            let place = span.map(|span| place(&text, span.start));
+            format!("{}{}", path.display(), place.unwrap_or_default())
+        };
+        let mut config: Self = toml::from_str(&text)
+            .map_err(|error| anyhow!("{}: {}", at(error.span()), reword(error.message())))?;
+        // These are checked here, while the line of a fault is known.
+        for entry in config.compare.methods.iter().flatten() {
+            let recipe =
+                read_method(entry.get_ref()).and_then(|entry| Recipe::new(&entry, catalogue));
+            recipe.with_context(|| at(Some(entry.span())))?;
+        }
+        let variants = config.variants.iter().flatten().map(|variant| &variant.learner);
+        for learner in variants.chain([&config.learner]) {
+            learner.check(catalogue).map_err(|(span, error)| error.context(at(Some(span))))?;
+        }
         let folder = path.parent().unwrap_or(Path::new(""));
         let data_paths = config.datasets.iter_mut().flatten().map(|dataset| &mut dataset.path);
         for path in data_paths.chain([&mut config.extends, &mut config.output]).flatten() {

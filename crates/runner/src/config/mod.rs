@@ -2,16 +2,19 @@
 
 mod draft;
 mod file;
-mod hint;
+mod learner;
 mod recipe;
 mod source;
 mod variant;
 
 use std::fmt;
 
+use secateur_core::Settings;
+use secateur_learner::Grid;
 use serde::{Deserialize, Serialize};
 
 pub use draft::{Draft, Overrides};
+pub(crate) use recipe::BASELINES;
 pub use recipe::{Builder, Recipe, Selector};
 pub use source::{DataFile, Request};
 
@@ -35,7 +38,7 @@ pub struct Config {
     /// The methods, and how they are tested against each other.
     pub compare: Compare,
     /// The data sets that the study covers, in the file's order.
-    pub datasets: Vec<Dataset>,
+    pub datasets: Vec<DatasetEntry>,
 }
 
 /// What a study measures.
@@ -80,7 +83,7 @@ pub enum Paper {
 pub struct Validation {
     /// The number of parts that the rows are cut into.
     pub folds: usize,
-    /// How often they are cut, unless a data set has its own [`Dataset::repeats`].
+    /// How often they are cut, unless a data set has its own [`DatasetEntry::repeats`].
     pub repeats: usize,
 }
 
@@ -89,37 +92,11 @@ pub struct Validation {
 pub struct Variant {
     /// Absent when the config has no `[[variants]]`, and this is the only one.
     pub name: Option<String>,
-    /// The members' model.
-    pub learner: LearnerGrid,
+    /// The members' model. If its settings have several combinations, cross-validation inside each
+    /// training part chooses among them.
+    pub learner: Grid,
     /// The sizes before and after pruning.
     pub ensemble: Ensemble,
-}
-
-/// A kind of model with the values to try for each setting. If there is more than one
-/// combination, cross-validation inside each training part chooses among them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum LearnerGrid {
-    /// Networks with one hidden layer.
-    Mlp {
-        /// Numbers of hidden units.
-        hidden: Vec<usize>,
-        /// Weight decays.
-        decay: Vec<f64>,
-        /// The limit on the optimiser's iterations.
-        max_iterations: usize,
-        /// Whether a numeric target is standardised.
-        scale_target: bool,
-    },
-    /// Decision trees.
-    Tree {
-        /// Limits on the depth. Empty for no limit.
-        max_depth: Vec<u16>,
-        /// The fewest rows in a leaf.
-        min_leaf: Vec<usize>,
-        /// Shares of the inputs that each tree sees.
-        feature_share: Vec<f64>,
-    },
 }
 
 /// The sizes of an ensemble.
@@ -127,10 +104,10 @@ pub enum LearnerGrid {
 pub struct Ensemble {
     /// The size of the pool.
     pub members: usize,
-    /// The size after pruning, for the methods that take one.
+    /// The size after pruning, for the methods that take one. A decomposition tabulates this size.
     pub keep: usize,
     /// The share of the training part that is held out for selection. If absent it depends on the
-    /// task: [`Problem::pruning_share`](crate::study::Problem::pruning_share) has the value used.
+    /// task: [`Scenario::pruning_share`](crate::study::Scenario::pruning_share) has the value used.
     pub pruning_share: Option<f64>,
 }
 
@@ -138,7 +115,7 @@ pub struct Ensemble {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compare {
     /// In the order of the table's columns.
-    pub methods: Vec<Method>,
+    pub methods: Vec<MethodEntry>,
     /// The labels of the methods that the others are tested against.
     pub baselines: Vec<String>,
     /// The test that marks the table.
@@ -158,7 +135,7 @@ pub enum PairedTest {
 
 /// One method of a study.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Method {
+pub struct MethodEntry {
     /// Which method it is, such as `ordered`.
     pub name: String,
     /// What the results call it. Unique in a study.
@@ -166,24 +143,24 @@ pub struct Method {
     /// Whether it takes part in the ranks and in the verdicts on a paper's claims.
     pub ranked: bool,
     /// The options that the config sets for it, such as `keep` or `voting`.
-    pub options: serde_json::Map<String, serde_json::Value>,
+    pub options: Settings,
 }
 
-impl Method {
+impl MethodEntry {
     /// The method of this name, with no options set.
     pub fn named(name: &str) -> Self {
         Self {
             name: name.to_owned(),
             label: name.to_owned(),
             ranked: true,
-            options: serde_json::Map::new(),
+            options: Settings::new(),
         }
     }
 }
 
 /// One data set of a study.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Dataset {
+pub struct DatasetEntry {
     /// Unique in a study.
     pub name: String,
     /// Where it comes from, for the table of data sets.

@@ -1,15 +1,16 @@
 //! What a method's name and options stand for.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use secateur_learner::{BoostLoss, NclParams};
-use secateur_pruning::{METHODS, Voting};
+use secateur_core::hint::{Unknown, reword};
+use secateur_core::{Settings, Task};
+use secateur_learner::{BoostLoss, NclParams, NetworkParams};
+use secateur_pruning::{Method, Voting};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::hint::{reword, unknown};
-use super::{Ensemble, LearnerGrid, Method, StudyKind, Variant};
-use crate::dataset::Task;
+use super::{Ensemble, MethodEntry, StudyKind, Variant};
+use crate::Catalogue;
 
 /// The keys that the table of any method may have.
 const COMMON_KEYS: [&str; 5] = ["name", "label", "ranked", "keep", "sizes"];
@@ -48,7 +49,7 @@ pub enum Selector {
     /// As they come. Classifiers vote softly unless this says otherwise.
     InOrder(Option<Voting>),
     /// By a pruning method.
-    Pruner(secateur_pruning::Method),
+    Pruner(Method),
 }
 
 /// The methods that prune nothing, with their options.
@@ -62,17 +63,18 @@ enum Baseline {
     Ncl(NclParams),
 }
 
-impl Baseline {
-    const OPTIONS: [(&str, &[&str]); 5] = [
-        ("single", &[]),
-        ("bagging", &["voting"]),
-        ("unpruned", &["voting"]),
-        ("adaboost-r2", &["loss"]),
-        ("ncl", &["lambda", "epochs"]),
-    ];
+/// Their names, and those of their options.
+pub const BASELINES: [(&str, &[&str]); 5] = [
+    ("single", &[]),
+    ("bagging", &["voting"]),
+    ("unpruned", &["voting"]),
+    ("adaboost-r2", &["loss"]),
+    ("ncl", &["lambda", "epochs"]),
+];
 
-    fn read(name: &str, options: Map<String, Value>) -> Result<(Builder, Option<Voting>)> {
-        let entry = Value::Object(Map::from_iter([(name.to_owned(), options.into())]));
+impl Baseline {
+    fn read(name: &str, options: Settings) -> Result<(Builder, Option<Voting>)> {
+        let entry = Value::Object(Settings::from_iter([(name.to_owned(), options.into())]));
         let method = Self::deserialize(entry)
             .map_err(|error| anyhow!("method `{name}`: {}", reword(&error.to_string())))?;
         Ok(match method {
@@ -90,7 +92,7 @@ impl Baseline {
 
 impl Recipe {
     /// Reads a method's name and options.
-    pub fn new(method: &Method) -> Result<Self> {
+    pub fn new(method: &MethodEntry, catalogue: &Catalogue) -> Result<Self> {
         let name = method.name.as_str();
         let mut options = method.options.clone();
         let keep = take(&mut options, "keep")?;
@@ -100,16 +102,24 @@ impl Recipe {
             sizes.sort_unstable();
             sizes.dedup();
         }
-        let own_keys = option_names(name)?;
-        let known: Vec<_> = own_keys.iter().map(String::as_str).chain(COMMON_KEYS).collect();
-        if let Some(key) = options.keys().find(|key| !known.contains(&key.as_str())) {
-            return Err(unknown("option", key, &known).context(format!("method `{name}`")));
+        let pruner = catalogue.methods.iter().find(|info| info.name == name);
+        let own_keys: Vec<&str> = match (pruner, BASELINES.iter().find(|(own, _)| *own == name)) {
+            (Some(info), _) => info.options().keys().map(String::as_str).collect(),
+            (None, Some((_, keys))) => keys.to_vec(),
+            (None, None) => bail!(Unknown::new("method", name, catalogue.method_names())),
+        };
+        let context = || format!("method `{name}`");
+        if let Some(key) = options.keys().find(|key| !own_keys.contains(&key.as_str())) {
+            let known = own_keys.into_iter().chain(COMMON_KEYS);
+            return Err(Unknown::new("option", key, known)).with_context(context);
         }
-        let (builder, selector) = if Baseline::OPTIONS.iter().any(|(own, _)| *own == name) {
-            let (builder, voting) = Baseline::read(name, options)?;
-            (builder, Selector::InOrder(voting))
-        } else {
-            (Builder::Candidates, Selector::Pruner(secateur_pruning::Method::new(name, options)?))
+        let (builder, selector) = match pruner {
+            Some(info) => (
+                Builder::Candidates,
+                Selector::Pruner(info.with_options(&options).with_context(context)?),
+            ),
+            None => Baseline::read(name, options)
+                .map(|(builder, voting)| (builder, Selector::InOrder(voting)))?,
         };
         Ok(Self { builder, selector, keep, sizes })
     }
@@ -137,7 +147,7 @@ impl Recipe {
 
     /// Whether this is the search for the best subset.
     pub fn is_exact(&self) -> bool {
-        matches!(self.selector, Selector::Pruner(secateur_pruning::Method::Exact(_)))
+        matches!(&self.selector, Selector::Pruner(pruner) if pruner.name() == "exact")
     }
 
     /// Refuses a task that the method does not serve.
@@ -150,9 +160,7 @@ impl Recipe {
             (_, Builder::Boosting(_) | Builder::Ncl(_)) => {
                 ensure!(regression, "it is for regression")
             }
-            (Selector::Pruner(pruner), _) => {
-                ensure!(pruner.supports(task), "it is for {}", pruner.tasks()[0]);
-            }
+            (Selector::Pruner(pruner), _) => pruner.check_task(task)?,
             (Selector::InOrder(None), _) => {}
         }
         Ok(())
@@ -160,8 +168,8 @@ impl Recipe {
 
     /// Refuses a kind of study, a learner or a size that the method cannot work with.
     pub(super) fn check_variant(&self, study: StudyKind, variant: &Variant) -> Result<()> {
-        if let (Builder::Ncl(_), LearnerGrid::Tree { .. }) = (self.builder, &variant.learner) {
-            bail!("it trains networks, not trees");
+        if let Builder::Ncl(_) = self.builder {
+            ensure!(variant.learner.kind == NetworkParams::kind().name, "it trains only networks");
         }
         let takes_size = match &self.selector {
             Selector::InOrder(_) => self.is_nested(),
@@ -195,19 +203,7 @@ impl Recipe {
     }
 }
 
-/// The options that the method of this name has.
-fn option_names(name: &str) -> Result<Vec<String>> {
-    let unpruned = Baseline::OPTIONS
-        .map(|(name, keys)| (name, keys.iter().map(|&key| key.to_owned()).collect()));
-    let pruners = METHODS
-        .iter()
-        .map(|info| (info.name, info.method().options().into_iter().map(|(key, _)| key).collect()));
-    let (names, mut keys): (Vec<_>, Vec<_>) = unpruned.into_iter().chain(pruners).unzip();
-    let position = names.iter().position(|&known| known == name);
-    Ok(keys.swap_remove(position.ok_or_else(|| unknown("method", name, &names))?))
-}
-
-fn take<T: DeserializeOwned>(options: &mut Map<String, Value>, key: &str) -> Result<Option<T>> {
+fn take<T: DeserializeOwned>(options: &mut Settings, key: &str) -> Result<Option<T>> {
     let value = options.shift_remove(key).map(serde_json::from_value);
     value.transpose().with_context(|| format!("option `{key}`"))
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use secateur_ensemble::Roles;
 
 use super::file::{DatasetTable, refuse_set};
-use super::{Dataset, Source};
-use crate::dataset::Roles;
+use super::{DatasetEntry, Source};
 
 /// The most rows in a generated training or test set.
 const MAX_DRAWN_ROWS: usize = 10_000_000;
@@ -15,7 +15,7 @@ const MAX_REPEATS: usize = 1_000_000;
 /// A data set that a config asks for, with what is needed to read it.
 pub struct Request {
     /// What the manifest says of it.
-    pub dataset: Dataset,
+    pub dataset: DatasetEntry,
     /// Absent for a generated data set.
     pub file: Option<DataFile>,
 }
@@ -46,7 +46,7 @@ impl Request {
             (None, None) => bail!("give it a `path` and a `target`, or a `generator`"),
             (Some(_), Some(_)) => bail!("give it a `path` or a `generator`, not both"),
         };
-        let dataset = Dataset { name, origin, repeats, source };
+        let dataset = DatasetEntry { name, origin, repeats, source };
         Ok(Self { dataset, file })
     }
 }

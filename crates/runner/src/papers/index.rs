@@ -6,7 +6,7 @@ use secateur_report::{Document, Text};
 use super::claims::{Claims, tally};
 use super::hernandez_lobato::standardised;
 use super::{Reviewed, short_title, source};
-use crate::config::{LearnerGrid, Paper, StudyKind};
+use crate::config::{Paper, StudyKind};
 use crate::reports::{Report, overview};
 
 /// The index up to its list of studies, if any of them tests a paper.
@@ -59,7 +59,7 @@ fn departs_by_scaling(report: &Report) -> bool {
     let config = &report.manifest.config;
     let mut learners = config.variants.iter().map(|variant| &variant.learner);
     (config.paper, config.study) == (Some(Paper::HernandezLobato2011), StudyKind::Comparison)
-        && learners.all(|learner| matches!(learner, LearnerGrid::Mlp { scale_target: true, .. }))
+        && learners.all(|learner| learner.settings.get("scale_target") == Some(&true.into()))
 }
 
 fn add_claims(page: &mut Document, report: &Report, claims: &Claims) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use secateur_report::{Chart, Series};
 
-use crate::config::Method;
-use crate::study::{CurvePoint, Manifest, Overlap, Problem, Record, Terms};
+use crate::config::MethodEntry;
+use crate::study::{CurvePoint, Manifest, Overlap, Record, Scenario, Terms};
 
 /// A row that is a point of one method's curve on one problem.
 pub trait Point: Record {
@@ -54,7 +54,7 @@ impl<P: Point> Curves<P> {
     /// Refuses a file that lacks the curve of any method on any problem.
     pub fn complete(self, manifest: &Manifest) -> Result<Self> {
         for problem in &manifest.problems {
-            for Method { label, .. } in &manifest.config.compare.methods {
+            for MethodEntry { label, .. } in &manifest.config.compare.methods {
                 let (file, name) = (P::FILE, &problem.name);
                 let has_rows = !self.of(problem, label).is_empty();
                 ensure!(
@@ -67,16 +67,16 @@ impl<P: Point> Curves<P> {
     }
 
     /// A method's points by increasing size. There may be none.
-    pub fn of(&self, problem: &Problem, method: &str) -> &[P] {
+    pub fn of(&self, problem: &Scenario, method: &str) -> &[P] {
         let key = (problem.name.clone(), method.to_owned());
         self.0.get(&key).map_or(&[], Vec::as_slice)
     }
 
-    pub fn at(&self, problem: &Problem, method: &str, size: usize) -> Option<&P> {
+    pub fn at(&self, problem: &Scenario, method: &str, size: usize) -> Option<&P> {
         self.of(problem, method).iter().find(|point| point.key().2 == size)
     }
 
-    pub fn series(&self, problem: &Problem, method: &str, y: impl Fn(&P) -> f64) -> Series {
+    pub fn series(&self, problem: &Scenario, method: &str, y: impl Fn(&P) -> f64) -> Series {
         let points = self.of(problem, method).iter();
         Series::new(method, points.map(|point| (point.key().2 as f64, y(point))))
     }

@@ -9,7 +9,7 @@ use secateur_report::{Cell, Chart, Column, Table, panels};
 use super::Report;
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
 use super::wording::{change_cell, figure, labels, series};
-use crate::study::{Manifest, Problem, Terms};
+use crate::study::{Manifest, Scenario, Terms};
 
 /// The error or one of its terms.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,18 +95,18 @@ impl<'a> Decomposition<'a> {
     }
 
     /// A method's terms at the size that the config prunes to.
-    pub fn kept(&self, problem: &Problem, label: &str) -> Option<&Terms> {
+    pub fn kept(&self, problem: &Scenario, label: &str) -> Option<&Terms> {
         self.terms.at(problem, label, self.manifest.variant(problem).ensemble.keep)
     }
 
     /// The terms of the whole bagging ensemble.
-    pub fn whole(&self, problem: &Problem) -> Option<&Terms> {
+    pub fn whole(&self, problem: &Scenario) -> Option<&Terms> {
         let methods = &self.manifest.config.compare.methods;
         let bagging = methods.iter().find(|method| method.name == "bagging")?;
         self.terms.at(problem, &bagging.label, self.manifest.variant(problem).ensemble.members)
     }
 
-    fn chart(&self, problem: &Problem, term: Term) -> Chart {
+    fn chart(&self, problem: &Scenario, term: Term) -> Chart {
         let line = |label| {
             let errors =
                 self.terms.of(problem, label).iter().map(|terms| term.of(terms).1.unwrap_or(0.0));

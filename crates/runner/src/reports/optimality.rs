@@ -10,7 +10,7 @@ use secateur_stats::mean;
 use super::Report;
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
 use super::wording::{ErrorFormat, change_cell, figure, labels, measure, percent_cell, shown};
-use crate::study::{CurvePoint, Manifest, Overlap, Problem};
+use crate::study::{CurvePoint, Manifest, Overlap, Scenario};
 
 /// An optimality study's results.
 pub struct Optimality<'a> {
@@ -63,13 +63,13 @@ impl<'a> Optimality<'a> {
         })
     }
 
-    fn cases(&self) -> impl Iterator<Item = (&'a Problem, &'a str)> {
+    fn cases(&self) -> impl Iterator<Item = (&'a Scenario, &'a str)> {
         let problems = self.manifest.problems.iter();
         problems.flat_map(|problem| labels(self.manifest).map(move |label| (problem, label)))
     }
 
     /// A method's training error over that of the best subset, less one, at each size that both have.
-    pub fn excesses(&self, problem: &Problem, label: &str) -> Vec<f64> {
+    pub fn excesses(&self, problem: &Scenario, label: &str) -> Vec<f64> {
         let excess = |point: &CurvePoint| {
             let best = self.errors.at(problem, self.exact, point.size)?.train_error;
             (best > 0.0).then(|| point.train_error / best - 1.0)
@@ -78,21 +78,21 @@ impl<'a> Optimality<'a> {
     }
 
     /// The points of a method's lowest training error and lowest test error.
-    pub fn lowest(&self, problem: &Problem, label: &str) -> Option<(&CurvePoint, &CurvePoint)> {
+    pub fn lowest(&self, problem: &Scenario, label: &str) -> Option<(&CurvePoint, &CurvePoint)> {
         let lowest = |error: fn(&CurvePoint) -> f64| {
             self.errors.of(problem, label).iter().min_by(|a, b| error(a).total_cmp(&error(b)))
         };
         lowest(|point| point.train_error).zip(lowest(|point| point.test_error))
     }
 
-    fn overlap_chart(&self, problem: &Problem) -> Chart {
+    fn overlap_chart(&self, problem: &Scenario) -> Chart {
         // Methods without a line still take their turn, so that each has one colour in all figures.
         let lines = labels(self.manifest)
             .map(|label| self.overlaps.series(problem, label, |point| 100.0 * point.overlap));
         size_chart(&problem.name, "Members in common (%)", lines)
     }
 
-    fn error_charts(&self, problem: &Problem) -> [Chart; 2] {
+    fn error_charts(&self, problem: &Scenario) -> [Chart; 2] {
         let task = self.manifest.facts(problem).task;
         let chart = |part: &str, error: fn(&CurvePoint) -> f64| {
             let lines = labels(self.manifest)

@@ -1,11 +1,13 @@
 //! What opens and closes every study's report.
 
+use secateur_learner::{Grid, LEARNERS, LearnerKind};
 use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
+use serde_json::Value;
 
 use super::Report;
 use super::wording::{caption_for, count, series};
-use crate::config::{Ensemble, LearnerGrid, Method, Source, StudyKind};
+use crate::config::{Ensemble, MethodEntry, Source, StudyKind};
 use crate::study::Manifest;
 
 pub fn open(report: &mut Report) {
@@ -115,38 +117,18 @@ fn validation(manifest: &Manifest) -> String {
     }
 }
 
-fn pool(learner: &LearnerGrid, ensemble: &Ensemble) -> String {
-    fn values<T>(values: &[T], show: impl Fn(&T) -> String) -> String {
-        values.iter().map(show).collect::<Vec<_>>().join(", ")
-    }
-    let (kind, settings, combinations) = match learner {
-        LearnerGrid::Mlp { hidden, decay, max_iterations, scale_target } => (
-            "network",
-            format!(
-                "hidden units {}; weight decay {}; at most {max_iterations} iterations; a numeric \
-                 target is {}",
-                values(hidden, usize::to_string),
-                values(decay, |&decay| significant(decay, 2)),
-                if *scale_target { "standardised" } else { "left unscaled" }
-            ),
-            hidden.len() * decay.len(),
-        ),
-        LearnerGrid::Tree { max_depth, min_leaf, feature_share } => (
-            "tree",
-            format!(
-                "depth {}; fewest rows in a leaf {}; share of the inputs {}",
-                if max_depth.is_empty() {
-                    "unlimited".into()
-                } else {
-                    values(max_depth, u16::to_string)
-                },
-                values(min_leaf, usize::to_string),
-                values(feature_share, |&share| percent(share)),
-            ),
-            max_depth.len().max(1) * min_leaf.len() * feature_share.len(),
-        ),
+fn pool(learner: &Grid, ensemble: &Ensemble) -> String {
+    let show = |value: &Value| match value.as_f64() {
+        Some(number) if value.is_f64() => significant(number, 2),
+        _ => value.to_string(),
     };
-    let tuning = match combinations {
+    let list = |(setting, values): (&str, &[Value])| {
+        format!("{setting} {}", Vec::from_iter(values.iter().map(show)).join(", "))
+    };
+    let settings = Vec::from_iter(learner.lists().map(list)).join("; ");
+    let foreign = format!("{} member", learner.kind);
+    let kind = LearnerKind::find(&LEARNERS, &learner.kind).map_or(&foreign, |kind| &kind.noun);
+    let tuning = match learner.combinations() {
         1 => "",
         _ => " Cross-validation inside each training part chooses among these settings.",
     };
@@ -164,7 +146,7 @@ fn selection(shares: &[f64]) -> String {
     format!("Pruners select {}.", ways.collect::<Vec<_>>().join(" or, for some data sets, "))
 }
 
-fn method(method: &Method) -> String {
+fn method(method: &MethodEntry) -> String {
     let name = (method.name != method.label).then(|| method.name.clone());
     let options = method.options.iter().map(|(key, value)| format!("{key} = {value}"));
     let details: Vec<String> = name.into_iter().chain(options).collect();

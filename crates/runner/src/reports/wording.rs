@@ -4,8 +4,8 @@ use secateur_report::number::{self, Format};
 use secateur_report::{Cell, Figure};
 
 use crate::config::Variant;
-use crate::dataset::Task;
 use crate::study::Manifest;
+use secateur_core::Task;
 
 /// `1 data set`, `2 data sets`.
 pub fn count(number: usize, noun: &str) -> String {

@@ -3,19 +3,19 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use secateur_learner::Learner;
+use secateur_core::Settings;
 use secateur_stats::median;
 use serde::{Deserialize, Serialize};
 
 use super::curve::{Errors, mean_curve};
-use super::results::{Results, Stock};
+use super::stock::{Results, Stock};
 use super::trial::Trial;
 use super::{Choice, MethodTime, Score, Search};
 
 /// One method in one fold, as the cache holds it.
 #[derive(Serialize, Deserialize)]
 pub struct Measured {
-    learner: Learner,
+    learner: Settings,
     size: usize,
     errors: Errors,
     /// The error on the selection rows, and its lower bound.
@@ -47,7 +47,7 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
         (None, _) => None,
     };
     Ok(Measured {
-        learner: trial.learner,
+        learner: trial.learner.clone(),
         size: outcome.selection.size(),
         errors: Errors::of(trial, std::slice::from_ref(&outcome))?[0],
         bounded,
@@ -61,17 +61,17 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
 pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
     let mut seconds = vec![Vec::new(); plan.entrants.len()];
-    for problem in &plan.manifest.problems {
-        let units = plan.units_of(problem.dataset);
+    for scenario in &plan.manifest.problems {
+        let units = plan.units_of(scenario.dataset);
         for (index, entrant) in plan.entrants.iter().enumerate() {
-            let folds: Vec<Measured> = stock.read_all(problem, &units, entrant)?;
+            let folds: Vec<Measured> = stock.read_all(scenario, &units, entrant)?;
             for (unit, measured) in units.iter().zip(&folds) {
                 let position = unit.positions[0];
                 if index == 0 {
-                    results.choices.push(Choice::new(problem, position, measured.learner));
+                    results.choices.push(Choice::new(scenario, position, &measured.learner));
                 }
                 let score = Score {
-                    dataset: problem.name.clone(),
+                    dataset: scenario.name.clone(),
                     method: entrant.label.to_owned(),
                     repeat: position.repeat + 1,
                     fold: position.fold + 1,
@@ -84,7 +84,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
                 seconds[index].push(measured.seconds);
             }
             let sizes = 1..=folds[0].curve.len();
-            results.curves.extend(mean_curve(problem, entrant, sizes, &folds, |fold| &fold.curve));
+            results.curves.extend(mean_curve(scenario, entrant, sizes, &folds, |fold| &fold.curve));
         }
     }
     for (entrant, seconds) in plan.entrants.iter().zip(seconds) {

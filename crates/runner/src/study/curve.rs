@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Entrant;
 use super::trial::Trial;
-use super::{CurvePoint, Problem};
+use super::{CurvePoint, Scenario};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Errors {
@@ -31,14 +31,14 @@ impl Errors {
 
 /// The mean over `folds` at each of `sizes`.
 pub fn mean_curve<F>(
-    problem: &Problem,
+    scenario: &Scenario,
     entrant: &Entrant,
     sizes: impl IntoIterator<Item = usize>,
     folds: &[F],
     curve: fn(&F) -> &[Errors],
 ) -> Vec<CurvePoint> {
     let point = |(index, size): (usize, usize)| CurvePoint {
-        dataset: problem.name.clone(),
+        dataset: scenario.name.clone(),
         method: entrant.label.to_owned(),
         size,
         train_error: mean(folds, |fold| curve(fold)[index].train),

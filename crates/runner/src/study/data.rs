@@ -2,18 +2,18 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, ensure};
-use secateur_learner::resample::{Split, hold_out, k_fold};
-use secateur_learner::{Generator, Seed};
+use anyhow::{Context, Result};
+use secateur_core::split::Split;
+use secateur_core::{Seed, Task, Truth};
+use secateur_ensemble::{Cases, Dataset};
+use secateur_learner::Generator;
 use secateur_table::{Encoder, Unseen};
 
 use super::DatasetFacts;
 use super::cache::checksum;
 use super::plan::Position;
+use crate::Monitor;
 use crate::config::{Config, DataFile, Request, Source, StudyKind};
-use crate::dataset::{Dataset, Outcome, Task};
-use crate::ensemble::{Rows, layout};
-use crate::progress::note;
 
 pub enum Data {
     Table(Box<Dataset>),
@@ -22,8 +22,8 @@ pub enum Data {
 
 /// The rows of one fold, encoded as its training part alone decides.
 pub struct Parts {
-    pub train: Rows,
-    pub test: Rows,
+    pub train: Cases,
+    pub test: Cases,
     /// The test part's levels that the training part lacks.
     pub unseen: Vec<Unseen>,
     /// For each test row, its position among all the rows that are ever tested.
@@ -31,7 +31,7 @@ pub struct Parts {
 }
 
 impl Data {
-    pub fn load(request: &Request) -> Result<(Self, DatasetFacts)> {
+    pub fn load(request: &Request, monitor: &dyn Monitor) -> Result<(Self, DatasetFacts)> {
         let name = request.dataset.name.clone();
         match (&request.dataset.source, &request.file) {
             (&Source::Generated { generator, train, test, noise }, _) => {
@@ -47,15 +47,15 @@ impl Data {
                 Ok((Self::Generated { generator, train, test, noise }, facts))
             }
             (Source::File { .. }, file) => {
-                Self::read(name, file.as_ref().context("it has no file")?)
+                Self::read(name, file.as_ref().context("it has no file")?, monitor)
             }
         }
     }
 
-    fn read(name: String, file: &DataFile) -> Result<(Self, DatasetFacts)> {
+    fn read(name: String, file: &DataFile, monitor: &dyn Monitor) -> Result<(Self, DatasetFacts)> {
         let dataset = Dataset::read(&file.path, &file.roles)?;
         for remark in dataset.notes() {
-            note(format_args!("{name}: {remark}"));
+            monitor.note(&format!("{name}: {remark}"));
         }
         let rows: Vec<_> = (0..dataset.rows()).collect();
         let facts = DatasetFacts {
@@ -64,10 +64,7 @@ impl Data {
             rows: Some(rows.len()),
             attributes: dataset.inputs.columns().len(),
             inputs: Encoder::fit(&dataset.inputs, &rows)?.width(),
-            classes: match &dataset.target {
-                Outcome::Values(_) => None,
-                Outcome::Classes { names, .. } => Some(names.len()),
-            },
+            classes: dataset.target.view().classes(),
             sha256: Some(checksum(&fs::read(&file.path)?)),
         };
         Ok((Self::Table(Box::new(dataset)), facts))
@@ -78,20 +75,20 @@ impl Data {
         let is_decomposition = config.study == StudyKind::Decomposition;
         match *self {
             Self::Table(ref dataset) => {
-                let layout = layout(&dataset.target, dataset.groups.as_deref());
-                let seed = seed.with("split").index(position.repeat).get();
+                let layout = dataset.layout();
+                let seed = seed.with("split").index(position.repeat);
                 let folds = config.validation.folds;
                 let split = if is_decomposition {
-                    hold_out(layout, 1.0 / folds as f64, seed)?
+                    layout.hold_out(1.0 / folds as f64, seed)?
                 } else {
-                    k_fold(layout, folds, seed)?.swap_remove(position.fold)
+                    layout.k_fold(folds, seed)?.swap_remove(position.fold)
                 };
                 encode(dataset, split)
             }
             Self::Generated { generator, train, test, noise } => {
                 let draw = |rows, seed: Seed| {
                     let (inputs, values) = generator.draw(rows, noise, seed.get());
-                    Rows { inputs, target: Outcome::Values(values), groups: None }
+                    Cases { inputs, target: Truth::Values(values), groups: None }
                 };
                 let own = position.seed(seed);
                 // Bias and variance are taken at fixed points, so realisations share a test set.
@@ -108,9 +105,7 @@ impl Data {
 }
 
 fn encode(dataset: &Dataset, split: Split) -> Result<Parts> {
-    let encoder = Encoder::fit(&dataset.inputs, &split.train)?;
-    ensure!(encoder.width() > 0, "no input varies in the training rows");
-    let (train, _) = Rows::encode(dataset, &encoder, &split.train)?;
-    let (test, unseen) = Rows::encode(dataset, &encoder, &split.test)?;
+    let (train, encoder) = Cases::training(dataset, &split.train)?;
+    let (test, unseen) = Cases::encode(dataset, &encoder, &split.test)?;
     Ok(Parts { train, test, unseen, tested: split.test })
 }

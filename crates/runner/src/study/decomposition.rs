@@ -8,9 +8,9 @@ use ndarray::{ArrayView2, Axis};
 use secateur_pruning::Target;
 
 use super::plan::{Entrant, Plan};
-use super::results::{Results, Stock};
+use super::stock::{Results, Stock};
 use super::trial::Trial;
-use super::{Problem, Terms};
+use super::{Scenario, Terms};
 
 /// Sums over the realisations of one block, for one method.
 #[derive(Clone)]
@@ -23,10 +23,10 @@ pub struct Sums {
 }
 
 impl Sums {
-    pub fn new(plan: &Plan, problem: &Problem, entrant: &Entrant) -> Self {
+    pub fn new(plan: &Plan, scenario: &Scenario, entrant: &Entrant) -> Self {
         let manifest = plan.manifest;
-        let (_, rows) = manifest.rows(problem.dataset);
-        Self::zeros(entrant.recipe.sizes(&manifest.variant(problem).ensemble), rows)
+        let (_, rows) = manifest.rows(scenario.dataset);
+        Self::zeros(entrant.recipe.sizes(&manifest.variant(scenario).ensemble), rows)
     }
 
     fn zeros(sizes: Vec<usize>, rows: usize) -> Self {
@@ -117,18 +117,18 @@ impl Sums {
 
 pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
-    for problem in &plan.manifest.problems {
-        let blocks = plan.units_of(problem.dataset);
+    for scenario in &plan.manifest.problems {
+        let blocks = plan.units_of(scenario.dataset);
         for entrant in &plan.entrants {
             // Two passes, so that only one block is in memory at a time.
-            let mut total = Sums::new(plan, problem, entrant);
+            let mut total = Sums::new(plan, scenario, entrant);
             for block in &blocks {
-                total.merge(&stock.read(problem, block, entrant)?, 1.0)?;
+                total.merge(&stock.read(scenario, block, entrant)?, 1.0)?;
             }
             let mut without_each = Vec::new();
             for block in &blocks {
                 let mut rest = total.clone();
-                rest.merge(&stock.read(problem, block, entrant)?, -1.0)?;
+                rest.merge(&stock.read(scenario, block, entrant)?, -1.0)?;
                 without_each.push(rest.terms());
             }
             for (index, (&size, values)) in total.sizes.iter().zip(total.terms()).enumerate() {
@@ -136,7 +136,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
                     jackknife(&Vec::from_iter(without_each.iter().map(|terms| terms[index][term])))
                 };
                 results.terms.push(Terms {
-                    dataset: problem.name.clone(),
+                    dataset: scenario.name.clone(),
                     method: entrant.label.to_owned(),
                     size,
                     error: values[0],

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::store::{read_json, write_json};
 use crate::config::{Config, Source, Variant};
-use crate::dataset::Task;
+use secateur_core::Task;
 
 /// The description of a study's results, stored as `manifest.json` beside them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Manifest {
     /// One entry for each of `config.datasets`, in the same order.
     pub datasets: Vec<DatasetFacts>,
     /// Each data set under each variant, variant by variant: the order of the CSV files.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Scenario>,
 }
 
 /// What a data set was found to hold.
@@ -51,7 +51,7 @@ pub struct DatasetFacts {
 
 /// One data set under one variant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Problem {
+pub struct Scenario {
     /// Its name in the column `dataset` of the CSV files: the data set's name, followed by `/` and
     /// the variant's if that has one.
     pub name: String,
@@ -97,14 +97,14 @@ impl Manifest {
         write_json(&dir.join(Self::FILE), self)
     }
 
-    /// The facts about a problem's data set.
-    pub fn facts(&self, problem: &Problem) -> &DatasetFacts {
-        &self.datasets[problem.dataset]
+    /// The facts about a scenario's data set.
+    pub fn facts(&self, scenario: &Scenario) -> &DatasetFacts {
+        &self.datasets[scenario.dataset]
     }
 
-    /// A problem's learner and ensemble sizes.
-    pub fn variant(&self, problem: &Problem) -> &Variant {
-        &self.config.variants[problem.variant]
+    /// A scenario's learner and ensemble sizes.
+    pub fn variant(&self, scenario: &Scenario) -> &Variant {
+        &self.config.variants[scenario.variant]
     }
 
     /// How many rows of a data set the training parts, and the test parts, are taken from.
@@ -123,11 +123,11 @@ impl Manifest {
             "its two lists of data sets differ in length"
         );
         ensure!(!self.problems.is_empty(), "it lists no problems");
-        for problem in &self.problems {
+        for scenario in &self.problems {
             ensure!(
-                problem.dataset < datasets && problem.variant < variants,
-                "the problem `{}` refers to a data set or variant that is not listed",
-                problem.name
+                scenario.dataset < datasets && scenario.variant < variants,
+                "the scenario `{}` refers to a data set or variant that is not listed",
+                scenario.name
             );
         }
         Ok(())

@@ -21,13 +21,14 @@ mod records;
 mod results;
 mod run;
 mod shards;
+mod stock;
 mod store;
 mod timings;
 mod trial;
 mod work;
 
 pub use cache::{LEARNER_NUMERICS, PRUNER_NUMERICS};
-pub use manifest::{DatasetFacts, Manifest, Problem};
+pub use manifest::{DatasetFacts, Manifest, Scenario};
 pub use records::{Choice, CurvePoint, Overlap, Record, Score, Search, Terms};
 pub use run::Study;
 pub use shards::{Shard, join_shards};

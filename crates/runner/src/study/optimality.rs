@@ -1,11 +1,11 @@
 //! An optimality study: how close each method comes to the best subset, at every size.
 
 use anyhow::{Context, Result};
-use secateur_learner::Learner;
+use secateur_core::Settings;
 use serde::{Deserialize, Serialize};
 
 use super::curve::{Errors, mean, mean_curve};
-use super::results::{Results, Stock};
+use super::stock::{Results, Stock};
 use super::trial::Trial;
 use super::{Choice, Overlap};
 use crate::config::Selector;
@@ -13,7 +13,7 @@ use crate::config::Selector;
 /// One method in one fold, as the cache holds it. Each list has an entry for each of its sizes.
 #[derive(Serialize, Deserialize)]
 pub struct Measured {
-    learner: Learner,
+    learner: Settings,
     curve: Vec<Errors>,
     /// Members, in increasing order.
     subsets: Vec<Vec<usize>>,
@@ -25,7 +25,7 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
     // In one order, equal subsets get equal errors to the last digit.
     outcomes.iter_mut().for_each(|outcome| outcome.selection.members.sort_unstable());
     Ok(Measured {
-        learner: trial.learner,
+        learner: trial.learner.clone(),
         curve: Errors::of(trial, &outcomes)?,
         proved: outcomes.iter().map(|outcome| outcome.proved_optimal == Some(true)).collect(),
         subsets: outcomes.into_iter().map(|outcome| outcome.selection.members).collect(),
@@ -36,20 +36,20 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
     let exact = plan.entrants.iter().find(|entrant| entrant.recipe.is_exact());
     let exact = exact.context("an optimality study needs the method `exact`")?;
-    for problem in &plan.manifest.problems {
-        let ensemble = &plan.manifest.variant(problem).ensemble;
-        let units = plan.units_of(problem.dataset);
-        let optima: Vec<Measured> = stock.read_all(problem, &units, exact)?;
+    for scenario in &plan.manifest.problems {
+        let ensemble = &plan.manifest.variant(scenario).ensemble;
+        let units = plan.units_of(scenario.dataset);
+        let optima: Vec<Measured> = stock.read_all(scenario, &units, exact)?;
         let optimal_sizes = exact.recipe.sizes(ensemble);
         for (unit, optimum) in units.iter().zip(&optima) {
-            results.choices.push(Choice::new(problem, unit.positions[0], optimum.learner));
+            results.choices.push(Choice::new(scenario, unit.positions[0], &optimum.learner));
         }
         for entrant in &plan.entrants {
-            let folds: Vec<Measured> = stock.read_all(problem, &units, entrant)?;
+            let folds: Vec<Measured> = stock.read_all(scenario, &units, entrant)?;
             let sizes = entrant.recipe.sizes(ensemble);
             results
                 .curves
-                .extend(mean_curve(problem, entrant, sizes.clone(), &folds, |fold| &fold.curve));
+                .extend(mean_curve(scenario, entrant, sizes.clone(), &folds, |fold| &fold.curve));
             if entrant.label == exact.label
                 || matches!(entrant.recipe.selector, Selector::InOrder(_))
             {
@@ -61,7 +61,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
                     continue;
                 };
                 results.overlaps.push(Overlap {
-                    dataset: problem.name.clone(),
+                    dataset: scenario.name.clone(),
                     method: entrant.label.to_owned(),
                     size,
                     overlap: mean(&pairs, |(fold, optimum)| {

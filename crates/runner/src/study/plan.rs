@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use secateur_learner::{Seed, Tuning};
+use secateur_core::Seed;
+use secateur_ensemble::Pipeline;
+use secateur_learner::LearnerKind;
 use serde::Serialize;
 
 use super::cache::{Key, LEARNER_NUMERICS, PRUNER_NUMERICS};
-use super::{Manifest, Problem};
-use crate::config::{Builder, Recipe, StudyKind, Variant};
+use super::{Manifest, Scenario};
+use crate::Catalogue;
+use crate::config::{Builder, Recipe, StudyKind};
 
 /// The realisations of a decomposition are summed in this many blocks, whatever their number.
 const BLOCKS: usize = 20;
@@ -43,15 +46,32 @@ pub struct Entrant<'a> {
 pub struct Plan<'a> {
     pub manifest: &'a Manifest,
     pub entrants: Vec<Entrant<'a>>,
+    /// One for each variant.
+    pipelines: Vec<Pipeline>,
+    /// The kind of learner of each variant.
+    kinds: Vec<&'a LearnerKind>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(manifest: &'a Manifest) -> Result<Self> {
+    pub fn new(manifest: &'a Manifest, catalogue: &'a Catalogue) -> Result<Self> {
         let methods = manifest.config.compare.methods.iter();
         let entrants = methods
-            .map(|method| Ok(Entrant { label: &method.label, recipe: Recipe::new(method)? }))
+            .map(|method| {
+                Ok(Entrant { label: &method.label, recipe: Recipe::new(method, catalogue)? })
+            })
             .collect::<Result<_>>()?;
-        Ok(Self { manifest, entrants })
+        let variants = manifest.config.variants.iter();
+        let pipelines =
+            variants.clone().map(|variant| variant.pipeline(catalogue)).collect::<Result<_>>()?;
+        let kinds =
+            variants.map(|variant| LearnerKind::find(&catalogue.learners, &variant.learner.kind));
+        Ok(Self { manifest, entrants, pipelines, kinds: kinds.collect::<Result<_, _>>()? })
+    }
+
+    /// The pipeline that builds a scenario's pool. Every fold holds out the same share.
+    pub fn pipeline(&self, scenario: &Scenario) -> Pipeline {
+        let pruning_share = Some(scenario.pruning_share);
+        Pipeline { pruning_share, ..self.pipelines[scenario.variant].clone() }
     }
 
     /// The units of one data set, in the order in which their results are added up.
@@ -82,23 +102,19 @@ impl<'a> Plan<'a> {
     }
 
     /// The problems of one data set, the largest pool first: a smaller one is then cut from it.
-    pub fn problems_of(&self, dataset: usize) -> Vec<&'a Problem> {
+    pub fn scenarios_of(&self, dataset: usize) -> Vec<&'a Scenario> {
         let manifest = self.manifest;
         let mut problems: Vec<_> =
-            manifest.problems.iter().filter(|problem| problem.dataset == dataset).collect();
-        problems.sort_by_key(|problem| Reverse(manifest.variant(problem).ensemble.members));
+            manifest.problems.iter().filter(|scenario| scenario.dataset == dataset).collect();
+        problems.sort_by_key(|scenario| Reverse(manifest.variant(scenario).ensemble.members));
         problems
     }
 
     /// A rough measure of the time that one split of a data set takes.
     pub fn cost(&self, dataset: usize) -> u64 {
-        let (config, facts) = (&self.manifest.config, &self.manifest.datasets[dataset]);
+        let facts = &self.manifest.datasets[dataset];
         let (rows, _) = self.manifest.rows(dataset);
-        let fits = |variant: &Variant| {
-            let candidates = variant.learner.candidates().len();
-            variant.ensemble.members + Tuning::default().fits(candidates, rows)
-        };
-        let fits: usize = config.variants.iter().map(fits).sum();
+        let fits: usize = self.pipelines.iter().map(|pipeline| pipeline.fits(rows)).sum();
         // Small data sets are not free: the optimiser and the pruners cost the same on them.
         (fits * (rows + 100) * (facts.inputs + facts.classes.unwrap_or(1) + 10)) as u64
     }
@@ -108,28 +124,29 @@ impl<'a> Plan<'a> {
         Seed::new(self.manifest.config.seed).with(&self.manifest.datasets[dataset].name)
     }
 
-    /// How a problem's pool is made. With no rows held out, the pruners choose from `bagging`.
-    pub fn builder(problem: &Problem, entrant: &Entrant) -> Builder {
+    /// How a scenario's pool is made. With no rows held out, the pruners choose from `bagging`.
+    pub fn builder(scenario: &Scenario, entrant: &Entrant) -> Builder {
         match entrant.recipe.builder {
-            Builder::Candidates if problem.pruning_share == 0.0 => Builder::Bagging,
+            Builder::Candidates if scenario.pruning_share == 0.0 => Builder::Bagging,
             builder => builder,
         }
     }
 
     /// What decides the rows and the tuned learner at `positions`.
-    pub fn learner_key(&self, problem: &Problem, positions: &[Position]) -> Key {
+    pub fn learner_key(&self, scenario: &Scenario, positions: &[Position]) -> Key {
         let config = &self.manifest.config;
-        let grid = &self.manifest.variant(problem).learner;
-        let data = (self.manifest.facts(problem), &config.datasets[problem.dataset].source);
+        let grid =
+            (&self.manifest.variant(scenario).learner, &self.kinds[scenario.variant].version);
+        let data = (self.manifest.facts(scenario), &config.datasets[scenario.dataset].source);
         let splits = (config.study == StudyKind::Decomposition, config.validation.folds, positions);
         Key::new((LEARNER_NUMERICS, config.seed, data, splits, grid))
     }
 
     /// What decides one method's measurements in one unit.
-    pub fn score_key(&self, problem: &Problem, unit: &Unit, entrant: &Entrant) -> Key {
-        let ensemble = &self.manifest.variant(problem).ensemble;
+    pub fn score_key(&self, scenario: &Scenario, unit: &Unit, entrant: &Entrant) -> Key {
+        let ensemble = &self.manifest.variant(scenario).ensemble;
         let pool =
-            (self.learner_key(problem, &unit.positions), ensemble.members, problem.pruning_share);
+            (self.learner_key(scenario, &unit.positions), ensemble.members, scenario.pruning_share);
         let method = (entrant.label, &entrant.recipe, entrant.recipe.keep(ensemble));
         Key::new((PRUNER_NUMERICS, self.manifest.config.study, pool, method))
     }

@@ -1,16 +1,16 @@
-//! The members of one problem in one fold: from the cache if they are there, and trained if not.
+//! The members of one scenario in one fold: from the cache if they are there, and trained if not.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, bail};
-use secateur_learner::{
-    BoostStop, Learner, Pool, Seed, adaboost_r2, bag, instruction_set, ncl, single,
-};
+use anyhow::{Context, Result};
+use secateur_core::{Seed, Settings, Watch};
+use secateur_ensemble::{Cases, Pipeline};
+use secateur_learner::{BoostStop, Candidate, Pool, adaboost_r2, instruction_set, ncl, single};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Entry, Key, Shelf, split_line};
-use crate::config::{Builder, Variant};
-use crate::ensemble::Rows;
+use crate::config::Builder;
 
 /// Trained members, and what boosting says of them.
 pub struct Members {
@@ -31,8 +31,10 @@ impl From<Pool> for Members {
 }
 
 impl Members {
-    fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok([serde_json::to_vec(&self.boosting)?, vec![b'\n'], self.pool.to_bytes()].concat())
+    /// `None` for another library's members, which are trained again when they are needed.
+    fn to_bytes(&self) -> Option<Vec<u8>> {
+        let boosting = serde_json::to_vec(&self.boosting).ok()?;
+        Some([boosting, vec![b'\n'], self.pool.to_bytes().ok()?].concat())
     }
 
     fn from_bytes(bytes: &[u8]) -> Option<Self> {
@@ -65,28 +67,28 @@ pub struct Pools<'a> {
     /// Stands for the rows, the seed and the learner's grid.
     pub key: Key,
     pub seed: Seed,
-    pub variant: &'a Variant,
-    pub pruning_share: f64,
-    pub train: &'a Rows,
+    pub pipeline: &'a Pipeline,
+    pub watch: Watch<'a>,
+    pub train: &'a Cases,
     pub provenance: &'a mut Provenance,
 }
 
 impl Pools<'_> {
-    /// The learner's settings, chosen on the whole training part for all methods alike.
-    pub fn learner(&mut self) -> Result<Learner> {
-        let candidates = self.variant.learner.candidates();
-        if let [learner] = candidates[..] {
-            return Ok(learner);
-        }
+    /// The learner, tuned on the whole training part for all methods alike.
+    pub fn learner(&mut self) -> Result<Candidate> {
+        let candidates = &self.pipeline.blocks[0];
         let key = Key::new((&self.key, "tuning"));
-        if let Some(learner) = self.load(&key, |bytes| serde_json::from_slice(bytes).ok()) {
-            return Ok(learner);
+        let read = |bytes: &[u8]| {
+            let settings: Settings = serde_json::from_slice(bytes).ok()?;
+            candidates.iter().find(|candidate| candidate.settings == settings)
+        };
+        if let Some(learner) =
+            if let [only] = &candidates[..] { Some(only) } else { self.load(&key, read) }
+        {
+            return Ok(learner.clone());
         }
-        let learner = self
-            .train
-            .tune(&candidates, self.seed.with("tuning").get(), None)
-            .context("cannot tune the learner")?;
-        self.save(&key, serde_json::to_vec(&learner)?)?;
+        let learner = self.pipeline.tune(self.train, self.seed, self.watch)?.swap_remove(0);
+        self.save(&key, serde_json::to_vec(&learner.settings)?)?;
         Ok(learner)
     }
 
@@ -94,35 +96,29 @@ impl Pools<'_> {
     pub fn members(
         &mut self,
         builder: Builder,
-        learner: &Learner,
-    ) -> Result<(Members, Option<Rows>)> {
-        let (train, size) = (self.train, self.variant.ensemble.members);
+        chosen: &Candidate,
+    ) -> Result<(Members, Option<Cases>)> {
+        let (train, size, learner) = (self.train, self.pipeline.members, &*chosen.learner);
         let members = match builder {
-            Builder::Bagging => self.bag(learner, train, 0.0)?,
-            Builder::Candidates => {
-                let (rows, held_out) =
-                    train.hold_out(self.pruning_share, self.seed.with("pruning rows").get())?;
-                return Ok((self.bag(learner, &rows, self.pruning_share)?, Some(held_out)));
-            }
+            Builder::Bagging => self.bag(chosen, train)?,
+            Builder::Candidates => match self.pipeline.split(train, self.seed)? {
+                Some([rows, held_out]) => return Ok((self.bag(chosen, &rows)?, Some(held_out))),
+                None => self.bag(chosen, train)?,
+            },
             Builder::Single => self.cached(builder, 1, |pools| {
                 Ok(single(learner, &train.samples()?, pools.seed.with("single").get())?.into())
             })?,
             Builder::Boosting(loss) => self.cached((builder, size), 1, |pools| {
-                let boosted = adaboost_r2(
-                    learner,
-                    &train.samples()?,
-                    size,
-                    loss,
-                    pools.seed.with("boosting").get(),
-                )?;
+                let seed = pools.seed.with("boosting").get();
+                let boosted = adaboost_r2(learner, &train.samples()?, size, loss, seed)?;
                 let early_stop =
                     (boosted.stop != BoostStop::Complete).then(|| boosted.stop.to_string());
                 let boosting = Some(Boosting { weights: boosted.weights, early_stop });
                 Ok(Members { pool: boosted.pool, boosting })
             })?,
             Builder::Ncl(params) => self.cached((builder, size), 1, |pools| {
-                let Learner::Network(network) = learner else { bail!("NCL needs networks") };
-                let bagged = pools.bag(learner, train, 0.0)?.pool;
+                let network = (learner as &dyn Any).downcast_ref().context("NCL needs networks")?;
+                let bagged = pools.bag(chosen, train)?.pool;
                 Ok(ncl(&bagged, network, &train.samples()?, &params)?.into())
             })?,
         };
@@ -130,10 +126,12 @@ impl Pools<'_> {
     }
 
     /// A smaller bag is the start of a larger one, so the size is not part of the key.
-    fn bag(&mut self, learner: &Learner, rows: &Rows, held_out: f64) -> Result<Members> {
-        let size = self.variant.ensemble.members;
+    fn bag(&mut self, learner: &Candidate, rows: &Cases) -> Result<Members> {
+        let Pipeline { members: size, pruning_share, .. } = *self.pipeline;
+        let held_out = pruning_share.filter(|_| rows.rows() < self.train.rows());
         let members = self.cached((Builder::Bagging, held_out), size, |pools| {
-            Ok(bag(learner, &rows.samples()?, size, pools.seed.with("bagging").get())?.into())
+            let learners = std::slice::from_ref(learner);
+            Ok(pools.pipeline.build(learners, rows, pools.seed, pools.watch)?.into())
         })?;
         Ok(members.pool.subset(&Vec::from_iter(0..size)).into())
     }
@@ -154,7 +152,7 @@ impl Pools<'_> {
         }
         let members = train(self)?;
         self.provenance.pools_trained += 1;
-        self.save(&key, members.to_bytes()?)?;
+        members.to_bytes().map_or(Ok(()), |bytes| self.save(&key, bytes))?;
         Ok(members)
     }
 

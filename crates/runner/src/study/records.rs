@@ -6,7 +6,7 @@
 //! | optimality | [`CurvePoint`], [`Overlap`], [`Choice`] |
 //! | decomposition | [`Terms`] |
 //!
-//! `dataset` is a [`Problem`](super::Problem)'s name and `method` a label. Repeats and folds count
+//! `dataset` is a [`Scenario`](super::Scenario)'s name and `method` a label. Repeats and folds count
 //! from 1. Rows are in the manifest's order of problems, then of methods, then by repeat and fold or
 //! by size. Errors are mean squared errors or shares misclassified; a training error is on the whole
 //! training part, the pruning rows included.
@@ -38,7 +38,7 @@ pub trait Record: Default + Serialize + DeserializeOwned {
 /// One method's result in one fold.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Score {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The method.
@@ -63,7 +63,7 @@ impl Record for Score {
 /// The learner's settings in one fold. Those of the other kind of learner are absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The repeat.
@@ -90,7 +90,7 @@ impl Record for Choice {
 /// it has a proof, or stopped early.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Search {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The method.
@@ -120,7 +120,7 @@ impl Record for Search {
 /// optimality study for all its methods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CurvePoint {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The method.
@@ -141,7 +141,7 @@ impl Record for CurvePoint {
 /// How much a pruner's subset has in common with that of `exact`, which has no rows of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overlap {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The method.
@@ -166,7 +166,7 @@ impl Record for Overlap {
 /// only one realisation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
-    /// The problem.
+    /// The scenario.
     #[serde(with = "text")]
     pub dataset: String,
     /// The method.

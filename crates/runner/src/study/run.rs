@@ -14,10 +14,9 @@ use super::plan::{Plan, Position};
 use super::results::publish;
 use super::shards::dismiss;
 use super::work::{jobs, work};
-use super::{Manifest, Problem, Shard, Timings};
-use crate::config::{Config, DataFile, Draft, Overrides};
-use crate::dataset::Task;
-use crate::progress::{note, warn};
+use super::{DatasetFacts, Manifest, Scenario, Shard, Timings};
+use crate::config::{Config, DataFile, Draft, Overrides, Source};
+use crate::{Catalogue, Monitor};
 
 /// A checked config with its data in memory.
 pub struct Study {
@@ -25,12 +24,21 @@ pub struct Study {
     pub output: PathBuf,
     manifest: Manifest,
     data: Vec<Data>,
+    catalogue: Catalogue,
 }
 
 impl Study {
     /// Reads a config and its data sets. Faults in either are found here, before any training.
-    pub fn load(path: &Path, overrides: &Overrides) -> Result<Self> {
-        let draft = Draft::read(path, overrides)?;
+    pub fn load(
+        path: &Path,
+        overrides: &Overrides,
+        catalogue: Catalogue,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let draft = Draft::read(path, overrides, &catalogue)?;
+        for key in &draft.idle_keys {
+            monitor.warn(&format!("`{key}` has no effect in this kind of study"));
+        }
         let (mut datasets, mut data, mut facts, mut missing) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for request in &draft.requests {
@@ -38,7 +46,7 @@ impl Study {
             if let Some(DataFile { path, optional: true, .. }) = &request.file
                 && !path.exists()
             {
-                warn(format_args!(
+                monitor.warn(&format!(
                     "going on without the data set `{name}`: there is no {}",
                     path.display()
                 ));
@@ -46,7 +54,7 @@ impl Study {
                 continue;
             }
             let (rows, found) =
-                Data::load(request).with_context(|| format!("data set `{name}`"))?;
+                Data::load(request, monitor).with_context(|| format!("data set `{name}`"))?;
             datasets.push(request.dataset.clone());
             data.push(rows);
             facts.push(found);
@@ -55,19 +63,21 @@ impl Study {
 
         let (output, partial) = (draft.output.clone(), draft.partial);
         let tasks: Vec<_> = facts.iter().map(|facts| facts.task).collect();
-        let config = draft.finish(datasets, &tasks).with_context(|| path.display().to_string())?;
+        let config = draft
+            .finish(datasets, &tasks, &catalogue)
+            .with_context(|| path.display().to_string())?;
         let manifest = Manifest {
             format: Manifest::FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             instruction_sets: Vec::new(),
             partial,
             missing,
-            problems: problems(&config, &tasks),
+            problems: scenarios(&config, &facts, &catalogue)?,
             config,
             datasets: facts,
         };
-        let study = Self { output, manifest, data };
-        let plan = Plan::new(&study.manifest)?;
+        let study = Self { output, manifest, data, catalogue };
+        let plan = Plan::new(&study.manifest, &study.catalogue)?;
         for (index, facts) in study.manifest.datasets.iter().enumerate() {
             study.check(&plan, index).with_context(|| format!("data set `{}`", facts.name))?;
         }
@@ -91,23 +101,23 @@ impl Study {
     }
 
     /// Does the work that the cache lacks and writes the results. Returns the folder they are in.
-    pub fn run(&self) -> Result<PathBuf> {
+    pub fn run(&self, monitor: &dyn Monitor) -> Result<PathBuf> {
         let start = Instant::now();
         let mut dir = self.output.clone();
         let steps_aside = self.would_replace_more()?;
         if steps_aside {
             dir.push("partial");
-            note(format_args!(
+            monitor.note(&format!(
                 "{} holds a complete study, so this part goes to {}",
                 self.output.display(),
                 dir.display()
             ));
             hide_from_git(&dir)?;
         }
-        let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
+        let (plan, cache) = (Plan::new(&self.manifest, &self.catalogue)?, self.open_cache()?);
         let resumed = !cache.is_empty();
         let before = Manifest::read(&dir).ok();
-        let units_done = self.work(&plan, &cache, None)?;
+        let units_done = self.work(&plan, &cache, None, monitor)?;
         let methods = publish(&plan, &cache, &dir)?;
         // A run that only finds the study finished leaves the time that it took.
         if units_done > 0 || before != Some(Manifest::read(&dir)?) {
@@ -122,15 +132,15 @@ impl Study {
     }
 
     /// Does one shard's part of the work, for [`join_shards`](super::join_shards) to collect.
-    pub fn run_shard(&self, shard: Shard) -> Result<()> {
+    pub fn run_shard(&self, shard: Shard, monitor: &dyn Monitor) -> Result<()> {
         ensure!(
             !self.would_replace_more()?,
             "{} holds a complete study, which a part of it must not replace: name another folder with -o",
             self.output.display()
         );
-        let (plan, cache) = (Plan::new(&self.manifest)?, self.open_cache()?);
+        let (plan, cache) = (Plan::new(&self.manifest, &self.catalogue)?, self.open_cache()?);
         shard.announce(&cache, &self.manifest)?;
-        self.work(&plan, &cache, Some(shard)).map(drop)
+        self.work(&plan, &cache, Some(shard), monitor).map(drop)
     }
 
     /// Whether this run is partial and the output folder holds a complete study. A manifest that
@@ -151,7 +161,13 @@ impl Study {
     }
 
     /// Returns how many units there were to do.
-    fn work(&self, plan: &Plan, cache: &Cache, shard: Option<Shard>) -> Result<usize> {
+    fn work(
+        &self,
+        plan: &Plan,
+        cache: &Cache,
+        shard: Option<Shard>,
+        monitor: &dyn Monitor,
+    ) -> Result<usize> {
         let start = Instant::now();
         let mut units = plan.units();
         if let Some(shard) = shard {
@@ -160,12 +176,12 @@ impl Study {
         let total = units.len();
         let jobs = jobs(plan, cache, units);
         let title = &self.manifest.config.title;
-        note(format_args!(
+        monitor.note(&format!(
             "{title}: {total} units of work, {} of them in the cache",
             total - jobs.len()
         ));
-        let trained = work(plan, &self.data, cache, &jobs)?;
-        note(format_args!(
+        let trained = work(plan, &self.data, cache, &jobs, monitor)?;
+        monitor.note(&format!(
             "{title}: trained {trained} pools, done in {}",
             FormattedDuration(start.elapsed())
         ));
@@ -173,22 +189,32 @@ impl Study {
     }
 }
 
-fn problems(config: &Config, tasks: &[Task]) -> Vec<Problem> {
-    let mut problems = Vec::new();
+fn scenarios(
+    config: &Config,
+    facts: &[DatasetFacts],
+    catalogue: &Catalogue,
+) -> Result<Vec<Scenario>> {
+    let mut scenarios = Vec::new();
     for (position, variant) in config.variants.iter().enumerate() {
-        for (index, (dataset, &task)) in config.datasets.iter().zip(tasks).enumerate() {
-            problems.push(Problem {
+        let pipeline = variant.pipeline(catalogue)?;
+        for (index, (dataset, facts)) in config.datasets.iter().zip(facts).enumerate() {
+            let rows = facts.rows.unwrap_or(0);
+            let training_rows = match dataset.source {
+                Source::Generated { train, .. } => train,
+                Source::File { .. } => rows - rows / config.validation.folds,
+            };
+            scenarios.push(Scenario {
                 name: match &variant.name {
                     Some(variant) => format!("{}/{variant}", dataset.name),
                     None => dataset.name.clone(),
                 },
                 dataset: index,
                 variant: position,
-                pruning_share: variant.pruning_share(task),
+                pruning_share: pipeline.pruning_share(facts.task, training_rows),
             });
         }
     }
-    problems
+    Ok(scenarios)
 }
 
 /// Makes a folder that git ignores wherever it is.

@@ -12,10 +12,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::cache::Cache;
 use super::plan::{Plan, Unit};
-use super::results::{publish, remove};
-use super::store::write_json;
+use super::results::publish;
+use super::store::{remove, write_json};
 use super::work::jobs;
 use super::{Manifest, Timings};
+use crate::Catalogue;
 
 const MAX_SHARDS: usize = 100_000;
 
@@ -92,7 +93,7 @@ pub(super) fn dismiss(cache: &Cache) -> Result<()> {
 }
 
 /// Writes the results of the shards that ran into `dir`. If none did, nothing happens.
-pub fn join_shards(dir: &Path) -> Result<()> {
+pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
     let cache = Cache::of(dir);
     let shards = announced(&cache)?;
     let Some((&last, others)) = shards.split_last() else {
@@ -110,7 +111,7 @@ pub fn join_shards(dir: &Path) -> Result<()> {
         }
     }
 
-    let plan = Plan::new(&manifest)?;
+    let plan = Plan::new(&manifest, catalogue)?;
     let units = plan.units();
     let missing: Vec<_> = (1..=last.count)
         .map(|number| Shard { number, ..last })

@@ -1,6 +1,7 @@
 //! Reading and writing the files of an output folder.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -33,6 +34,16 @@ pub fn write_csv<T: Default + Serialize>(path: &Path, rows: &[T]) -> Result<()> 
     let text = String::from_utf8(writer.into_inner()?)?;
     let header = text.split_inclusive('\n').next().filter(|_| rows.is_empty());
     Ok(write_atomically(path, header.unwrap_or(&text))?)
+}
+
+/// Removes a file, and says whether there was one.
+pub fn remove(path: &Path) -> Result<bool> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        removed => {
+            removed.map(|()| true).with_context(|| format!("cannot remove {}", path.display()))
+        }
+    }
 }
 
 /// A name in a CSV file, which a spreadsheet must not take for a formula.

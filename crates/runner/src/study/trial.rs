@@ -1,20 +1,20 @@
 //! One method at work on one fold.
 
 use anyhow::{Context, Result};
-use secateur_learner::Learner;
+use secateur_core::Settings;
+use secateur_ensemble::{Outputs, Pipeline};
 use secateur_pruning::{Outcome, Problem, Rule, Selection, Task, Voting};
 
 use super::data::Parts;
 use super::plan::{Entrant, Plan};
 use super::pools::{Members, Pools};
 use crate::config::{Ensemble, Recipe, Selector};
-use crate::ensemble::Outputs;
 
 /// A method with its members' predictions, from which each kind of study takes its measurements.
 pub struct Trial<'a> {
     pub recipe: &'a Recipe,
     pub ensemble: &'a Ensemble,
-    pub learner: Learner,
+    pub learner: &'a Settings,
     pub members: &'a Members,
     /// On the rows that members are selected on.
     pub problem: &'a Problem<'a>,
@@ -58,13 +58,15 @@ impl Trial<'_> {
 /// once, and only one pool's predictions are in memory at a time.
 pub fn run_trials(
     mut pools: Pools,
-    problem: &super::Problem,
+    scenario: &super::Scenario,
+    ensemble: &Ensemble,
     parts: &Parts,
     entrants: &[&Entrant],
     mut measure: impl FnMut(usize, &Trial) -> Result<()>,
 ) -> Result<()> {
     let learner = pools.learner()?;
-    let builders: Vec<_> = entrants.iter().map(|entrant| Plan::builder(problem, entrant)).collect();
+    let builders: Vec<_> =
+        entrants.iter().map(|entrant| Plan::builder(scenario, entrant)).collect();
     for (first, &builder) in builders.iter().enumerate() {
         if builders[..first].contains(&builder) {
             continue;
@@ -75,22 +77,22 @@ pub fn run_trials(
         let train = parts.train.predict(&members.pool)?;
         let test = parts.test.predict(&members.pool)?;
         let held_out = held_out.as_ref().map(|rows| rows.predict(&members.pool)).transpose()?;
-        let (on_train, on_test) = (train.problem()?, test.problem()?);
-        let on_held_out = held_out.as_ref().map(Outputs::problem).transpose()?;
+        let (on_train, on_test) = (train.problem(pools.watch)?, test.problem(pools.watch)?);
+        let on_held_out = held_out.as_ref().map(|rows| rows.problem(pools.watch)).transpose()?;
         for (index, entrant) in
             entrants.iter().enumerate().filter(|&(index, _)| builders[index] == builder)
         {
             let trial = Trial {
                 recipe: &entrant.recipe,
-                ensemble: &pools.variant.ensemble,
-                learner,
+                ensemble,
+                learner: &learner.settings,
                 members: &members,
                 problem: on_held_out.as_ref().unwrap_or(&on_train),
                 train: &on_train,
                 test: &on_test,
                 test_outputs: &test,
                 tested: &parts.tested,
-                seed: pools.seed.with("method").with(entrant.label).get(),
+                seed: Pipeline::method_seed(pools.seed, entrant.label),
             };
             measure(index, &trial).with_context(|| context(entrant))?;
         }

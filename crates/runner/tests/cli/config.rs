@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use secateur::config::{LearnerGrid, Overrides};
+use secateur::config::Overrides;
 use secateur::study::{Manifest, Study};
+use secateur::{Catalogue, Silent};
 
 use crate::sandbox::{Sandbox, repo_file};
 use crate::study::{FRIEDMAN, SMALL, dataset, servo};
@@ -32,8 +33,10 @@ fn a_fault_in_a_config_is_named() {
         ("compare.baselines = ['baging']", "did you mean `bagging`?"),
         ("study = 'decomposition'\ncompare.methods = ['lasso']", "a given number of members"),
         ("learner.kind = 'tree'\ncompare.methods = ['ncl']", "networks"),
+        ("compare.methods = [{ name = 'sdp', voting = 'soft' }]", "does not work for regression"),
+        ("study = 'decomposition'\nensemble = { members = 10, keep = 11 }", "11 of 10"),
         ("learner = { kind = 'tree', hidden = 3 }", "`hidden` does not apply"),
-        ("learner.hidden = []", "`hidden` lists 0 values"),
+        ("learner.hidden = []", "`hidden`: give from 1"),
         ("learner.hidden = -1", "line 1"),
         ("learner.decay = nan", "decay"),
         ("ensemble = { members = 10, keep = 11 }", "11 of 10"),
@@ -86,13 +89,10 @@ fn a_config_extends_another_whose_paths_stay_its_own() {
 
     let config = Manifest::read(&sandbox.path("results/study")).unwrap().config;
     assert_eq!(config.title, "study");
-    let expected = LearnerGrid::Mlp {
-        hidden: vec![3],
-        decay: vec![0.1, 1.0],
-        max_iterations: 20,
-        scale_target: true,
-    };
-    assert_eq!(config.variants[0].learner, expected);
+    let expected = serde_json::json!({
+    "kind": "mlp", "hidden": 3, "decay": [0.1, 1.0], "max_iterations": 20, "scale_target": true
+    });
+    assert_eq!(serde_json::to_value(&config.variants[0].learner).unwrap(), expected);
 }
 
 #[test]
@@ -101,7 +101,9 @@ fn the_configs_in_the_repository_load() {
         .map(|name| format!("paper/{name}"));
     for name in paper.iter().map(String::as_str).chain(["quick", "example"]) {
         let path = repo_file(&format!("configs/{name}.toml"));
-        let study = Study::load(Path::new(&path), &Overrides::default()).unwrap();
+        let study =
+            Study::load(Path::new(&path), &Overrides::default(), Catalogue::default(), &Silent)
+                .unwrap();
         assert!(study.output.ends_with(name), "{name}");
     }
 }

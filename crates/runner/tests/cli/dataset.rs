@@ -1,6 +1,6 @@
 //! How a file becomes a learning problem, seen through `init` and through the library.
 
-use secateur::dataset::{Dataset, Roles};
+use secateur_ensemble::{Dataset, Roles};
 
 use crate::sandbox::{Sandbox, repo_file};
 
@@ -48,7 +48,7 @@ fn the_committed_sets_have_their_published_shapes() {
         let roles = Roles { target: target.into(), drop, ..Roles::default() };
         let set =
             Dataset::read(repo_file(&format!("datasets/{name}.csv")).as_ref(), &roles).unwrap();
-        let found = set.target.class_names().map_or(0, <[String]>::len);
+        let found = set.target.view().classes().unwrap_or(0);
         assert_eq!(
             (set.rows(), set.inputs.columns().len(), found),
             (rows, inputs, classes),

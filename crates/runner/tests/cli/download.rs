@@ -9,6 +9,9 @@ use std::{fs, thread};
 
 use crate::sandbox::{Sandbox, repo_file};
 
+/// The SHA-256 of "abc", from its standard.
+const CHECKSUM: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+
 /// Runs the script against a server that gives one answer.
 fn download(sandbox: &Sandbox, status: &'static str, body: &'static str) -> Output {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -22,8 +25,18 @@ fn download(sandbox: &Sandbox, status: &'static str, body: &'static str) -> Outp
     Command::new(repo_file("scripts/download-sensory.sh"))
         .arg(sandbox.path("data/sensory.arff"))
         .envs([("SENSORY_URL", url.as_str()), ("no_proxy", "127.0.0.1")])
+        .env("SENSORY_SHA256", CHECKSUM)
         .output()
         .unwrap()
+}
+
+#[test]
+fn a_download_with_the_right_checksum_is_the_only_file_left() {
+    let sandbox = Sandbox::new();
+    let output = download(&sandbox, "200 OK", "abc");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(sandbox.read("data/sensory.arff"), "abc");
+    assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 1);
 }
 
 #[test]

@@ -121,3 +121,36 @@ fn impossible_requests_are_refused_before_anything_is_written() {
     assert!(!sandbox.path("model").exists());
     assert_eq!(sandbox.read("d.csv"), data);
 }
+
+#[test]
+fn sdp_serves_regression_and_keeping_every_member_changes_nothing() {
+    let (sandbox, servo) = (Sandbox::new(), repo_file("datasets/servo.csv"));
+    for method in ["sdp", "ordered"] {
+        let options =
+            "--target rise_time -o m --members 10 --keep 10 --hidden 2 --decay 0.1 --method";
+        let args: Vec<_> =
+            ["fit", &servo].into_iter().chain(options.split(' ')).chain([method]).collect();
+        assert!(sandbox.ok(&args).stdout.contains("no clear difference"));
+    }
+}
+
+#[test]
+fn fit_and_prune_read_a_target_alike() {
+    let sandbox = Sandbox::new();
+    let rows = |row: fn(usize) -> String| format!("y,a,b\n{}", String::from_iter((0..80).map(row)));
+    sandbox.write("many.csv", rows(|i| format!("{},{},{}\n", i % 20, i % 20, i * 7 % 20)));
+    assert!(
+        sandbox.ok(&["init", "many.csv", "--target", "y"]).stdout.contains("task = \"regression\"")
+    );
+    assert!(sandbox.fails(&["prune", "many.csv", "--target", "y"]).contains("--task"));
+
+    sandbox.write(
+        "padded.csv",
+        rows(|i| format!("{},1,{}\n", ["01", "1", "2"][i % 3], i % 3 / 2 + 1)),
+    );
+    let described = sandbox.ok(&["init", "padded.csv", "--target", "y"]).stdout;
+    assert!(described.contains("classification into \"1\", \"2\"\n"), "{described}");
+    let pruned =
+        sandbox.ok(&["prune", "padded.csv", "--target", "y", "--keep", "1", "--json"]).stdout;
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&pruned).unwrap()["error"], 0.0);
+}

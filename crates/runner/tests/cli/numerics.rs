@@ -5,11 +5,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
+use ndarray::{Array3, Axis};
 use secateur::study::{LEARNER_NUMERICS, PRUNER_NUMERICS, Score};
+use secateur_core::Settings;
 use secateur_learner::Generator;
-use secateur_pruning::{METHODS, Predictions, Problem, Target, Task};
+use secateur_pruning::{METHODS, Predictions, Problem, Target};
+use serde_json::Value;
 
 use crate::sandbox::{Sandbox, repo_file};
 use crate::study::{FRIEDMAN, dataset, methods, servo};
@@ -19,18 +21,24 @@ const TOLERANCE: f64 = 2e-3;
 
 type Outputs = BTreeMap<String, f64>;
 
-/// Outputs that are not stored, such as those of a new method, make no cache stale.
+/// A new output makes no cache stale, but it must be stored before it can guard one.
 fn compare(name: &str, version: u32, outputs: &Outputs) {
     let path = repo_file(&format!("crates/runner/tests/numerics/{name}-{version}.json"));
-    if std::env::var_os("UPDATE_NUMERICS").is_some() && !Path::new(&path).exists() {
-        fs::write(&path, serde_json::to_string_pretty(outputs).unwrap() + "\n").unwrap();
+    let mut stored: Outputs =
+        fs::read(&path).map_or(Outputs::new(), |bytes| serde_json::from_slice(&bytes).unwrap());
+    if std::env::var_os("UPDATE_NUMERICS").is_some() {
+        stored = outputs
+            .iter()
+            .map(|(key, new)| (key.clone(), *stored.get(key).unwrap_or(new)))
+            .collect();
+        fs::write(&path, serde_json::to_string_pretty(&stored).unwrap() + "\n").unwrap();
     }
-    let stored = fs::read(&path).expect("store this version's outputs with UPDATE_NUMERICS=1");
-    for (key, stored) in serde_json::from_slice::<Outputs>(&stored).unwrap() {
+    for (key, output) in outputs {
+        let stored =
+            stored.get(key).unwrap_or_else(|| panic!("store {key} with UPDATE_NUMERICS=1"));
         assert!(
-            (outputs[&key] - stored).abs() <= TOLERANCE * stored.abs(),
-            "{key} was {stored} and is now {}: raise {}_NUMERICS",
-            outputs[&key],
+            (output - stored).abs() <= TOLERANCE * stored.abs(),
+            "{key} was {stored} and is now {output}: raise {}_NUMERICS",
             name.to_uppercase()
         );
     }
@@ -66,6 +74,23 @@ fn the_learners_give_the_outputs_of_their_version() {
     compare("learner", LEARNER_NUMERICS, &outputs);
 }
 
+/// Other values than the default of every option of the built-in methods.
+fn other_values(option: &str, usual: &Value) -> Vec<Value> {
+    let words = |words: &[&str]| words.iter().map(|&word| word.into()).collect();
+    let mut values = match (option, usual) {
+        (_, Value::Bool(usual)) => vec![(!usual).into()],
+        ("voting" | "ordering", _) => words(&["hard", "soft"]),
+        ("size", _) => words(&["keep", "own"]),
+        ("loss", _) => words(&["log-loss", "brier"]),
+        ("target", _) => vec!["moving".into(), 0.3.into()],
+        (_, Value::Number(usual)) if usual.is_u64() => vec![4.into()],
+        ("max_nodes", _) => vec![1.into()],
+        _ => panic!("list other values of the option `{option}` here"),
+    };
+    values.retain(|value| value != usual);
+    values
+}
+
 #[test]
 fn the_pruners_give_the_outputs_of_their_version() {
     // Ten members on 90 rows, from uniform noise, so that no learner is involved.
@@ -74,22 +99,40 @@ fn the_pruners_give_the_outputs_of_their_version() {
     let values = noise(1) + ndarray::aview1(&truth) - 0.5;
     let class = |value: f64| usize::from(value > 0.35) + usize::from(value > 0.65);
     let (labels, classes) = (values.mapv(class), Vec::from_iter(truth.iter().copied().map(class)));
+    let closeness = Array3::from_shape_fn((10, 90, 3), |(member, row, class)| {
+        1.0 / (0.05 + (values[(member, row)] - 0.2 - 0.3 * class as f64).abs())
+    });
+    let shares = &closeness / &closeness.sum_axis(Axis(2)).insert_axis(Axis(2));
+    let classes = Target::Classes { labels: &classes, count: 3 };
+    let problems = [
+        ("values", Problem::new(Predictions::Values(values.view()), Target::Values(&truth))),
+        (
+            "labels",
+            Problem::new(Predictions::Labels { labels: labels.view(), classes: 3 }, classes),
+        ),
+        ("probabilities", Problem::new(Predictions::Probabilities(shares.view()), classes)),
+    ];
 
     let mut outputs = Outputs::new();
-    for info in METHODS {
-        for task in info.tasks {
-            let problem = match task {
-                Task::Regression => {
-                    Problem::new(Predictions::Values(values.view()), Target::Values(&truth))
-                }
-                Task::Classification => Problem::new(
-                    Predictions::Labels { labels: labels.view(), classes: 3 },
-                    Target::Classes(&classes),
-                ),
-            };
-            let problem = problem.unwrap();
-            let selection = info.method().prune(&problem, Some(5), 1).unwrap().selection;
-            outputs.insert(format!("{} {task}", info.name), selection.error(&problem).unwrap());
+    for (info, (kind, problem)) in
+        METHODS.iter().flat_map(|info| problems.iter().map(move |p| (info, p)))
+    {
+        let problem = problem.as_ref().unwrap();
+        let changes = info.options().iter().flat_map(|(option, usual)| {
+            other_values(option, usual).into_iter().map(|value| vec![(option.clone(), value)])
+        });
+        for options in changes.chain([Vec::new()]).map(Settings::from_iter) {
+            let method = info.with_options(&options).unwrap();
+            if method.check_task(problem.task()).is_ok() {
+                let selection = method.prune(problem, Some(5), 1).unwrap().selection;
+                let key = format!("{} {} on {kind}", info.name, Value::from(options));
+                // Other members, or another order, can give the same error rate.
+                let places = selection.members.iter().zip(&selection.weights).zip(1..);
+                let mark =
+                    places.map(|((&member, weight), place)| (member * place + 1) as f64 * weight);
+                outputs.insert(format!("{key}: members"), mark.sum());
+                outputs.insert(format!("{key}: error"), selection.error(problem).unwrap());
+            }
         }
     }
     compare("pruner", PRUNER_NUMERICS, &outputs);

@@ -1,6 +1,6 @@
 use std::fs;
 
-use secateur::model::Model;
+use secateur_ensemble::Model;
 
 use crate::dataset::table;
 use crate::fit::quick_fit;

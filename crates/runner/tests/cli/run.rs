@@ -63,8 +63,8 @@ fn classifiers_are_selected_on_held_out_rows_and_measured_against_the_whole_bag(
         let methods = Manifest::read(&sandbox.path("out")).unwrap().config.compare.methods;
         Vec::from_iter(methods.into_iter().map(|method| method.label))
     };
-    assert_eq!(labels(&held_out), ["single", "bagging", "unpruned", "reduce-error"]);
-    assert_eq!(labels(&whole), ["single", "bagging", "reduce-error"]);
+    assert_eq!(labels(&held_out), ["single", "bagging", "unpruned", "moving-margin"]);
+    assert_eq!(labels(&whole), ["single", "bagging", "moving-margin"]);
     assert_eq!(held_out.scores("out", "bagging"), whole.scores("out", "bagging"));
     // The smaller pool has not memorised the pruning rows.
     for (pool, bag) in held_out.scores("out", "unpruned").iter().zip(whole.scores("out", "bagging"))
@@ -128,7 +128,7 @@ fn nothing_is_learnt_from_test_rows() {
 #[test]
 fn an_optimality_study_measures_each_pruner_against_the_best_subset() {
     let sandbox = Sandbox::with_study(&["study = 'optimality'", SMALL, FRIEDMAN]);
-    assert!(sandbox.study("out", &[]).contains("`keep` has an effect only in a comparison"));
+    assert!(sandbox.study("out", &[]).contains("`keep` has no effect"));
     let curves: Vec<CurvePoint> = sandbox.records("out");
     assert_eq!(curves.len(), 4 * 8);
     for point in &curves {

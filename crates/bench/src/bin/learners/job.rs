@@ -6,8 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use ndarray::{Array2, Axis};
 use secateur_bench::{output_of, peer, timed};
-use secateur_learner::resample::{Split, bootstrap};
-use secateur_learner::{Learner, Samples, Target, bag};
+use secateur_core::Metric;
+use secateur_core::split::Split;
+use secateur_learner::{Learner, NetworkParams, Samples, Target, TreeParams, bag, bootstrap};
 use secateur_pruning::{Predictions, Rule, Selection};
 use secateur_stats::median;
 use secateur_table::{Encoder, Options, Table};
@@ -65,6 +66,13 @@ fn write_lines(
     Ok(std::fs::write(path, text)?)
 }
 
+/// What the peers can train too.
+#[derive(Clone, Copy)]
+pub enum Member {
+    Network(NetworkParams),
+    Tree,
+}
+
 /// How one bag turned out.
 #[derive(Clone, Copy)]
 pub struct Measure {
@@ -79,7 +87,7 @@ pub struct Measure {
 pub struct Job<'a> {
     pub data: &'a Data,
     pub split: &'a Split,
-    pub learners: &'a [Learner],
+    pub learners: &'a [Member],
     pub members: usize,
 }
 
@@ -94,21 +102,26 @@ impl Job<'_> {
         };
         let ((inputs, values, labels), test) = (part(&split.train), part(&split.test));
         let (target, truth, rule) = match data.classes {
-            None => (Target::Values(&values), secateur_pruning::Target::Values(&test.1), Rule::Sum),
+            None => (Target::Values(&values), Target::Values(&test.1), Rule::Sum),
             Some(count) => (
                 Target::Classes { labels: &labels, count },
-                secateur_pruning::Target::Classes(&test.2),
+                Target::Classes { labels: &test.2, count },
                 Rule::SoftVote,
             ),
         };
-        let measure = |learner| {
+        let measure = |member: &Member| {
+            let learner: &dyn Learner = match member {
+                Member::Network(params) => params,
+                Member::Tree => &TreeParams::default(),
+            };
             let (pool, seconds) =
                 timed(|| bag(learner, &Samples::new(inputs.view(), target)?, self.members, SEED));
             let pool = pool?;
             let outputs = pool.predict(test.0.view())?;
             let predictions = Predictions::from_outputs(outputs.view(), truth.task());
-            let error =
-                Selection::uniform(0..self.members, rule).predict(predictions)?.error(truth)?;
+            let error = Selection::uniform(0..self.members, rule)
+                .predict(predictions)?
+                .score(Metric::default_for(truth.task()), truth)?;
             let ends = pool.convergence();
             let objective = if ends.is_empty() {
                 f64::NAN
@@ -131,10 +144,10 @@ impl Job<'_> {
         write_lines(&file("counts"), (0..self.members).map(counts))?;
         let classes = self.data.classes.unwrap_or(0) as f64;
         let settings = self.learners.iter().map(|learner| match learner {
-            Learner::Network(params) => {
+            Member::Network(params) => {
                 [classes, params.hidden as f64, params.decay, params.scale_target.into()]
             }
-            Learner::Tree(_) => [classes, 0.0, 0.0, 0.0],
+            Member::Tree => [classes, 0.0, 0.0, 0.0],
         });
         write_lines(&file("settings"), settings)?;
 

@@ -7,24 +7,24 @@ mod peak;
 
 use anyhow::Result;
 use secateur_bench::{print_head, use_one_core};
-use secateur_learner::resample::{Layout, hold_out, k_fold};
-use secateur_learner::{Learner, NetworkParams, TreeParams};
+use secateur_core::split::Layout;
+use secateur_learner::NetworkParams;
 use secateur_stats::geometric_mean;
 
-use crate::job::{Data, Job};
+use crate::job::{Data, Job, Member};
 
 const BESIDE: &str =
     "Data | Peer | Peer, ms a member | Ours, ms a member | Ratio | Peer's test error | Ours";
 
-fn network(hidden: usize, decay: f64) -> Learner {
-    Learner::Network(NetworkParams { hidden, decay, ..Default::default() })
+fn network(hidden: usize, decay: f64) -> Member {
+    Member::Network(NetworkParams { hidden, decay, ..Default::default() })
 }
 
 /// Prints a row for one peer, over cross-validation folds. Its turns alternate with ours.
 fn beside(
     name: &str,
     data: &Data,
-    learner: Learner,
+    learner: Member,
     folds: usize,
     members: usize,
     script: &str,
@@ -35,7 +35,7 @@ fn beside(
         Layout::Stratified(&data.labels)
     };
     let (mut peer, mut seconds, mut errors) = (String::new(), [0.0; 2], [0.0; 2]);
-    for split in &k_fold(layout, folds, 1)? {
+    for split in &layout.k_fold(folds, 1)? {
         let job = Job { data, split, learners: &[learner], members };
         let theirs;
         (peer, theirs) = job.theirs(script)?;
@@ -70,7 +70,10 @@ fn grid() -> Result<()> {
     );
     let decays = (0..10).map(|step| (-6.0 + 8.0 * f64::from(step) / 9.0).exp());
     let raw = NetworkParams { scale_target: false, ..Default::default() };
-    let learners = raw.grid(&[3, 5, 7], &Vec::from_iter(decays));
+    let with = |hidden| {
+        decays.clone().map(move |decay| Member::Network(NetworkParams { hidden, decay, ..raw }))
+    };
+    let learners: Vec<_> = [3, 5, 7].into_iter().flat_map(with).collect();
     let (mut speeds, mut objectives) = (Vec::new(), Vec::new());
     for (name, target, levels) in [
         ("longley", "Employed", &[][..]),
@@ -85,7 +88,7 @@ fn grid() -> Result<()> {
         ("solder", "skips", &["Panel"]),
     ] {
         let data = &Data::read(name, target, levels)?;
-        let split = &hold_out(Layout::Plain(data.inputs.nrows()), 0.1, 1)?;
+        let split = &Layout::Plain(data.inputs.nrows()).hold_out(0.1, 1)?;
         let job = Job { data, split, learners: &learners, members: MEMBERS };
         let (theirs, ours) = (job.theirs("nnet.R")?.1, job.ours()?);
         let shares: Vec<f64> = ours
@@ -128,14 +131,7 @@ fn trees() -> Result<()> {
         ("vehicle", "Class", &["Class"]),
         ("satellite", "classes", &["classes"]),
     ] {
-        beside(
-            name,
-            &Data::read(name, target, text)?,
-            Learner::Tree(TreeParams::default()),
-            3,
-            50,
-            "learners.py",
-        )?;
+        beside(name, &Data::read(name, target, text)?, Member::Tree, 3, 50, "learners.py")?;
     }
     Ok(())
 }

@@ -5,9 +5,7 @@ use std::hint::black_box;
 use anyhow::Result;
 use pulp::{Arch, Simd, WithSimd};
 use secateur_bench::{print_head, timed};
-use secateur_learner::{
-    Generator, Learner, NetworkParams, Samples, Target, instruction_set, single,
-};
+use secateur_learner::{Generator, NetworkParams, Samples, Target, instruction_set, single};
 
 /// Runs independent chains of multiply-adds in registers, and returns how many it did.
 struct Chains;
@@ -48,7 +46,7 @@ pub fn run() -> Result<()> {
     ] {
         let (inputs, targets) = generator.draw(rows, generator.default_noise(), 1);
         let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
-        let learner = Learner::Network(NetworkParams { hidden, ..Default::default() });
+        let learner = NetworkParams { hidden, ..Default::default() };
         let fit = |seed| Ok(single(&learner, &samples, seed)?.convergence()[0].evaluations);
         let (evaluations, seconds) = timed(|| (0..fits).map(fit).sum::<Result<usize>>());
         let row_passes = (evaluations? * rows) as f64;

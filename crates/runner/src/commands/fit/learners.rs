@@ -1,26 +1,24 @@
 //! The learners among which `fit` chooses.
 
 use anyhow::{Result, ensure};
-use secateur_learner::{Learner, NetworkParams, TreeParams};
+use clap::builder::PossibleValuesParser;
+use secateur_core::Settings;
+use secateur_learner::{Candidate, LEARNERS, LearnerKind};
+use serde::Serialize;
 
 /// Rows times iterations for one network. On large data more iterations buy little.
 const ROW_ITERATIONS: usize = 30_000_000;
 const FEWEST_ITERATIONS: usize = 300;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Kind {
-    /// Networks with one hidden layer
-    Mlp,
-    /// Decision trees
-    Tree,
-}
-
-#[derive(clap::Args)]
+// The fields after the first are named as the learners name their settings.
+#[derive(clap::Args, Serialize)]
 #[group(skip)]
 pub struct Args {
-    /// The kind of member
+    /// The kind of member: networks with one hidden layer, or decision trees
     #[arg(long, value_name = "KIND", default_value = "mlp")]
-    learner: Kind,
+    #[arg(value_parser = PossibleValuesParser::new(LEARNERS.iter().map(|kind| kind.name.as_str())))]
+    #[serde(skip)]
+    learner: String,
     /// Networks: the numbers of hidden units to try [default: a grid]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     hidden: Vec<usize>,
@@ -36,39 +34,23 @@ pub struct Args {
 }
 
 impl Args {
-    /// The distinct, valid learners to try on this many rows.
-    pub fn candidates(&self, rows: usize) -> Result<Vec<Learner>> {
-        let all = match self.learner {
-            Kind::Mlp => self.networks(rows)?,
-            Kind::Tree => self.trees()?,
-        };
-        let mut distinct = Vec::new();
-        for learner in all {
-            learner.check()?;
-            if !distinct.contains(&learner) {
-                distinct.push(learner);
-            }
+    /// The learners to try on this many rows.
+    pub fn candidates(&self, rows: usize) -> Result<Vec<Candidate>> {
+        let kind = LearnerKind::find(&LEARNERS, &self.learner)?;
+        let mut given: Settings = secateur_core::settings::fields(self);
+        given.retain(|_, values| {
+            !values.is_null() && values.as_array().is_none_or(|v| !v.is_empty())
+        });
+        for setting in given.keys() {
+            let has_it = |kind: &&LearnerKind| kind.settings().contains_key(setting);
+            let owner = LEARNERS.iter().find(has_it).map_or("", |kind| &kind.name);
+            ensure!(has_it(&kind), "--{} needs `--learner {owner}`", setting.replace('_', "-"));
         }
-        Ok(distinct)
-    }
-
-    fn networks(&self, rows: usize) -> Result<Vec<Learner>> {
-        ensure!(self.min_leaf.is_empty(), "--min-leaf needs `--learner tree`");
-        let usual = NetworkParams::default();
-        let affordable = (ROW_ITERATIONS / rows).clamp(FEWEST_ITERATIONS, usual.max_iterations);
-        let max_iterations = self.max_iterations.unwrap_or(affordable);
-        Ok(NetworkParams { max_iterations, ..usual }.grid(&self.hidden, &self.decay))
-    }
-
-    fn trees(&self) -> Result<Vec<Learner>> {
-        ensure!(
-            self.hidden.is_empty() && self.decay.is_empty() && self.max_iterations.is_none(),
-            "--hidden, --decay and --max-iterations need `--learner mlp`"
-        );
-        let usual = TreeParams::default();
-        let tree = |min_leaf| Learner::Tree(TreeParams { min_leaf, ..usual });
-        let min_leaf =
-            if self.min_leaf.is_empty() { &[usual.min_leaf] } else { &self.min_leaf[..] };
-        Ok(min_leaf.iter().copied().map(tree).collect())
+        if let Some(usual) = kind.settings().get("max_iterations").and_then(|usual| usual.as_u64())
+        {
+            let affordable = (ROW_ITERATIONS / rows).clamp(FEWEST_ITERATIONS, usual as usize);
+            given.entry("max_iterations").or_insert(affordable.into());
+        }
+        Ok(kind.candidates(&kind.grid(&given)?)?)
     }
 }

@@ -1,12 +1,11 @@
-//! Reads the table of predictions, and the target from it or from a file of its own.
+//! The options that say where the predictions are.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
-use secateur_pruning::Task;
-use secateur_table::{Column, Options, Table, Values};
+use secateur_core::Task;
+use secateur_ensemble::predictions::PredictionFiles;
 
-use crate::dataset::task_parser;
+use crate::commands::columns::task_parser;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -22,84 +21,14 @@ pub struct Args {
     truth: Option<PathBuf>,
     /// The task [default: told from the table]
     #[arg(long, value_parser = task_parser())]
-    pub task: Option<Task>,
+    task: Option<Task>,
     /// Columns that are not members
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     drop: Vec<String>,
 }
 
-impl Args {
-    pub fn files(&self) -> Vec<&Path> {
-        [&self.predictions].into_iter().chain(&self.truth).map(PathBuf::as_path).collect()
-    }
-
-    /// A table of the members alone, and one of the target alone, both on the rows that have one.
-    pub fn read(&self, notes: &mut Vec<String>) -> Result<(Table, Table)> {
-        // In a file of its own an empty row is a missing target, and skipping it would shift the rest.
-        let mut options = Options {
-            text: Vec::from_iter(self.target.clone()),
-            keep_empty_rows: self.truth.is_some(),
-            ..Options::default()
-        };
-        let mut table = Table::read_with(&self.predictions, &options)?;
-        let is_mixed = |column: &&Column| matches!(column.values, Values::Mixed { .. });
-        let mixed: Vec<String> =
-            table.columns().iter().filter(is_mixed).map(|column| column.name.clone()).collect();
-        if self.task == Some(Task::Classification) && !mixed.is_empty() {
-            // Classes such as 1, 2 and `other` are labels, not numbers with mistakes among them.
-            options.text.extend(mixed);
-            table = Table::read_with(&self.predictions, &options)?;
-        }
-        notes.extend_from_slice(table.notes());
-        let mut left_out =
-            self.drop.iter().map(|name| table.index(name)).collect::<Result<Vec<_>, _>>()?;
-
-        let mut truth = if let Some(path) = &self.truth {
-            let other = Table::read_with(path, &options)?;
-            notes.extend_from_slice(other.notes());
-            let counts = format!(
-                "it has {} rows, but {} has {}",
-                other.rows(),
-                table.path().display(),
-                table.rows()
-            );
-            ensure!(other.rows() == table.rows(), other.error(counts));
-            // A copy of the target would be the best member. A number names no copy, only a position.
-            left_out.extend(
-                self.target
-                    .iter()
-                    .filter(|name| name.parse::<usize>().is_err())
-                    .filter_map(|name| table.find(name)),
-            );
-            other.column_alone(self.target_in(&other)?)
-        } else {
-            let column = self.target_in(&table)?;
-            left_out.push(column);
-            table.column_alone(column)
-        };
-        table.keep_columns(&Vec::from_iter(
-            (0..table.columns().len()).filter(|column| !left_out.contains(column)),
-        ));
-        let cells = truth.labels(0)?;
-        let rows: Vec<usize> = (0..truth.rows()).filter(|&row| cells.code(row).is_some()).collect();
-        ensure!(!rows.is_empty(), truth.column_error(0, "no row has a value for the target"));
-        if rows.len() < table.rows() {
-            notes.push(format!(
-                "left out {} of {} rows, which have no target",
-                table.rows() - rows.len(),
-                table.rows()
-            ));
-            table.keep_rows(&rows)?;
-            truth.keep_rows(&rows)?;
-        }
-        Ok((table, truth))
-    }
-
-    fn target_in(&self, table: &Table) -> Result<usize> {
-        match &self.target {
-            Some(name) => Ok(table.index(name)?),
-            None if table.columns().len() == 1 => Ok(0),
-            None => bail!(table.error("it has several columns; name one with --target")),
-        }
+impl From<Args> for PredictionFiles {
+    fn from(Args { predictions, target, truth, task, drop }: Args) -> Self {
+        Self { predictions, target, truth, task, drop }
     }
 }

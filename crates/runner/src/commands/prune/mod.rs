@@ -1,8 +1,6 @@
 //! `secateur prune`: prunes anyone's ensemble from a table of its members' predictions.
 
-mod classes;
 mod files;
-mod members;
 mod summary;
 
 use std::io::{self, Write};
@@ -10,15 +8,14 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser};
-use secateur_pruning::{Keep, METHODS, Method, Procedure, Task};
+use anyhow::{Result, ensure};
+use secateur_ensemble::PredictionTable;
+use secateur_ensemble::predictions::PredictionFiles;
+use secateur_pruning::Procedure;
 use secateur_table::write_atomically;
-use serde_json::{Map, Value};
 
-use super::destination;
+use super::{destination, method};
 use crate::progress::{Progress, note, warn};
-use members::Ensemble;
 
 /// Prune any ensemble, given a table of its members' predictions
 ///
@@ -33,16 +30,8 @@ use members::Ensemble;
 pub struct Args {
     #[command(flatten)]
     input: files::Args,
-    /// The pruning method [default: ordered for regression, margin-distance for classes]
-    #[arg(long, value_name = "NAME", value_parser = method_parser())]
-    method: Option<String>,
-    /// An option of the method, such as voting=soft; may be repeated
-    #[arg(long = "option", value_name = "KEY=VALUE", value_parser = parse_option)]
-    options: Vec<(String, Value)>,
-    /// How many members to keep, or `auto` to choose by cross-validation. For greedy it counts
-    /// steps, and for a method that sets its own size it is a cap [default: a fifth, or no cap]
-    #[arg(long, value_name = "N|auto", value_parser = parse_keep)]
-    keep: Option<Keep>,
+    #[command(flatten)]
+    method: method::Args,
     /// Estimate the error by K-fold cross-validation; 0 skips the estimate [default: 10]
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
@@ -60,29 +49,10 @@ pub struct Args {
     seed: u64,
 }
 
-fn method_parser() -> PossibleValuesParser {
-    PossibleValuesParser::new(METHODS.iter().map(|info| {
-        let tasks: Vec<String> = info.tasks.iter().map(Task::to_string).collect();
-        PossibleValue::new(info.name).help(format!("{} ({})", info.summary, tasks.join(", ")))
-    }))
-}
-
-fn parse_keep(text: &str) -> Result<Keep> {
-    if text == "auto" {
-        return Ok(Keep::Auto);
-    }
-    Ok(Keep::Count(text.parse().context("expected a number of members, or `auto`")?))
-}
-
-fn parse_option(text: &str) -> Result<(String, Value)> {
-    let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
-    // Numbers and truth values are spelled as in JSON, and words need no quotes.
-    Ok((key.into(), value.parse().unwrap_or_else(|_| value.into())))
-}
-
 pub fn run(args: Args) -> Result<()> {
+    let files = PredictionFiles::from(args.input);
     if let Some(path) = &args.curve {
-        destination::check(path, &args.input.files())?;
+        destination::check(path, &files.paths())?;
         let is_svg = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
         ensure!(
             is_svg,
@@ -90,23 +60,19 @@ pub fn run(args: Args) -> Result<()> {
             path.with_extension("svg").display()
         );
     }
-    let options = Map::from_iter(args.options);
-    // A mistake in a named method's options need not wait for a large file to be read.
-    let named = args.method.map(|name| Method::new(&name, options.clone())).transpose()?;
-    let ensemble = Ensemble::read(&args.input)?;
+    args.method.check()?;
+    let ensemble = PredictionTable::read(&files)?;
     ensemble.notes.iter().for_each(|text| note(format_args!("note: {text}")));
 
     let start = Instant::now();
     let problem = ensemble.problem()?;
     let checking_time = start.elapsed();
-    let task = problem.task();
-    let method = named.map_or_else(|| Method::default_for(task).with_options(options), Ok)?;
-    ensure!(method.supports(task), summary::other_task(&method, task));
+    let method = args.method.method(problem.task())?;
     summary::outliers(&ensemble.names, &problem).into_iter().for_each(warn);
 
     let procedure = Procedure {
         method,
-        keep: args.keep.unwrap_or_default(),
+        keep: args.method.keep(),
         folds: args.folds,
         curve: args.curve.is_some(),
         held_out: args.held_out,
@@ -120,7 +86,7 @@ pub fn run(args: Args) -> Result<()> {
     drop(progress);
     pruned.time += checking_time;
 
-    if let Some((path, svg)) = args.curve.zip(summary::chart(&pruned, task)) {
+    if let Some((path, svg)) = args.curve.zip(summary::chart(&pruned, problem.metric())) {
         write_atomically(&path, svg.as_bytes())?;
     }
     let text = if args.json {

@@ -1,26 +1,13 @@
 //! What `prune` tells the user.
 
-use secateur_pruning::{Effect, Estimate, Memorised, Method, Problem, Pruned, Rule, Task};
+use secateur_core::{Effect, Metric};
+use secateur_pruning::{Estimate, Memorised, Problem, Pruned, Rule};
 use secateur_report::number::significant;
 use secateur_report::{Chart, Column, Series, Table};
 use secateur_table::listed;
 
 /// A column with this many times the median member's error may not be a member at all.
 const OUTLIER: f64 = 100.0;
-
-fn measure(task: Task) -> &'static str {
-    match task {
-        Task::Regression => "Mean squared error",
-        Task::Classification => "Error rate",
-    }
-}
-
-pub fn other_task(method: &Method, task: Task) -> String {
-    let name = method.name();
-    format!(
-        "the method `{name}` does not work for {task}; choose another, or the other task with --task"
-    )
-}
 
 pub fn outliers(names: &[String], problem: &Problem) -> Option<String> {
     let mut sorted = problem.member_errors().to_vec();
@@ -51,7 +38,7 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         Rule::SoftVote => "soft vote",
         Rule::HardVote => "hard vote",
     };
-    let (kept, method) = (selection.size(), pruned.method);
+    let (kept, method) = (selection.size(), &pruned.method);
     let caption = format!("`{method}` kept {kept} of {} members, for a {rule}", names.len());
     let mut members =
         Table::new("members", caption, vec![Column::left("Member"), Column::right("Weight")]);
@@ -62,11 +49,14 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         members.push(vec!["(intercept)".into(), significant(selection.intercept, 4).into()]);
     }
 
-    let show = |error: f64| match problem.task() {
-        Task::Regression => significant(error, 4),
-        Task::Classification => format!("{:.2}%", 100.0 * error),
+    let show = |error: f64| {
+        if problem.metric().is_share() {
+            format!("{:.2}%", 100.0 * error)
+        } else {
+            significant(error, 4)
+        }
     };
-    let caption = format!("{} on {} rows", measure(problem.task()), problem.rows());
+    let caption = format!("{} on {} rows", problem.metric().title(), problem.rows());
     let mut errors =
         Table::new("errors", caption, vec![Column::left("Ensemble"), Column::right("Error")]);
     let mut push = |label: String, error| errors.push(vec![label.into(), show(error).into()]);
@@ -114,17 +104,17 @@ fn verdict(estimate: &Estimate, show: &dyn Fn(f64) -> String) -> String {
 }
 
 /// The error against the size, as SVG.
-pub fn chart(pruned: &Pruned, task: Task) -> Option<String> {
+pub fn chart(pruned: &Pruned, metric: Metric) -> Option<String> {
     let curve = pruned.curve.as_ref()?;
     let points = curve.sizes.iter().zip(&curve.errors).map(|(&size, &error)| (size as f64, error));
     let title = match pruned.memorised {
         Some(_) => "Memorised rows: these errors are far too low",
         None => "Cross-validated error by size",
     };
-    let chart = Chart::new("Members to keep", measure(task))
+    let chart = Chart::new("Members to keep", metric.title())
         .title(title)
         .series(Series::level("all members", pruned.full_error))
-        .series(Series::new(pruned.method, points))
+        .series(Series::new(&pruned.method, points))
         .marker(pruned.keep as f64);
     Some(chart.to_svg())
 }

@@ -7,7 +7,7 @@ use crate::config::Paper;
 use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::optimality::Optimality;
 use crate::reports::wording::series;
-use crate::study::Problem;
+use crate::study::Scenario;
 
 /// The paper's share of members that Ordered Aggregation has in common with the best subset.
 const STATED_OVERLAP: f64 = 0.7;
@@ -53,7 +53,7 @@ fn each(
     study: &Optimality,
     lead: &str,
     judge: fn(usize, usize) -> Verdict,
-    measure: impl Fn(&Problem) -> Option<(String, bool)>,
+    measure: impl Fn(&Scenario) -> Option<(String, bool)>,
 ) -> Option<Finding> {
     let (mut phrases, mut holds) = (Vec::new(), 0);
     for problem in &study.manifest.problems {
@@ -65,7 +65,7 @@ fn each(
     Some(Finding { measurement: format!("{lead}: {}.", series(phrases)), verdict })
 }
 
-fn shares(study: &Optimality, problem: &Problem, label: &str) -> Option<Vec<f64>> {
+fn shares(study: &Optimality, problem: &Scenario, label: &str) -> Option<Vec<f64>> {
     let points = study.overlaps.of(problem, label);
     (!points.is_empty()).then(|| points.iter().map(|point| point.overlap).collect())
 }

@@ -5,9 +5,9 @@ use secateur_report::number::percent;
 use secateur_report::{Cell, Column, Document, Table, Text};
 use secateur_stats::Scale;
 
-use crate::dataset::Task;
 use crate::reports::across::{Duel, ScoreKind, ScoreTable};
 use crate::reports::wording::{ErrorFormat, change_cell};
+use secateur_core::Task;
 
 /// The columns of the joined table.
 const RAW_BAGGING: usize = 0;

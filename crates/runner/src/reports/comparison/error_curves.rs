@@ -5,11 +5,11 @@ use secateur_stats::{geometric_mean, mean};
 
 use super::grid::{Grid, Row};
 use crate::config::Variant;
-use crate::dataset::Task;
 use crate::reports::Report;
 use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
 use crate::reports::wording::{caption_for, figure, measure, name_for, shown};
 use crate::study::CurvePoint;
+use secateur_core::Task;
 
 /// More lines than this cannot be followed.
 const MOST_LINES: usize = 6;

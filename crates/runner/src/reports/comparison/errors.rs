@@ -6,12 +6,12 @@ use secateur_stats::Wilcoxon;
 
 use super::grid::{Entry, Grid, Row};
 use crate::config::{PairedTest, Variant};
-use crate::dataset::Task;
 use crate::reports::across::Standing;
 use crate::reports::wording::{
     ErrorFormat, caption_for, change_cell, count, decimal_cell, labels, measure, name_for, p_cell,
 };
 use crate::reports::{LEVEL, Report};
+use secateur_core::Task;
 
 /// The marks for better and for worse than each baseline.
 const MARKS: [(Mark, Mark); 4] = [

@@ -7,16 +7,16 @@ use anyhow::{Result, ensure};
 use secateur_report::Column;
 use secateur_stats::{Differences, Scale, mean};
 
-use crate::config::{Method, PairedTest, Variant};
-use crate::dataset::Task;
+use crate::config::{MethodEntry, PairedTest, Variant};
 use crate::reports::across::{ScoreKind, ScoreTable, Standing};
 use crate::reports::curves::Curves;
-use crate::study::{Choice, CurvePoint, Manifest, Problem, Record, Score, Search};
+use crate::study::{Choice, CurvePoint, Manifest, Record, Scenario, Score, Search};
+use secateur_core::Task;
 
 /// All methods on all problems.
 pub struct Grid<'a> {
     pub manifest: &'a Manifest,
-    pub methods: &'a [Method],
+    pub methods: &'a [MethodEntry],
     /// Positions in `methods`.
     pub baselines: Vec<usize>,
     /// One for each of the manifest's problems.
@@ -28,7 +28,7 @@ pub struct Grid<'a> {
 
 /// All methods on one problem.
 pub struct Row<'a> {
-    pub problem: &'a Problem,
+    pub problem: &'a Scenario,
     /// The data set's name.
     pub dataset: &'a str,
     pub task: Task,
@@ -88,7 +88,7 @@ impl<'a> Grid<'a> {
 
         let mut rows = Vec::new();
         for problem in &manifest.problems {
-            let folds = methods.iter().map(|Method { label, .. }| {
+            let folds = methods.iter().map(|MethodEntry { label, .. }| {
                 let group = groups.get(&(&problem.name, label)).cloned();
                 in_order(group.unwrap_or_default(), manifest, problem, label)
             });
@@ -183,7 +183,7 @@ impl<'a> Row<'a> {
 
     fn new(
         manifest: &'a Manifest,
-        problem: &'a Problem,
+        problem: &'a Scenario,
         folds: &[Vec<&Score>],
         baselines: &[usize],
     ) -> Result<Self> {
@@ -217,7 +217,7 @@ impl<'a> Row<'a> {
 fn in_order<'s>(
     mut scores: Vec<&'s Score>,
     manifest: &Manifest,
-    problem: &Problem,
+    problem: &Scenario,
     label: &str,
 ) -> Result<Vec<&'s Score>> {
     let (file, name) = (Score::FILE, &problem.name);

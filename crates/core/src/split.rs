@@ -1,0 +1,162 @@
+//! The one way to split rows: into folds, or into two parts.
+
+use std::cmp::Reverse;
+
+use rand::seq::SliceRandom;
+
+use crate::{Seed, Target, lowest};
+
+/// Why rows cannot be split as asked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum SplitError {
+    #[error("{parts} parts need at least {parts} {unit}, but there are {found}")]
+    TooFew { parts: usize, unit: &'static str, found: usize },
+    #[error("folds is {0}, but must be at least 2")]
+    Folds(usize),
+    #[error("the held-out share is {0}, but must be between 0 and 1")]
+    Share(f64),
+}
+
+/// Rows to learn from and rows to test on, each in increasing order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Split {
+    /// The rows to learn from.
+    pub train: Vec<usize>,
+    /// The rows to test on.
+    pub test: Vec<usize>,
+}
+
+impl Split {
+    fn testing(rows: usize, is_test: impl Fn(usize) -> bool) -> Self {
+        let (test, train) = (0..rows).partition(|&row| is_test(row));
+        Split { train, test }
+    }
+}
+
+/// What a split must respect.
+#[derive(Clone, Copy, Debug)]
+pub enum Layout<'a> {
+    /// This many interchangeable rows.
+    Plain(usize),
+    /// Each row's class: every part gets its share of each.
+    Stratified(&'a [usize]),
+    /// Each row's group: a group's rows stay together.
+    Grouped(&'a [usize]),
+}
+
+impl<'a> Layout<'a> {
+    /// The groups if there are any, and otherwise the classes.
+    pub fn of(target: Target<'a>, groups: Option<&'a [usize]>) -> Self {
+        match (groups, target) {
+            (Some(groups), _) => Self::Grouped(groups),
+            (None, Target::Classes { labels, .. }) => Self::Stratified(labels),
+            (None, Target::Values(values)) => Self::Plain(values.len()),
+        }
+    }
+
+    /// The number of groups if there are any, and otherwise of rows: what a split can part.
+    pub fn units(self) -> usize {
+        match self {
+            Self::Plain(rows) => rows,
+            Self::Stratified(labels) => labels.len(),
+            Self::Grouped(groups) => distinct(groups).len(),
+        }
+    }
+
+    /// The test rows of each fold of a cross-validation, in increasing order.
+    ///
+    /// Without groups, the folds differ in size by at most one row, in all and in each class.
+    pub fn deal(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Vec<usize>>, SplitError> {
+        if folds < 2 {
+            return Err(SplitError::Folds(folds));
+        }
+        let Units { of_row, sizes, mut order } = Units::shuffled(self, folds, seed.into())?;
+        let mut fold_of = vec![0; sizes.len()];
+        if sizes.len() == of_row.len() {
+            order.into_iter().zip((0..folds).cycle()).for_each(|(unit, fold)| fold_of[unit] = fold);
+        } else {
+            // Large groups go first, so that the small ones can even the folds out. Those of about
+            // the same size keep their shuffled order, or every repeat would draw the same folds.
+            order.sort_by_key(|&unit| Reverse((sizes[unit] * folds * 2 / of_row.len()).min(2)));
+            let mut filled = vec![0; folds];
+            for unit in order {
+                fold_of[unit] = lowest(filled.iter().enumerate());
+                filled[fold_of[unit]] += sizes[unit];
+            }
+        }
+        let mut dealt = vec![Vec::new(); folds];
+        of_row.into_iter().enumerate().for_each(|(row, unit)| dealt[fold_of[unit]].push(row));
+        Ok(dealt)
+    }
+
+    /// The splits of a cross-validation whose folds are [dealt](Self::deal) with this seed.
+    pub fn k_fold(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Split>, SplitError> {
+        let dealt = self.deal(folds, seed)?;
+        let mut fold_of = vec![0; dealt.iter().map(Vec::len).sum()];
+        for (fold, rows) in dealt.iter().enumerate() {
+            rows.iter().for_each(|&row| fold_of[row] = fold);
+        }
+        let split = |fold| Split::testing(fold_of.len(), |row| fold_of[row] == fold);
+        Ok((0..folds).map(split).collect())
+    }
+
+    /// One split that tests on about `share` of the rows, and leaves neither side empty.
+    pub fn hold_out(self, share: f64, seed: impl Into<Seed>) -> Result<Split, SplitError> {
+        if !(share > 0.0 && share < 1.0) {
+            return Err(SplitError::Share(share));
+        }
+        let Units { of_row, sizes, order } = Units::shuffled(self, 2, seed.into())?;
+        // Taking a unit whenever the test side falls behind its share spreads it over the classes.
+        let (mut seen, mut taken, mut is_test) = (0, 0, vec![false; sizes.len()]);
+        for &unit in &order {
+            seen += sizes[unit];
+            is_test[unit] = taken as f64 + sizes[unit] as f64 / 2.0 <= share * seen as f64;
+            taken += if is_test[unit] { sizes[unit] } else { 0 };
+        }
+        if taken == 0 || taken == seen {
+            is_test[order[0]] = taken == 0;
+        }
+        Ok(Split::testing(of_row.len(), |row| is_test[of_row[row]]))
+    }
+}
+
+/// The sets of rows that cannot be parted.
+struct Units {
+    of_row: Vec<usize>,
+    sizes: Vec<usize>,
+    /// Shuffled, with each class in one run.
+    order: Vec<usize>,
+}
+
+impl Units {
+    fn shuffled(layout: Layout, parts: usize, seed: Seed) -> Result<Self, SplitError> {
+        let (of_row, unit): (Vec<usize>, _) = match layout {
+            Layout::Grouped(groups) => {
+                let known = distinct(groups);
+                let unit = |group| known.partition_point(|other| other < group);
+                (groups.iter().map(unit).collect(), "groups")
+            }
+            _ => ((0..layout.units()).collect(), "rows"),
+        };
+        let found = of_row.iter().max().map_or(0, |last| last + 1);
+        if found < parts {
+            return Err(SplitError::TooFew { parts, unit, found });
+        }
+        let mut sizes = vec![0; found];
+        of_row.iter().for_each(|&unit| sizes[unit] += 1);
+        let mut order: Vec<usize> = (0..found).collect();
+        order.shuffle(&mut seed.with("split").rng());
+        if let Layout::Stratified(labels) = layout {
+            order.sort_by_key(|&row| labels[row]);
+        }
+        Ok(Self { of_row, sizes, order })
+    }
+}
+
+fn distinct(groups: &[usize]) -> Vec<usize> {
+    let mut distinct = groups.to_vec();
+    distinct.sort_unstable();
+    distinct.dedup();
+    distinct
+}

@@ -1,0 +1,5 @@
+//! The shared types, through their public interface.
+
+mod classes;
+mod estimate;
+mod split;

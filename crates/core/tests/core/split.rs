@@ -1,0 +1,56 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use secateur_core::split::Layout;
+
+#[test]
+fn stratified_folds_are_as_even_as_can_be() {
+    let labels: Vec<usize> = (0..100).map(|row| row % 5).collect();
+    let splits = Layout::Stratified(&labels).k_fold(7, 1).unwrap();
+    let sizes: Vec<usize> = splits.iter().map(|split| split.test.len()).collect();
+    assert_eq!(sizes, [15, 15, 14, 14, 14, 14, 14]);
+    for split in splits {
+        for class in 0..5 {
+            assert!(
+                (2..=3).contains(&split.test.iter().filter(|&&row| labels[row] == class).count())
+            );
+        }
+    }
+}
+
+#[test]
+fn too_few_rows_or_groups_are_named() {
+    let message = |layout: Layout| layout.k_fold(3, 1).unwrap_err().to_string();
+    assert!(message(Layout::Plain(2)).contains("3 rows, but there are 2"));
+    assert!(message(Layout::Grouped(&[7, 7, 7, 9])).contains("3 groups, but there are 2"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn every_row_is_tested_once_and_groups_stay_whole(
+        mut keys in prop::collection::vec(0..12usize, 0..80),
+        folds in 2..6usize,
+        share in 0.01..0.99,
+        seed: u64,
+    ) {
+        keys.extend(0..folds);
+        for layout in [Layout::Plain(keys.len()), Layout::Stratified(&keys), Layout::Grouped(&keys)] {
+            let mut splits = layout.k_fold(folds, seed).unwrap();
+            let mut tested: Vec<usize> = splits.iter().flat_map(|split| split.test.clone()).collect();
+            tested.sort_unstable();
+            prop_assert!(tested.into_iter().eq(0..keys.len()));
+
+            splits.push(layout.hold_out(share, seed).unwrap());
+            for split in &splits {
+                prop_assert!(!split.train.is_empty() && !split.test.is_empty());
+                prop_assert_eq!(split.train.len() + split.test.len(), keys.len());
+                let key = |row: usize| if matches!(layout, Layout::Grouped(_)) { keys[row] } else { row };
+                prop_assert!(split.test.iter().all(|&a| split.train.iter().all(|&b| key(a) != key(b))));
+            }
+            if !matches!(layout, Layout::Grouped(_)) {
+                prop_assert!((splits[folds].test.len() as f64 - share * keys.len() as f64).abs() <= 1.0);
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! Joins learning to pruning, once, for the command line, studies and Python.
+//!
+//! A [`Pipeline`] takes a [`Dataset`] to a [`Model`]. A [`PredictionTable`] holds the predictions
+//! of an ensemble that was trained elsewhere.
+//!
+//! ```no_run
+//! use secateur_core::{Seed, Watch};
+//! use secateur_ensemble::{Dataset, Pipeline, Roles};
+//!
+//! let houses = Dataset::read("houses.csv".as_ref(), &Roles::target("price"))?;
+//! let fit = Pipeline::default().fit(&houses, Seed::new(1), Watch::default())?;
+//! fit.model(&houses)?.save("houses.model".as_ref())?;
+//! # Ok::<(), anyhow::Error>(())
+//! ```
+
+mod assessment;
+mod cases;
+pub mod dataset;
+mod model;
+mod pipeline;
+pub mod predictions;
+mod test_plan;
+
+pub use assessment::Assessment;
+pub use cases::{Cases, Outputs};
+pub use dataset::{Dataset, Roles};
+pub use model::Model;
+pub use pipeline::{Fit, Pipeline, Trained};
+pub use predictions::PredictionTable;
+pub use test_plan::TestPlan;

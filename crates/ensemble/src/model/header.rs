@@ -1,0 +1,95 @@
+//! The JSON part of a model file.
+//!
+//! These types mirror others on purpose: they are the format, which must not move when those do.
+
+use anyhow::{Result, ensure};
+use secateur_core::Classes;
+use secateur_learner::Pool;
+use secateur_pruning::{Rule, Selection};
+use secateur_table::{Coding, Encoder, Input, quoted};
+use serde::{Deserialize, Serialize};
+
+use super::Model;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Header {
+    target: String,
+    classes: Option<Vec<String>>,
+    inputs: Vec<StoredInput>,
+    rule: StoredRule,
+    weights: Vec<f64>,
+    intercept: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+enum StoredInput {
+    Number { name: String, fill: f64 },
+    Levels { name: String, levels: Vec<String>, fill: usize },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum StoredRule {
+    Sum,
+    WeightedMedian,
+    SoftVote,
+    HardVote,
+}
+
+impl Header {
+    pub fn of(model: &Model) -> Self {
+        let store = |Input { name, coding }| match coding {
+            Coding::Number { fill } => StoredInput::Number { name, fill },
+            Coding::Levels { levels, fill } => StoredInput::Levels { name, levels, fill },
+        };
+        Self {
+            target: model.target.clone(),
+            classes: model.classes().map(|classes| classes.names().into()),
+            inputs: model.encoder.inputs.iter().cloned().map(store).collect(),
+            rule: match model.selection.rule {
+                Rule::Sum => StoredRule::Sum,
+                Rule::WeightedMedian => StoredRule::WeightedMedian,
+                Rule::SoftVote => StoredRule::SoftVote,
+                Rule::HardVote => StoredRule::HardVote,
+            },
+            weights: model.selection.weights.clone(),
+            intercept: model.selection.intercept,
+        }
+    }
+
+    pub fn into_model(self, pool: &Pool) -> Result<Model> {
+        let inputs = self.inputs.into_iter().map(StoredInput::check).collect::<Result<_>>()?;
+        let selection = Selection {
+            members: (0..pool.len()).collect(),
+            weights: self.weights,
+            intercept: self.intercept,
+            rule: match self.rule {
+                StoredRule::Sum => Rule::Sum,
+                StoredRule::WeightedMedian => Rule::WeightedMedian,
+                StoredRule::SoftVote => Rule::SoftVote,
+                StoredRule::HardVote => Rule::HardVote,
+            },
+        };
+        Model::new(
+            self.target,
+            self.classes.map(Classes::named),
+            Encoder { inputs },
+            pool,
+            &selection,
+        )
+    }
+}
+
+impl StoredInput {
+    fn check(self) -> Result<Input> {
+        Ok(match self {
+            Self::Number { name, fill } => Input { name, coding: Coding::Number { fill } },
+            Self::Levels { name, levels, fill } => {
+                ensure!(fill < levels.len().max(1), "{} has no level {fill}", quoted(&name));
+                Input { name, coding: Coding::Levels { levels, fill } }
+            }
+        })
+    }
+}

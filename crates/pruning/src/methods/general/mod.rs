@@ -1,0 +1,4 @@
+//! Methods for either task.
+
+pub mod best_single;
+pub mod greedy;

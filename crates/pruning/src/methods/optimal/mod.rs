@@ -1,0 +1,4 @@
+//! Methods that bound the error of the best subset, or find it.
+
+pub mod exact;
+pub mod sdp;

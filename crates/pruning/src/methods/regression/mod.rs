@@ -1,0 +1,6 @@
+//! Methods that lower the squared error of an average.
+
+pub mod gasen;
+pub mod lasso;
+pub mod ordered;
+pub mod perrone_cooper;

@@ -1,0 +1,294 @@
+//! Checked predictions and targets, with what the pruners derive from them.
+
+pub(crate) mod error_matrix;
+mod gram;
+pub(crate) mod positions;
+pub(crate) mod predictions;
+mod residuals;
+pub(crate) mod scores;
+pub(crate) mod votes;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use secateur_core::split::Layout;
+use secateur_core::{Metric, Target, Task, Watch, pick};
+
+pub use self::error_matrix::ErrorMatrix;
+use self::positions::Positions;
+pub use self::predictions::Predictions;
+use self::residuals::Residuals;
+use self::scores::Scores;
+pub use self::votes::Votes;
+use crate::Error;
+
+/// The largest pool accepted. Its error matrix takes 800 MB.
+pub const MAX_MEMBERS: usize = 10_000;
+/// The largest number of classes accepted.
+pub const MAX_CLASSES: usize = 10_000;
+/// The most vote totals accepted, one for each row and class: 4 GB.
+const MAX_TOTALS: usize = 500_000_000;
+
+/// The members' predictions on some rows, and the truth.
+///
+/// What several methods need is computed on first use and kept, so run them all on one `Problem`.
+pub struct Problem<'a> {
+    predictions: Predictions<'a>,
+    rows: Positions,
+    truth: Answers<'a>,
+    groups: Option<Cow<'a, [usize]>>,
+    watch: Watch<'a>,
+    member_errors: Vec<f64>,
+    error_matrix: OnceLock<ErrorMatrix>,
+    matrix_source: Option<MatrixSource<'a>>,
+    scores: OnceLock<Scores>,
+}
+
+/// A quicker way to the error matrix than a pass over the rows.
+type MatrixSource<'a> = &'a (dyn Fn() -> Result<ErrorMatrix, Error> + Sync);
+
+enum Answers<'a> {
+    Values(Cow<'a, [f64]>),
+    Classes(Cow<'a, [usize]>, Votes),
+}
+
+impl<'a> Problem<'a> {
+    /// Checks that the shapes agree and that every number is valid, in one pass.
+    pub fn new(predictions: Predictions<'a>, target: Target<'a>) -> Result<Self, Error> {
+        let (members, rows) = (predictions.members(), predictions.rows());
+        check_target(target, rows, predictions.classes())?;
+        if members == 0 || rows == 0 {
+            return Err(Error::Empty { members, rows });
+        }
+        let classes = predictions.classes().unwrap_or(0);
+        for (what, count, limit) in [
+            ("members", members, MAX_MEMBERS),
+            ("classes", classes, MAX_CLASSES),
+            ("rows times classes", rows.saturating_mul(classes), MAX_TOTALS),
+        ] {
+            if count > limit {
+                return Err(Error::TooMany { what, count, limit });
+            }
+        }
+        let truth = match target {
+            Target::Values(values) => Answers::Values(values.into()),
+            Target::Classes { labels, .. } => {
+                Answers::Classes(labels.into(), Votes::new(predictions, labels)?)
+            }
+        };
+        Self::assemble(predictions, Positions::All(rows), truth, Watch::default()).measured()
+    }
+
+    /// The same members on some of the rows, at least one. The predictions are not copied.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Result<Problem<'_>, Error> {
+        self.unmeasured_subset(rows).measured()
+    }
+
+    /// A [subset](Self::subset) whose summaries the caller can give without a pass over the rows.
+    pub(crate) fn summarised_subset<'b>(
+        &'b self,
+        rows: &[usize],
+        member_errors: Vec<f64>,
+        matrix_source: Option<MatrixSource<'b>>,
+    ) -> Result<Problem<'b>, Error> {
+        let subset = self.unmeasured_subset(rows);
+        match self.task() {
+            Task::Regression => Ok(Problem { member_errors, matrix_source, ..subset }),
+            // Counts are at hand, and tie exactly.
+            Task::Classification => subset.measured(),
+        }
+    }
+
+    fn unmeasured_subset(&self, rows: &[usize]) -> Problem<'_> {
+        let truth = match &self.truth {
+            Answers::Values(values) => Answers::Values(pick(values, rows).into()),
+            Answers::Classes(labels, votes) => {
+                Answers::Classes(pick(labels, rows).into(), votes.subset(rows))
+            }
+        };
+        let groups = self.groups().map(|groups| pick(groups, rows).into());
+        let rows = Positions::Listed(rows.iter().map(|&row| self.rows.position(row)).collect());
+        Problem {
+            groups,
+            ..Problem::assemble(self.predictions.reborrow(), rows, truth, self.watch)
+        }
+    }
+
+    fn assemble(
+        predictions: Predictions<'a>,
+        rows: Positions,
+        truth: Answers<'a>,
+        watch: Watch<'a>,
+    ) -> Self {
+        Self {
+            predictions,
+            rows,
+            truth,
+            groups: None,
+            watch,
+            member_errors: Vec::new(),
+            error_matrix: OnceLock::new(),
+            matrix_source: None,
+            scores: OnceLock::new(),
+        }
+    }
+
+    fn measured(mut self) -> Result<Self, Error> {
+        self.member_errors = match &self.truth {
+            Answers::Values(_) => self.residuals()?.mean_squares()?,
+            Answers::Classes(_, votes) => (0..votes.members())
+                .map(|member| votes.errors(member) as f64 / votes.rows() as f64)
+                .collect(),
+        };
+        Ok(self)
+    }
+
+    /// Lets `watch` cancel the methods that run on this problem.
+    pub fn watched(self, watch: Watch<'a>) -> Self {
+        Self { watch, ..self }
+    }
+
+    /// Gives each row a group, whose rows stay together wherever the problem is split.
+    pub fn grouped(self, groups: Option<&'a [usize]>) -> Result<Self, Error> {
+        match groups {
+            Some(groups) if groups.len() != self.rows() => {
+                Err(Error::GroupCount { rows: self.rows(), groups: groups.len() })
+            }
+            _ => Ok(Self { groups: groups.map(Cow::from), ..self }),
+        }
+    }
+
+    /// The group of each row, if there are groups.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    /// What a split of the rows must respect.
+    pub fn layout(&self) -> Layout<'_> {
+        Layout::of(self.target(), self.groups())
+    }
+
+    /// The number of members.
+    pub fn members(&self) -> usize {
+        self.predictions.members()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Regression or classification.
+    pub fn task(&self) -> Task {
+        self.predictions.task()
+    }
+
+    /// What selections are scored by.
+    pub fn metric(&self) -> Metric {
+        Metric::default_for(self.task())
+    }
+
+    /// The true answers.
+    pub fn target(&self) -> Target<'_> {
+        match &self.truth {
+            Answers::Values(values) => Target::Values(values),
+            Answers::Classes(labels, votes) => Target::Classes { labels, count: votes.classes() },
+        }
+    }
+
+    /// Each member's own mean squared error, or share misclassified.
+    pub fn member_errors(&self) -> &[f64] {
+        &self.member_errors
+    }
+
+    /// The error matrix of a regression problem.
+    pub fn error_matrix(&self) -> Result<&ErrorMatrix, Error> {
+        if let Some(matrix) = self.error_matrix.get() {
+            return Ok(matrix);
+        }
+        // Computed outside the lock: a thread that waits in rayon may pick up a job that needs it.
+        let matrix = match self.matrix_source {
+            Some(source) => source()?,
+            None => self.residuals()?.error_matrix()?,
+        };
+        Ok(self.error_matrix.get_or_init(|| matrix))
+    }
+
+    /// The error matrix, if it has been computed.
+    pub(crate) fn known_error_matrix(&self) -> Option<&ErrorMatrix> {
+        self.error_matrix.get()
+    }
+
+    /// The members' answers in a classification problem.
+    pub fn votes(&self) -> Result<&Votes, Error> {
+        match &self.truth {
+            Answers::Classes(_, votes) => Ok(votes),
+            Answers::Values(_) => Err(Error::wrong_task("voting", self.task())),
+        }
+    }
+
+    /// The members' probabilities in a classification problem, laid out for soft votes.
+    pub(crate) fn scores(&self) -> Result<&Scores, Error> {
+        let votes = self.votes()?;
+        Ok(self.scores.get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
+    }
+
+    /// Fails if the watch asks to stop. A pruner calls this every few milliseconds of work.
+    pub fn checkpoint(&self) -> Result<(), Error> {
+        Ok(self.watch.checkpoint()?)
+    }
+
+    pub(crate) fn predictions(&self) -> Predictions<'a> {
+        self.predictions
+    }
+
+    /// Where each of the problem's rows is in [`Self::predictions`].
+    pub(crate) fn row_positions(&self) -> &Positions {
+        &self.rows
+    }
+
+    pub(crate) fn watch(&self) -> Watch<'a> {
+        self.watch
+    }
+
+    pub(crate) fn residuals(&self) -> Result<Residuals<'_>, Error> {
+        match (self.predictions, self.target()) {
+            (Predictions::Values(values), Target::Values(target)) => Ok(Residuals {
+                values: values.reborrow(),
+                rows: &self.rows,
+                target,
+                watch: self.watch,
+            }),
+            _ => Err(Error::wrong_task("the error matrix", self.task())),
+        }
+    }
+}
+
+/// Checks a target against the number of rows and of classes that are predicted.
+pub(crate) fn check_target(
+    target: Target,
+    rows: usize,
+    classes: Option<usize>,
+) -> Result<(), Error> {
+    let fault = match (target, classes) {
+        _ if target.rows() != rows => {
+            return Err(Error::RowCounts { predictions: rows, target: target.rows() });
+        }
+        (Target::Values(values), None) => values
+            .iter()
+            .position(|y| !y.is_finite())
+            .map(|row| (row, values[row], "a finite number")),
+        (Target::Classes { labels, count }, Some(classes)) if count == classes => labels
+            .iter()
+            .position(|&y| y >= count)
+            .map(|row| (row, labels[row] as f64, "one of the classes")),
+        (Target::Classes { count, .. }, Some(classes)) => {
+            return Err(Error::ClassCounts { predictions: classes, target: count });
+        }
+        _ => {
+            let target = target.task();
+            return Err(Error::TargetTask { predictions: target.other(), target });
+        }
+    };
+    fault.map_or(Ok(()), |(row, value, expected)| Err(Error::BadTarget { row, value, expected }))
+}

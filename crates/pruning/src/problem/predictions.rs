@@ -1,0 +1,105 @@
+//! A borrowed view of what the members predict.
+
+use ndarray::{ArrayView2, ArrayView3, Axis};
+use secateur_core::Task;
+
+/// Every member's prediction for every row.
+///
+/// Any memory order works without a copy, so pass a rows x members array as `array.t()`.
+#[derive(Clone, Copy, Debug)]
+pub enum Predictions<'a> {
+    /// Numbers, members x rows.
+    Values(ArrayView2<'a, f64>),
+    /// Class probabilities, members x rows x classes. A member's own answer is its most probable
+    /// class, the lowest of several.
+    Probabilities(ArrayView3<'a, f64>),
+    /// Class numbers. In a soft vote each counts as a probability of 1.
+    Labels {
+        /// Members x rows, each below `classes`.
+        labels: ArrayView2<'a, usize>,
+        /// The number of classes.
+        classes: usize,
+    },
+}
+
+impl<'a> Predictions<'a> {
+    /// Views members x rows x outputs, where the outputs are one number or class probabilities.
+    ///
+    /// # Panics
+    /// If the task is regression and there is not exactly one output.
+    pub fn from_outputs(outputs: ArrayView3<'a, f64>, task: Task) -> Self {
+        match task {
+            Task::Regression => {
+                assert_eq!(outputs.len_of(Axis(2)), 1, "regression has one output");
+                Self::Values(outputs.index_axis_move(Axis(2), 0))
+            }
+            Task::Classification => Self::Probabilities(outputs),
+        }
+    }
+
+    /// The number of members.
+    pub fn members(&self) -> usize {
+        self.shape()[0]
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.shape()[1]
+    }
+
+    /// The number of classes, or `None` for regression.
+    pub fn classes(&self) -> Option<usize> {
+        match self {
+            Self::Values(_) => None,
+            Self::Probabilities(probabilities) => Some(probabilities.len_of(Axis(2))),
+            Self::Labels { classes, .. } => Some(*classes),
+        }
+    }
+
+    /// The task that these predictions are for.
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Values(_) => Task::Regression,
+            _ => Task::Classification,
+        }
+    }
+
+    /// The same view with a shorter lifetime.
+    pub fn reborrow<'b>(self) -> Predictions<'b>
+    where
+        'a: 'b,
+    {
+        match self {
+            Self::Values(values) => Predictions::Values(values.reborrow()),
+            Self::Probabilities(probabilities) => {
+                Predictions::Probabilities(probabilities.reborrow())
+            }
+            Self::Labels { labels, classes } => {
+                Predictions::Labels { labels: labels.reborrow(), classes }
+            }
+        }
+    }
+
+    fn shape(&self) -> &[usize] {
+        match self {
+            Self::Values(values) => values.shape(),
+            Self::Probabilities(probabilities) => probabilities.shape(),
+            Self::Labels { labels, .. } => labels.shape(),
+        }
+    }
+}
+
+/// The class with the highest score, the lowest of several.
+#[inline]
+pub(crate) fn top_class(scores: impl IntoIterator<Item = f64>) -> usize {
+    let mut top = (0, f64::NEG_INFINITY);
+    for (class, score) in scores.into_iter().enumerate() {
+        top = if score > top.1 { (class, score) } else { top };
+    }
+    top.0
+}
+
+/// Whether a member's values lie closer together in memory than a row's.
+pub(crate) fn is_member_major(values: ArrayView2<f64>) -> bool {
+    values.strides()[1].abs() <= values.strides()[0].abs()
+}

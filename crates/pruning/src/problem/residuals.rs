@@ -1,0 +1,185 @@
+//! Passes over the residuals of a regression problem, a block of rows at a time.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use ndarray::ArrayView2;
+
+use super::error_matrix::{ErrorMatrix, sum_over_stripes};
+use super::positions::{Positions, blocks};
+use super::predictions::is_member_major;
+use crate::simd::{sum_pairs, vectorised};
+use crate::{Error, Watch};
+use secateur_core::lowest;
+
+/// Prediction minus target, members x rows, never held whole.
+pub(crate) struct Residuals<'a> {
+    pub values: ArrayView2<'a, f64>,
+    pub rows: &'a Positions,
+    pub target: &'a [f64],
+    pub watch: Watch<'a>,
+}
+
+impl Residuals<'_> {
+    /// The residuals of some members, one member after another.
+    pub fn of_members(&self, members: &[usize]) -> Vec<f64> {
+        let mut residuals = vec![0.0; members.len() * self.rows.len()];
+        for rows in blocks(0..self.rows.len(), 64) {
+            for (&member, residuals) in members.iter().zip(residuals.chunks_mut(self.rows.len())) {
+                let values = self.values.row(member);
+                for row in rows.clone() {
+                    residuals[row] = values[self.rows.position(row)] - self.target[row];
+                }
+            }
+        }
+        residuals
+    }
+
+    /// Each member's mean squared error. A bad prediction shows in it, and is then looked for.
+    pub fn mean_squares(&self) -> Result<Vec<f64>, Error> {
+        let means = self.mean_over_rows(self.members(), |rows, sums| {
+            let mut buffer = Vec::new();
+            if is_member_major(self.values) {
+                for (member, sum) in sums.iter_mut().enumerate() {
+                    let values = self.member_values(member, rows.clone(), &mut buffer);
+                    let target = &self.target[rows.clone()];
+                    *sum = vectorised(
+                        #[inline(always)]
+                        || sum_pairs(values, target, |f, y| (f - y) * (f - y)),
+                    );
+                }
+            } else {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for row in rows {
+                            let (values, y) = (self.row_values(row, &mut buffer), self.target[row]);
+                            sums.iter_mut()
+                                .zip(values)
+                                .for_each(|(sum, f)| *sum += (f - y) * (f - y));
+                        }
+                    },
+                );
+            }
+            Ok(())
+        })?;
+        // The margin keeps sums over the whole error matrix finite.
+        let Some(member) = means.iter().position(|mean| !(mean * 1e20).is_finite()) else {
+            return Ok(means);
+        };
+        let size = |residual: f64| {
+            if residual.is_finite() { -residual.abs() } else { f64::NEG_INFINITY }
+        };
+        let row = self
+            .rows
+            .position(lowest(self.of_members(&[member]).into_iter().map(size).enumerate()));
+        let value = self.values[[member, row]];
+        let expected = if value.is_finite() {
+            "near enough to the target to square"
+        } else {
+            "a finite number"
+        };
+        Err(Error::BadPrediction { member, row, value, expected })
+    }
+
+    pub fn error_matrix(&self) -> Result<ErrorMatrix, Error> {
+        ErrorMatrix::from_blocks(self.members(), self.rows.len(), 1, self.watch, |rows, buffer| {
+            self.block(rows, buffer)
+        })
+    }
+
+    /// The mean product of each of `vectors` (one after another, a value a row) with each member's
+    /// residuals: vectors x members.
+    pub fn mean_products(&self, vectors: &[f64]) -> Result<Vec<f64>, Error> {
+        let (members, count) = (self.members(), vectors.len() / self.rows.len());
+        let vectors = MatRef::from_column_major_slice(vectors, self.rows.len(), count);
+        self.mean_over_rows(members * count, |rows, sums| {
+            let mut sums = MatMut::from_column_major_slice_mut(sums, members, count);
+            let mut buffer = Vec::new();
+            for rows in blocks(rows, 64) {
+                self.watch.checkpoint()?;
+                let vectors = vectors.subrows(rows.start, rows.len());
+                matmul(
+                    &mut sums,
+                    Accum::Add,
+                    self.block(rows, &mut buffer),
+                    vectors,
+                    1.0,
+                    Par::Seq,
+                );
+            }
+            Ok(())
+        })
+    }
+
+    fn mean_over_rows(
+        &self,
+        len: usize,
+        add: impl Fn(Range<usize>, &mut [f64]) -> Result<(), Error> + Sync,
+    ) -> Result<Vec<f64>, Error> {
+        let mut sums = sum_over_stripes(self.members(), self.rows.len(), len, add)?;
+        sums.iter_mut().for_each(|sum| *sum /= self.rows.len() as f64);
+        Ok(sums)
+    }
+
+    fn members(&self) -> usize {
+        self.values.nrows()
+    }
+
+    /// The residuals of some rows, members x rows, in the memory order of the predictions.
+    fn block<'b>(&self, rows: Range<usize>, block: &'b mut Vec<f64>) -> MatRef<'b, f64> {
+        let mut buffer = Vec::new();
+        block.clear();
+        vectorised(
+            #[inline(always)]
+            || {
+                if is_member_major(self.values) {
+                    for member in 0..self.members() {
+                        let values = self.member_values(member, rows.clone(), &mut buffer);
+                        block.extend(
+                            values.iter().zip(&self.target[rows.clone()]).map(|(f, y)| f - y),
+                        );
+                    }
+                } else {
+                    for row in rows.clone() {
+                        let y = self.target[row];
+                        block.extend(self.row_values(row, &mut buffer).iter().map(|f| f - y));
+                    }
+                }
+            },
+        );
+        if is_member_major(self.values) {
+            MatRef::from_row_major_slice(block, self.members(), rows.len())
+        } else {
+            MatRef::from_column_major_slice(block, self.members(), rows.len())
+        }
+    }
+
+    /// A member's predictions on some rows, gathered in `buffer` unless they are contiguous.
+    fn member_values<'b>(
+        &'b self,
+        member: usize,
+        rows: Range<usize>,
+        buffer: &'b mut Vec<f64>,
+    ) -> &'b [f64] {
+        let values = self.values.row(member);
+        if let (Positions::All(_), Some(values)) = (self.rows, values.to_slice()) {
+            return &values[rows];
+        }
+        buffer.clear();
+        buffer.extend(rows.map(|row| values[self.rows.position(row)]));
+        buffer
+    }
+
+    /// Every member's prediction on a row, gathered in `buffer` unless they are contiguous.
+    #[inline(always)]
+    fn row_values<'b>(&'b self, row: usize, buffer: &'b mut Vec<f64>) -> &'b [f64] {
+        let values = self.values.column(self.rows.position(row));
+        values.to_slice().unwrap_or_else(|| {
+            buffer.clear();
+            buffer.extend(values);
+            buffer
+        })
+    }
+}

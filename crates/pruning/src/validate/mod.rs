@@ -1,0 +1,182 @@
+//! The whole of pruning an ensemble: choose the size, select, and estimate the effect.
+
+mod cross_validation;
+mod estimate;
+mod folds;
+mod memorised;
+
+use std::time::{Duration, Instant};
+
+use secateur_core::lowest;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use self::cross_validation::CrossValidation;
+pub use self::estimate::Estimate;
+pub use self::memorised::Memorised;
+use crate::{Error, Method, Outcome, Problem, Selection, Task};
+
+const DEFAULT_FOLDS: usize = 10;
+/// The choice of size is cross-validated inside each fold, so the work grows with their square.
+const MAX_FOLDS: usize = 100;
+
+/// How many members to keep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// The [method's default](Method::default_keep).
+    #[default]
+    Default,
+    /// This many.
+    Count(usize),
+    /// The number with the lowest cross-validated error, the smallest of several.
+    Auto,
+}
+
+/// A method, and what to do around it.
+#[derive(Clone, Debug)]
+pub struct Procedure {
+    /// How to select.
+    pub method: Method,
+    /// How many to keep.
+    pub keep: Keep,
+    /// The folds of the cross-validation. `None` is 10, or one a row or group if there are fewer. With 0
+    /// there is no estimate, and a curve uses the default.
+    pub folds: Option<usize>,
+    /// Whether to give the [`Curve`] even if `keep` does not need it.
+    pub curve: bool,
+    /// Whether the caller vouches that no member was trained on the rows, so that they are not
+    /// checked for [`Memorised`] ones.
+    pub held_out: bool,
+    /// The root of the folds and of the method's own chance.
+    pub seed: u64,
+}
+
+/// What a [`Procedure`] found.
+#[derive(Clone, Debug)]
+pub struct Pruned {
+    /// The method's name.
+    pub method: String,
+    /// The selection from all rows.
+    pub outcome: Outcome,
+    /// The `keep` that it was made with.
+    pub keep: usize,
+    /// The time of that selection alone.
+    pub time: Duration,
+    /// Its error on the rows that it was selected on, which is optimistic.
+    pub error: f64,
+    /// The error of all members, equally weighted under the same rule.
+    pub full_error: f64,
+    /// The error of the whole procedure on other rows, unless skipped or the rows are memorised.
+    pub estimate: Option<Estimate>,
+    /// Why the rows look like the members' own. Checked only if there is any cross-validation.
+    pub memorised: Option<Memorised>,
+    /// The cross-validated error by size, if it was asked for or needed.
+    pub curve: Option<Curve>,
+}
+
+impl Pruned {
+    /// Everything as one JSON object, without the keys that do not apply.
+    pub fn to_json(&self) -> Value {
+        let Outcome { selection, lower_bound, proved_optimal, search_finished, .. } = &self.outcome;
+        let mut json = json!({
+            "method": self.method,
+            "members": selection.members,
+            "weights": selection.weights,
+            "intercept": selection.intercept,
+            "rule": selection.rule,
+            "keep": self.keep,
+            "error": self.error,
+            "full_error": self.full_error,
+            "seconds": self.time.as_secs_f64(),
+            "lower_bound": lower_bound,
+            "proved_optimal": proved_optimal,
+            "search_finished": search_finished,
+            "estimate": self.estimate,
+            "memorised": self.memorised.map(|sign| sign.to_string()),
+            "curve": self.curve,
+        });
+        json.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
+        json
+    }
+}
+
+/// The cross-validated error of a method at several values of `keep`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Curve {
+    /// The values of `keep`, increasing: dense at first, then ever sparser, up to the whole pool.
+    pub sizes: Vec<usize>,
+    /// The error at each.
+    pub errors: Vec<f64>,
+}
+
+impl Procedure {
+    /// The method at its default size, with a 10-fold estimate.
+    pub fn new(method: Method) -> Self {
+        Self { method, keep: Keep::Default, folds: None, curve: false, held_out: false, seed: 1 }
+    }
+
+    /// Refuses a task or a pool that the settings do not suit. Gives the `keep` to start from.
+    pub fn check(&self, task: Task, members: usize) -> Result<usize, Error> {
+        let keep = match self.keep {
+            Keep::Count(keep) => keep,
+            Keep::Default | Keep::Auto => self.method.default_keep(members),
+        };
+        self.method.check_task(task)?;
+        self.method.check_keep(keep, members).map(|()| keep)
+    }
+
+    /// Prunes. `progress` is called after each selection in a fold, with how many there will be.
+    pub fn run(
+        &self,
+        problem: &Problem,
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Pruned, Error> {
+        let mut keep = self.check(problem.task(), problem.members())?;
+        let (mut estimate, mut memorised, mut curve) = (None, None, None);
+        if let Some(folds) = self.fold_count(problem.layout().units())? {
+            memorised = if self.held_out { None } else { Memorised::find(problem) };
+            let estimates = self.folds != Some(0) && memorised.is_none();
+            let validation = CrossValidation::new(self, problem, folds, keep, estimates, progress)?;
+            (curve, estimate) = validation.run()?;
+            if let (Keep::Auto, Some(curve)) = (self.keep, &curve) {
+                keep = curve.sizes[lowest(curve.errors.iter().enumerate())];
+            }
+        }
+        let start = Instant::now();
+        let outcome = self.method.prune(problem, Some(keep), self.seed)?;
+        let time = start.elapsed();
+        let error = problem.quick_error(&outcome.selection)?;
+        let all = Selection::uniform(0..problem.members(), outcome.selection.rule);
+        let full_error = problem.quick_error(&all)?;
+        Ok(Pruned {
+            method: self.method.name().into(),
+            outcome,
+            keep,
+            time,
+            error,
+            full_error,
+            estimate,
+            memorised,
+            curve,
+        })
+    }
+
+    pub(crate) fn needs_curve(&self) -> bool {
+        self.curve || self.keep == Keep::Auto
+    }
+
+    /// The folds to use, or `None` if nothing needs any.
+    fn fold_count(&self, rows: usize) -> Result<Option<usize>, Error> {
+        let least = if self.keep == Keep::Auto { 3 } else { 2 };
+        let folds = match self.folds {
+            Some(0) if !self.needs_curve() => return Ok(None),
+            None if !self.needs_curve() && rows < least => return Ok(None),
+            Some(0) | None => DEFAULT_FOLDS.min(rows).max(least),
+            Some(folds) => folds,
+        };
+        if (least..=MAX_FOLDS.min(rows)).contains(&folds) {
+            return Ok(Some(folds));
+        }
+        Err(Error::Folds { folds, rows, least, most: MAX_FOLDS })
+    }
+}

@@ -1,0 +1,68 @@
+//! The pipeline on arrays. Python holds a pool in its stored form, which also makes it pickle.
+
+use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2};
+use pyo3::prelude::*;
+use secateur_core::{Classes, Seed, Target, Truth};
+use secateur_ensemble::{Cases, Pipeline};
+use secateur_learner::{NetworkParams, Pool};
+use serde_json::json;
+
+use crate::pruning::{Selecting, TargetArray};
+use crate::{refusal, worker};
+
+/// The pool to select from, as Python gives it.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Building {
+    /// The networks' settings, as JSON.
+    learner: String,
+    members: usize,
+    pruning_share: Option<f64>,
+}
+
+/// Runs the pipeline. Gives the kept members, and as JSON the selection and the chosen settings.
+#[pyfunction]
+pub fn train(
+    py: Python,
+    inputs: PyReadonlyArray2<f64>,
+    target: TargetArray,
+    classes: Option<usize>,
+    building: Building,
+    selecting: Selecting,
+) -> PyResult<(Vec<u8>, String)> {
+    let target = match target.view(classes)? {
+        Target::Values(values) => Truth::Values(values.into()),
+        Target::Classes { labels, count } => {
+            Truth::Classes { labels: labels.into(), classes: Classes::numbered(count) }
+        }
+    };
+    let (kind, procedure) = (NetworkParams::kind(), selecting.procedure(target.task())?);
+    let grid = kind.grid(&serde_json::from_str(&building.learner).map_err(refusal)?);
+    let pipeline = Pipeline {
+        members: building.members,
+        pruning_share: building.pruning_share,
+        method: Some(procedure.method),
+        keep: procedure.keep,
+        ..Pipeline::new(grid.and_then(|grid| kind.candidates(&grid)).map_err(refusal)?)
+    };
+    let cases = Cases { inputs: inputs.as_array().to_owned(), target, groups: None };
+    worker::run(py, selecting.threads, |watch| {
+        let trained = pipeline.train(&cases, Seed::new(procedure.seed), watch).map_err(refusal)?;
+        let kept = trained.pool.subset(&trained.pruned.outcome.selection.members);
+        let found =
+            json!({"selection": trained.pruned.to_json(), "learner": trained.learners[0].settings});
+        Ok((kept.to_bytes().map_err(refusal)?, found.to_string()))
+    })
+}
+
+/// Members x rows x outputs.
+#[pyfunction]
+pub fn predict_pool<'py>(
+    py: Python<'py>,
+    pool: &[u8],
+    inputs: PyReadonlyArray2<f64>,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray3<f64>>> {
+    let (pool, inputs) = (Pool::from_bytes(pool).map_err(refusal)?, inputs.as_array());
+    Ok(worker::run(py, threads, |_| pool.predict(inputs).map_err(refusal))?.into_pyarray(py))
+}

@@ -1,0 +1,69 @@
+//! The options that name a pruning method and a size.
+
+use anyhow::{Context, Result, anyhow};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use secateur_core::{Settings, Task};
+use secateur_pruning::{Keep, METHODS, Method};
+use serde_json::Value;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The pruning method [default: ordered for regression, moving-margin for classes]
+    #[arg(long, value_name = "NAME", value_parser = method_parser())]
+    method: Option<String>,
+    /// An option of the method, such as voting=soft; may be repeated
+    #[arg(long = "option", value_name = "KEY=VALUE", value_parser = parse_option)]
+    options: Vec<(String, Value)>,
+    /// How many members to keep, or `auto` to choose by cross-validation. For greedy it counts
+    /// steps, and for a method that sets its own size it is a cap [default: a fifth, or no cap]
+    #[arg(long, value_name = "N|auto", value_parser = parse_keep)]
+    keep: Option<Keep>,
+}
+
+impl Args {
+    /// Finds a mistake in a named method's options, which need not wait for a large file to be read.
+    pub fn check(&self) -> Result<()> {
+        self.method.as_ref().map(|name| Method::new(name, &self.options())).transpose()?;
+        Ok(())
+    }
+
+    pub fn method(&self, task: Task) -> Result<Method> {
+        let method = Method::or_default(self.method.as_deref(), task, &self.options())?;
+        let advice = "choose another, or the other task with --task";
+        method.check_task(task).map_err(|error| anyhow!("{error}; {advice}"))?;
+        Ok(method)
+    }
+
+    pub fn keep(&self) -> Keep {
+        self.keep.unwrap_or_default()
+    }
+
+    fn options(&self) -> Settings {
+        self.options.iter().cloned().collect()
+    }
+}
+
+fn method_parser() -> PossibleValuesParser {
+    PossibleValuesParser::new(METHODS.iter().map(|info| {
+        let tasks: Vec<String> = info.tasks.iter().map(Task::to_string).collect();
+        PossibleValue::new(info.name.as_str()).help(format!(
+            "{} ({})",
+            info.summary,
+            tasks.join(", ")
+        ))
+    }))
+}
+
+fn parse_keep(text: &str) -> Result<Keep> {
+    if text == "auto" {
+        return Ok(Keep::Auto);
+    }
+    Ok(Keep::Count(text.parse().context("expected a number of members, or `auto`")?))
+}
+
+fn parse_option(text: &str) -> Result<(String, Value)> {
+    let (key, value) = text.split_once('=').context("expected KEY=VALUE")?;
+    // Numbers and truth values are spelled as in JSON, and words need no quotes.
+    Ok((key.into(), value.parse().unwrap_or_else(|_| value.into())))
+}
