@@ -10,6 +10,7 @@ pub mod settings;
 pub mod split;
 mod target;
 mod task;
+pub mod tree;
 mod watch;
 
 pub use classes::{Classes, RepeatedClass};

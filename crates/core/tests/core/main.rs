@@ -3,3 +3,4 @@
 mod classes;
 mod estimate;
 mod split;
+mod tree;
