@@ -28,7 +28,10 @@ impl Scale {
         let (value, size) = match self {
             _ if !score.is_finite() => return Err(Error::NotFinite(score)),
             Self::Raw => (score, score.abs()),
-            Self::Log if score > 0.0 => (score.ln(), 1.0 + score.ln().abs()),
+            Self::Log if score > 0.0 => {
+                let logarithm = libm::log(score);
+                (logarithm, 1.0 + logarithm.abs())
+            }
             Self::Log => return Err(Error::NotPositive(score)),
         };
         let slack = ROUNDING * size;
@@ -74,6 +77,16 @@ impl Differences {
     pub fn count(&self, side: Ordering) -> usize {
         let on_side = |value: &f64| value.partial_cmp(&0.0) == Some(side);
         self.values().filter(on_side).count()
+    }
+
+    /// The same, from the side of the second method.
+    pub fn reversed(&self) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|&Rounded { value, slack }| Rounded { value: 0.0 - value, slack })
+                .collect(),
+        )
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = f64> + Clone {

@@ -26,4 +26,7 @@ pub enum Error {
     /// A significance level is not strictly between 0 and 1.
     #[error("a significance level must be between 0 and 1, but is {0}")]
     Level(f64),
+    /// A region of practical equivalence is negative or not finite.
+    #[error("a region of practical equivalence must be finite and not negative, but is {0}")]
+    Rope(f64),
 }

@@ -6,9 +6,11 @@
 //! | ... over independent draws? | [`Differences::paired_t`] |
 //! | ... over several data sets? | [`Differences::wilcoxon`], and [`holm`] for many pairs |
 //! | Do several methods differ over several data sets? | [`Ranking`] |
+//! | By how much do two methods differ? | [`TTest::interval`], [`Differences::shift_interval`] |
+//! | Are they as good as equal, on one data set or on several? | [`TTest::odds`], [`SignedRank`] |
 //!
 //! All p-values are two-sided. Scores that differ only by floating-point rounding count as equal,
-//! and no result depends on the scores' unit.
+//! and no result depends on the scores' unit, on the processor or on the number of threads.
 //!
 //! ```
 //! use secateur_stats::{Differences, Scale};
@@ -20,19 +22,24 @@
 //! # Ok::<(), secateur_stats::Error>(())
 //! ```
 
+mod bayes;
 mod differences;
 mod error;
 mod holm;
+mod level;
 mod ranking;
+mod special;
 mod student;
 mod studentised_range;
 mod summary;
 mod ties;
 mod wilcoxon;
 
+pub use bayes::{Odds, Rope, SignedRank};
 pub use differences::{Differences, Scale};
 pub use error::Error;
 pub use holm::holm;
+pub use level::{Alpha, Interval};
 pub use ranking::{Ranking, Test};
 pub use student::TTest;
 pub use summary::{geometric_mean, mean, median};

@@ -1,8 +1,6 @@
 //! Several methods on several data sets, compared by rank.
 
-use statrs::function::beta::beta_reg;
-use statrs::function::gamma::gamma_ur;
-
+use crate::special::{beta_below, chi_squared_above};
 use crate::ties::{Rounded, ranks};
 use crate::{Error, Scale, studentised_range};
 
@@ -70,7 +68,7 @@ impl Ranking {
             return Test { statistic: 0.0, p: 1.0 };
         }
         let statistic = self.datasets * self.freedom() * self.between_methods / self.total;
-        let p = gamma_ur(self.freedom() / 2.0, statistic / 2.0);
+        let p = chi_squared_above(statistic, self.mean_ranks.len() - 1);
         Test { statistic, p }
     }
 
@@ -83,7 +81,12 @@ impl Ranking {
             let residual_freedom = self.freedom() * (self.datasets - 1.0);
             Test {
                 statistic: (self.datasets - 1.0) * self.between_methods / residual,
-                p: beta_reg(residual_freedom / 2.0, self.freedom() / 2.0, residual / self.total),
+                p: beta_below(
+                    residual_freedom / 2.0,
+                    self.freedom() / 2.0,
+                    residual,
+                    self.between_methods,
+                ),
             }
         })
     }

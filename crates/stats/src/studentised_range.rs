@@ -1,20 +1,18 @@
 //! The range of independent standard normal draws: the studentised range with infinitely many
 //! degrees of freedom.
 
-use std::f64::consts::{SQRT_2, TAU};
+use std::f64::consts::TAU;
 
-use statrs::function::erf::erfc;
+use libm::{exp, expm1, log, log1p};
+
+use crate::special::normal_below;
 
 /// The trapezoid rule converges exponentially on this smooth integrand, so a coarse step will do.
-const STEP: f64 = 1.0 / 16.0;
-/// The integrand is negligible further than this from half the range.
-const REACH: i32 = 12 * 16;
+const STEP: f64 = 1.0 / 8.0;
+/// The integrand is negligible further than this many steps from where the sum starts.
+const REACH: i32 = 14 * 8;
 /// The upper tail beyond this range underflows.
 const LARGEST: f64 = 64.0;
-
-fn normal_below(z: f64) -> f64 {
-    erfc(-z / SQRT_2) / 2.0
-}
 
 /// The chance that the range of `draws` values exceeds `range`.
 pub(crate) fn upper_tail(range: f64, draws: usize) -> f64 {
@@ -27,11 +25,21 @@ pub(crate) fn upper_tail(range: f64, draws: usize) -> f64 {
     let integrand = |largest: f64| {
         let below = normal_below(largest);
         let far_below = (normal_below(largest - range) / below).min(1.0);
-        let any_far_below = -(others * (-far_below).ln_1p()).exp_m1();
-        (-largest * largest / 2.0).exp() * below.powf(others) * any_far_below
+        let any_far_below = -expm1(others * log1p(-far_below));
+        exp(others * log(below) - largest * largest / 2.0) * any_far_below
     };
-    let points = (-REACH..=REACH).map(|i| range / 2.0 + f64::from(i) * STEP);
-    let integral = points.map(integrand).sum::<f64>() * STEP / TAU.sqrt();
+    // The integrand has one peak, so the sum goes outwards until the terms no longer count.
+    let start = (range / 2.0).max(2.0);
+    let mut sum = integrand(start);
+    for step in [STEP, -STEP] {
+        for term in (1..=REACH).map(|i| integrand(start + f64::from(i) * step)) {
+            sum += term;
+            if term <= f64::EPSILON * sum {
+                break;
+            }
+        }
+    }
+    let integral = sum * STEP / TAU.sqrt();
     (draws as f64 * integral).min(1.0)
 }
 

@@ -17,7 +17,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// The geometric mean of positive values, or NaN if there are none.
 pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    mean(values.into_iter().map(f64::ln)).exp()
+    libm::exp(mean(values.into_iter().map(libm::log)))
 }
 
 /// The median, or NaN if there are no values.
