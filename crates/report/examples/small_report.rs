@@ -33,10 +33,11 @@ fn main() -> io::Result<()> {
         caption: "Error against size.".into(),
         svg: chart.to_svg(),
     });
+    let ranks = [("ordered", 1.3), ("bagging", 1.9), ("single", 2.8)];
     document.figure(Figure {
         name: "ranks".into(),
         caption: "Mean ranks.".into(),
-        svg: rank_diagram(&[("single", 2.8), ("bagging", 1.9), ("ordered", 1.3)], 1.05),
+        svg: rank_diagram(&ranks, Some(1.05), |a, b| ranks[b].1 - ranks[a].1 > 1.05),
     });
 
     print!("{}", document.to_text());

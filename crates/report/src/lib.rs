@@ -1,7 +1,8 @@
 //! Tables, figures and documents as text, CSV, Markdown, LaTeX, SVG and HTML.
 //!
 //! A [`Document`] is a list of headings, paragraphs, [`Table`]s and [`Figure`]s, and every format is
-//! made from it. Figures are drawn by [`Chart`], [`panels`] and [`rank_diagram`]. Every string that
+//! made from it. Figures are drawn by [`Chart`], [`panels`], [`intervals`], [`triangles`] and
+//! [`rank_diagram`]. Every string that
 //! is passed in is plain text, and stays text in each format. The crate does no I/O, and its output
 //! depends on nothing but its input.
 //!
@@ -23,5 +24,5 @@ pub mod spreadsheet;
 mod table;
 
 pub use document::{Document, Figure, File, Text};
-pub use figure::{Chart, Series, panels, rank_diagram};
+pub use figure::{Chart, Series, Triangle, Whisker, intervals, panels, rank_diagram, triangles};
 pub use table::{Cell, Column, Mark, Table, Tone};

@@ -48,13 +48,18 @@ impl Table {
         self.legend.push((mark, meaning.into()));
     }
 
+    /// Appends a word to the table's name.
+    pub fn suffixed(self, suffix: &str) -> Self {
+        Self { name: format!("{} {suffix}", self.name), ..self }
+    }
+
     /// Whether the table has no rows.
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
     pub(crate) fn has_rule_above(&self, row: usize) -> bool {
-        self.rules.contains(&row)
+        self.rules.binary_search(&row).is_ok()
     }
 
     pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = &Cell> {
@@ -162,7 +167,7 @@ impl Cell {
         Self::from(text.into()).stored_as(format!("{value:?}"))
     }
 
-    /// A word that stands out from the table.
+    /// A word that stands out from the table. In prose, any further lines are plain.
     pub fn verdict(text: impl Into<String>, tone: Tone) -> Self {
         let tone = Some(tone);
         Self { tone, ..Self::from(text.into()) }
@@ -180,17 +185,21 @@ impl Cell {
         self
     }
 
-    /// The text, escaped for a format. Only prose keeps its line breaks, as `line_break`.
+    /// The text, escaped for a format: the part that takes the marks, and the remark that follows a
+    /// verdict. Only prose keeps its line breaks, as `line_break`.
     pub(crate) fn escaped(
         &self,
         layout: Layout,
         escape: fn(&str) -> String,
         line_break: &str,
-    ) -> String {
-        match layout {
-            Layout::Prose => self.text.lines().map(escape).collect::<Vec<_>>().join(line_break),
-            Layout::Left | Layout::Right => escape(self.text.trim()),
+    ) -> (String, String) {
+        if layout != Layout::Prose {
+            return (escape(self.text.trim()), String::new());
         }
+        let mut lines: Vec<String> = self.text.lines().map(escape).collect();
+        let remarks =
+            lines.split_off(if self.tone.is_some() { lines.len().min(1) } else { lines.len() });
+        (lines.join(line_break), remarks.iter().flat_map(|line| [line_break, line]).collect())
     }
 
     pub(crate) fn is_bold(&self) -> bool {

@@ -1,7 +1,8 @@
 //! What each format makes of awkward text and numbers.
 
 use secateur_report::{
-    Cell, Chart, Column, Document, Figure, Mark, Series, Table, Text, panels, rank_diagram,
+    Cell, Chart, Column, Document, Figure, Mark, Series, Table, Text, Tone, Triangle, Whisker,
+    intervals, panels, rank_diagram, triangles,
 };
 
 fn table_of(names: &[&str]) -> Table {
@@ -24,7 +25,14 @@ fn document_of(name: &str) -> Document {
     document.data(table.clone());
     document.table(table);
     let chart = Chart::new(name, name).title(name).series(Series::level(name, 1.0));
-    for svg in [chart.to_svg(), rank_diagram(&[(name, 1.0), (name, 2.0)], 1.0)] {
+    let triangle = Triangle {
+        title: name.into(),
+        corners: [name; 3].map(String::from),
+        draws: vec![[0.2, 0.3, 0.5]],
+    };
+    let whisker = Whisker { name: name.into(), span: [1.0, 2.0, 3.0], circle: 2.5 };
+    let ranks = rank_diagram(&[(name, 1.0), (name, 2.0)], None, |_, _| true);
+    for svg in [chart.to_svg(), ranks, triangles(&[triangle]), intervals(&[whisker], name, None)] {
         document.figure(Figure { name: name.into(), caption: name.into(), svg });
     }
     document
@@ -68,7 +76,7 @@ fn file_names_are_safe_and_distinct() {
     let files = document_of("../A b").files("report");
     let paths: Vec<&str> = files.iter().map(|file| file.path.as_str()).collect();
     assert_eq!(paths[3..5], ["tables/a-b.csv", "tables/a-b-2.csv"]);
-    assert_eq!(paths[7..], ["figures/a-b-3.svg", "figures/a-b-4.svg"]);
+    assert_eq!(paths[7..9], ["figures/a-b-3.svg", "figures/a-b-4.svg"]);
 }
 
 #[test]
@@ -95,7 +103,7 @@ fn a_large_table_loses_no_cell() {
 
 #[test]
 fn overlapping_groups_get_bars_at_different_heights() {
-    let svg = rank_diagram(&[("a", 1.2), ("b", 2.0), ("c", 2.8)], 1.0);
+    let svg = rank_diagram(&[("a", 1.2), ("b", 2.0), ("c", 2.8)], Some(1.0), |a, b| b - a > 1);
     let bars = attributes(&svg, "stroke-width=\"40\"", "points");
     let heights: Vec<_> = bars.iter().map(|bar| bar.rsplit(',').next()).collect();
     assert_eq!(heights.len(), 2);
@@ -106,7 +114,7 @@ fn overlapping_groups_get_bars_at_different_heights() {
 fn a_long_name_widens_the_figure() {
     let name = "n".repeat(200);
     let chart = Chart::new("x", "y").series(Series::level(&name, 1.0));
-    for svg in [chart.to_svg(), rank_diagram(&[(&name, 1.0), ("b", 2.0)], 1.0)] {
+    for svg in [chart.to_svg(), rank_diagram(&[(&name, 1.0), ("b", 2.0)], None, |_, _| true)] {
         let width: f64 = attributes(&svg, "xmlns", "width")[0].parse().unwrap();
         assert!(width > 200.0 * 6.7 && svg.contains(&name));
     }
@@ -132,4 +140,54 @@ fn any_values_give_finite_coordinates() {
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
         assert!(svg.len() < 40_000, "{values:?}");
     }
+}
+
+#[test]
+fn only_the_first_line_of_a_verdict_is_bold() {
+    let mut table = Table::new("claims", "", vec![Column::prose("Verdict")]);
+    table.push(vec![Cell::verdict("Mixed\nby one test", Tone::Mixed)]);
+    assert!(table.to_markdown().contains("| **Mixed**<br>by one test |"));
+}
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn tables_fit_a_default_article() {
+    let names = ["a", "reduce-error-backfit", "Wide Words 100% MMM", &"n".repeat(90), "中文 name"];
+    let mut tables = String::new();
+    for (name, width) in names
+        .into_iter()
+        .flat_map(|name| [1, 3, 4, 5, 6, 7, 8, 9, 12, 30].map(|width| (name, width)))
+    {
+        let mut columns = vec![Column::left(name)];
+        columns.extend((0..width).map(|_| Column::right(name)));
+        columns.extend((width == 3).then(|| Column::prose(name)));
+        let mut table = Table::new("large", "A long caption. ".repeat(30), columns);
+        table.explain(Mark::Bold, "the best");
+        for _ in 0..70 {
+            let mut row = vec![Cell::from(name)];
+            row.extend((0..width).map(|_| Cell::from("-10.25%").marked(Mark::Bold)));
+            row.extend(
+                (width == 3).then(|| format!("{name}\n{}", "Some words. ".repeat(9)).into()),
+            );
+            table.push(row);
+        }
+        tables += &(table.to_latex() + "\\clearpage\n");
+    }
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let source = format!(
+        "\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}{tables}\\end{{document}}"
+    );
+    std::fs::write(folder.join("tables.tex"), source).unwrap();
+    let mut pdflatex = std::process::Command::new("pdflatex");
+    let output = pdflatex
+        .args(["-interaction=nonstopmode", "tables.tex"])
+        .current_dir(folder)
+        .output()
+        .unwrap();
+    let log = String::from_utf8_lossy(&output.stdout);
+    let faults: Vec<&str> = log
+        .lines()
+        .filter(|line| line.contains("Overfull") || line.contains("too large"))
+        .collect();
+    assert!(output.status.success() && faults.is_empty(), "{faults:#?}");
 }

@@ -37,7 +37,7 @@ impl Axis {
     }
 
     /// An axis with a margin around the values, on a log scale if they call for one.
-    pub fn vertical(values: &[f64], label: &str) -> Self {
+    pub fn around(values: &[f64], label: &str) -> Self {
         let widen = |low: f64, high: f64| {
             let margin = Self::MARGIN * high - Self::MARGIN * low;
             ((low - margin).max(f64::MIN), (high + margin).min(f64::MAX))

@@ -46,6 +46,9 @@ pub(super) struct Stroke {
 }
 
 impl Stroke {
+    pub const FRAME: Self = Self::solid(INK, 0.8);
+    pub const GRID: Self = Self::solid(RGBColor(0xe6, 0xe9, 0xec), 0.8);
+
     pub const fn solid(colour: RGBColor, width: f64) -> Self {
         Self { colour, width, dashes: None }
     }
@@ -115,6 +118,13 @@ impl<'a> Canvas<'a> {
 
     pub fn line(&self, points: &[Point], stroke: Stroke) -> Drawn {
         stroke.draw(&self.0, points.iter().copied().map(position).collect())
+    }
+
+    pub fn shape(&self, corners: &[Point], colour: impl Color) -> Drawn {
+        self.0.draw(&Polygon::new(
+            Vec::from_iter(corners.iter().copied().map(position)),
+            colour.filled(),
+        ))
     }
 
     pub fn text(&self, point: Point, place: Place, text: &str) -> Drawn {

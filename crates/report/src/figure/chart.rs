@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use plotters::prelude::{ChartBuilder, Circle, Color, Polygon, RGBColor, Ranged};
+use plotters::prelude::{ChartBuilder, Circle, Color, Polygon, Ranged};
 
 use super::axis::Axis;
 use super::canvas::{Canvas, Drawn, GREY, INK, Place, Point, Stroke, font, units};
 use super::lettering::{LINE_HEIGHT, text_width, wrap};
 use super::panels;
 
-const FRAME: Stroke = Stroke::solid(INK, 0.8);
-const GRID: Stroke = Stroke::solid(RGBColor(0xe6, 0xe9, 0xec), 0.8);
 const MARKER: Stroke = Stroke { colour: GREY, width: 1.0, dashes: Some((2.0, 3.0)) };
 const TICK: f64 = 4.0;
 
@@ -20,6 +18,7 @@ pub struct Series {
     pub(super) name: String,
     shape: Shape,
     errors: Vec<f64>,
+    is_filled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,18 +31,23 @@ impl Series {
     /// A line through the points, which are in the order of x.
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let shape = Shape::Line(points.into_iter().collect());
-        Self { name: name.into(), shape, errors: Vec::new() }
+        Self { name: name.into(), shape, errors: Vec::new(), is_filled: false }
     }
 
     /// A grey horizontal line across the whole chart.
     pub fn level(name: impl Into<String>, y: f64) -> Self {
-        Self { name: name.into(), shape: Shape::Level(y), errors: Vec::new() }
+        Self { name: name.into(), shape: Shape::Level(y), errors: Vec::new(), is_filled: false }
     }
 
     /// Adds a band that reaches this far above and below each point.
     pub fn errors(mut self, errors: impl IntoIterator<Item = f64>) -> Self {
         self.errors = errors.into_iter().collect();
         self
+    }
+
+    /// Shades the area between the line and zero.
+    pub fn filled(self) -> Self {
+        Self { is_filled: true, ..self }
     }
 
     pub(super) fn is_level(&self) -> bool {
@@ -73,7 +77,7 @@ pub struct Chart {
     x_label: String,
     y_label: String,
     pub(super) series: Vec<Series>,
-    marker: Option<f64>,
+    markers: Vec<f64>,
     focus: f64,
 }
 
@@ -85,7 +89,7 @@ impl Chart {
             x_label: x_label.into(),
             y_label: y_label.into(),
             series: Vec::new(),
-            marker: None,
+            markers: Vec::new(),
             focus: f64::NEG_INFINITY,
         }
     }
@@ -104,7 +108,7 @@ impl Chart {
 
     /// Draws a dotted vertical line at `x`.
     pub fn marker(mut self, x: f64) -> Self {
-        self.marker = Some(x);
+        self.markers.push(x);
         self
     }
 
@@ -143,7 +147,8 @@ impl Chart {
         for &[_, y, error] in shown {
             ys.extend([(y - error).max(floor), (y + error).min(high + reach)]);
         }
-        (Axis::horizontal(&xs, &self.x_label), Axis::vertical(&ys, &self.y_label))
+        ys.extend(self.series.iter().any(|series| series.is_filled).then_some(0.0));
+        (Axis::horizontal(&xs, &self.x_label), Axis::around(&ys, &self.y_label))
     }
 
     /// Draws the chart in a rectangle, with its title above that.
@@ -179,16 +184,17 @@ impl Chart {
         chart
             .configure_mesh()
             .disable_x_mesh()
-            .bold_line_style(GRID.style())
-            .axis_style(FRAME.style())
+            .bold_line_style(Stroke::GRID.style())
+            .axis_style(Stroke::FRAME.style())
             .set_all_tick_mark_size(units(TICK))
             .label_style(font().color(&INK))
             .draw()?;
 
         let (plot, shown) = (chart.plotting_area(), vertical.range());
-        if let Some(x) = self
-            .marker
-            .map(|x| horizontal.plotted(x))
+        for x in self
+            .markers
+            .iter()
+            .map(|&x| horizontal.plotted(x))
             .filter(|x| (horizontal.range().start..=horizontal.range().end).contains(x))
         {
             MARKER.draw(plot, vec![(x, shown.start), (x, shown.end)])?;
@@ -206,6 +212,11 @@ impl Chart {
                 let mut outline = shifted(1.0);
                 outline.extend(shifted(-1.0).into_iter().rev());
                 plot.draw(&Polygon::new(outline, stroke.colour.mix(0.16)))?;
+            }
+            if series.is_filled {
+                let mut outline = shifted(0.0);
+                outline.extend([outline[outline.len() - 1], outline[0]].map(|(x, _)| (x, 0.0)));
+                plot.draw(&Polygon::new(outline, stroke.colour.mix(0.25)))?;
             }
             for run in shifted(0.0).split(|&(_, y)| y < shown.start || y > shown.end) {
                 match *run {

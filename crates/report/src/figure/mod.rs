@@ -3,10 +3,14 @@
 mod axis;
 mod canvas;
 mod chart;
+mod intervals;
 mod lettering;
 mod panels;
 mod rank_diagram;
+mod triangles;
 
 pub use chart::{Chart, Series};
+pub use intervals::{Whisker, intervals};
 pub use panels::panels;
 pub use rank_diagram::rank_diagram;
+pub use triangles::{Triangle, triangles};

@@ -83,7 +83,7 @@ impl Table {
 }
 
 fn cell(cell: &Cell, layout: Layout) -> String {
-    let mut text = cell.escaped(layout, escape, "<br>");
+    let (mut text, remark) = cell.escaped(layout, escape, "<br>");
     if cell.is_bold() {
         let class = match cell.tone {
             None => "",
@@ -96,6 +96,7 @@ fn cell(cell: &Cell, layout: Layout) -> String {
     if cell.is_underlined() {
         text = format!("<u>{text}</u>");
     }
+    text += &remark;
     match cell.symbols() {
         symbols if symbols.is_empty() => text,
         symbols => format!("{text}<span class=\"mark\">{}</span>", escape(&symbols)),

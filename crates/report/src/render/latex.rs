@@ -1,19 +1,10 @@
 //! LaTeX. A table needs only the package booktabs.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::latex_escape::escape;
+use super::latex_fit::{Float, LONGEST_WORD, floats};
 use crate::document::{Block, Span};
 use crate::table::Layout;
 use crate::{Cell, Document, Figure, Table, Text};
-
-/// A float cannot break, so a table with more lines continues in another.
-const LINES_ON_A_PAGE: usize = 48;
-/// About how many characters fit on a line of a column of sentences.
-const PROSE_CHARACTERS: usize = 36;
-/// The type sizes, each with the characters of it that fit in a line of 16.5 cm.
-const SIZES: [(&str, usize); 4] =
-    [(r"\small", 100), (r"\footnotesize", 110), (r"\scriptsize", 126), (r"\tiny", 142)];
 
 impl Document {
     /// The document for pdfLaTeX. It shows a figure once its SVG file has a PDF beside it.
@@ -63,80 +54,52 @@ impl Figure {
 }
 
 impl Table {
-    /// The table as a float for `\input`. One that would not fit a page becomes several.
+    /// The table as a float for `\input`. One that would not fit a page of the class `article`
+    /// becomes several.
     pub fn to_latex(&self) -> String {
-        let mut floats = Vec::new();
-        let mut caption = escape(&self.caption);
-        for columns in self.column_groups() {
-            for rows in self.row_groups() {
-                floats.push(self.float(&caption, &columns, &rows));
-                caption = "Continued.".to_owned();
-            }
+        let (mut parts, mut caption) = (Vec::new(), escape(&self.caption));
+        for float in floats(self) {
+            parts.push(self.float(&caption, &float));
+            caption = "Continued.".to_owned();
         }
         // LaTeX can hold back only so many floats.
-        floats.join(if floats.len() > 4 { "\\clearpage\n" } else { "\n" })
+        parts.join(if parts.len() > 4 { "\\clearpage\n" } else { "\n" })
     }
 
-    /// About how many characters a column takes, with the space beside it.
-    fn characters(&self, column: usize) -> usize {
-        let cells = self.column(column).map(|cell| cell.text.width() + cell.symbols().width());
-        let widest = cells.fold(self.columns[column].title.width(), usize::max);
-        match self.columns[column].layout {
-            Layout::Prose => PROSE_CHARACTERS,
-            Layout::Left | Layout::Right => widest + 2,
-        }
-    }
-
-    fn column_groups(&self) -> Vec<Vec<usize>> {
-        let (_, most) = SIZES[SIZES.len() - 1];
-        if self.columns.is_empty() {
-            return Vec::new();
-        }
-        let mut groups =
-            split(1..self.columns.len(), most.saturating_sub(self.characters(0)), |i| {
-                self.characters(i)
+    fn float(&self, caption: &str, Float { size, columns, rows }: &Float) -> String {
+        let (mut layouts, mut titles) = (String::new(), Vec::new());
+        for column in columns {
+            let side = if self.columns[column.index].layout == Layout::Right { "r" } else { "l" };
+            layouts += &column
+                .share
+                .map_or(side.to_owned(), |share| format!("p{{{share:.3}\\linewidth}}"));
+            let lines: Vec<String> = column.title.iter().map(|line| escape(line)).collect();
+            titles.push(match lines.len() {
+                ..=1 => lines.concat(),
+                _ => format!(
+                    "\\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{}\\end{{tabular}}",
+                    lines.join("\\\\")
+                ),
             });
-        groups.iter_mut().for_each(|group| group.insert(0, 0));
-        groups
-    }
-
-    fn row_groups(&self) -> Vec<Vec<usize>> {
-        split(0..self.rows.len(), LINES_ON_A_PAGE, |row| {
-            let cells = self.rows[row].iter().zip(&self.columns);
-            let prose = cells.filter(|(_, column)| column.layout == Layout::Prose);
-            let lines = prose.map(|(cell, _)| cell.text.width().div_ceil(PROSE_CHARACTERS));
-            lines.fold(1, usize::max)
-        })
-    }
-
-    fn float(&self, caption: &str, columns: &[usize], rows: &[usize]) -> String {
-        let characters: usize = columns.iter().map(|&column| self.characters(column)).sum();
-        let fits = SIZES.into_iter().find(|&(_, most)| characters <= most);
-        let (size, _) = fits.unwrap_or(SIZES[SIZES.len() - 1]);
-        let layout = |&column: &usize| match self.columns[column].layout {
-            Layout::Left => "l",
-            Layout::Right => "r",
-            Layout::Prose => r"p{0.36\linewidth}",
-        };
-        let line = |content: &dyn Fn(usize) -> String| {
-            let cells: Vec<String> = columns.iter().map(|&column| content(column)).collect();
-            cells.join(" & ") + " \\\\\n"
-        };
-
+        }
         let mut out = format!(
-            "\\begin{{table}}[!htbp]\n\\centering\n\\caption{{{caption}}}\n\
-             {size}\\setlength{{\\tabcolsep}}{{0.5em}}\n\\makebox[\\linewidth]{{\\begin{{tabular}}{{{}}}\n\\toprule\n",
-            columns.iter().map(layout).collect::<String>()
+            "\\begin{{table}}[!htbp]\n\\centering\n\\caption{{{caption}}}\\smallskip\n\
+             {size}\\setlength{{\\tabcolsep}}{{0.4em}}\n\\begin{{tabular}}{{{layouts}}}\n\\toprule\n{} \\\\\n",
+            titles.join(" & ")
         );
-        out += &line(&|column| escape(&self.columns[column].title));
-        for &row in rows {
-            if row == rows[0] || self.has_rule_above(row) {
+        for row in rows.clone() {
+            if row == rows.start || self.has_rule_above(row) {
                 out += "\\midrule\n";
             }
-            out += &line(&|column| aligned(&self.rows[row][column], self.columns[column].layout));
+            let cells = columns.iter().map(|column| {
+                let (cell, layout) =
+                    (&self.rows[row][column.index], self.columns[column.index].layout);
+                if column.share.is_some() { paragraph(cell, layout) } else { aligned(cell, layout) }
+            });
+            out += &(cells.collect::<Vec<_>>().join(" & ") + " \\\\\n");
         }
-        out += "\\bottomrule\n\\end{tabular}}\n";
-        let sample = |cell: &Cell, layout| styled(cell, layout) + &escape(&cell.symbols());
+        out += "\\bottomrule\n\\end{tabular}\n";
+        let sample = |cell: &Cell, layout| styled(cell, layout, escape) + &escape(&cell.symbols());
         if let Some(legend) = self.legend_line(sample, escape) {
             out += &format!("\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {legend}}}\n");
         }
@@ -144,46 +107,39 @@ impl Table {
     }
 }
 
-/// Cuts the items into one or more runs whose sizes sum to at most `most`.
-fn split(
-    items: impl Iterator<Item = usize>,
-    most: usize,
-    size: impl Fn(usize) -> usize,
-) -> Vec<Vec<usize>> {
-    let (mut runs, mut run, mut total) = (Vec::new(), Vec::new(), 0);
-    for item in items {
-        if !run.is_empty() && total + size(item) > most {
-            runs.push(std::mem::take(&mut run));
-            total = 0;
-        }
-        run.push(item);
-        total += size(item);
-    }
-    runs.push(run);
-    runs
-}
-
 /// The symbols hang in the gap between the columns, so that the digits line up.
 fn aligned(cell: &Cell, layout: Layout) -> String {
-    let text = styled(cell, layout);
-    match cell.symbols() {
-        symbols if layout == Layout::Prose => {
-            format!("\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{}\\strut}}", escape(&symbols))
-        }
-        symbols if symbols.is_empty() => text,
-        symbols => format!("{}\\makebox[0pt][l]{{{}}}", text, escape(&symbols)),
+    match (styled(cell, layout, escape), cell.symbols()) {
+        (text, symbols) if symbols.is_empty() => text,
+        (text, symbols) => format!("{text}\\makebox[0pt][l]{{{}}}", escape(&symbols)),
     }
 }
 
-fn styled(cell: &Cell, layout: Layout) -> String {
-    let mut text = cell.escaped(layout, escape, "\\newline ");
+fn paragraph(cell: &Cell, layout: Layout) -> String {
+    let (text, symbols) = (styled(cell, layout, breakable), escape(&cell.symbols()));
+    format!("\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{symbols}\\strut}}")
+}
+
+/// Escapes text, and lets a word that is longer than a line may be break anywhere.
+fn breakable(text: &str) -> String {
+    let word = |word: &str| {
+        if word.split('-').all(|piece| piece.chars().count() <= LONGEST_WORD) {
+            return escape(word);
+        }
+        word.chars().map(|c| escape(&c.to_string())).collect::<Vec<_>>().join("\\allowbreak{}")
+    };
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn styled(cell: &Cell, layout: Layout, escape: fn(&str) -> String) -> String {
+    let (mut text, remark) = cell.escaped(layout, escape, "\\newline ");
     if cell.is_bold() {
         text = format!("\\textbf{{{text}}}");
     }
     if cell.is_underlined() {
         text = format!("\\underline{{{text}}}");
     }
-    text
+    text + &remark
 }
 
 fn prose(text: &Text) -> String {

@@ -54,6 +54,11 @@ pub(super) fn escape(text: &str) -> String {
     out
 }
 
+/// Whether the character is set as itself, and not as its code.
+pub(super) fn is_available(c: char) -> bool {
+    c.is_ascii() || !escape(&c.to_string()).contains("U+")
+}
+
 fn mathematics(c: char) -> Option<&'static str> {
     Some(match c {
         'α'..='ω' => GREEK[c as usize - 'α' as usize],

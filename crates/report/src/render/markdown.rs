@@ -56,13 +56,14 @@ impl Table {
 }
 
 fn cell(cell: &Cell, layout: Layout) -> String {
-    let mut text = cell.escaped(layout, escape, "<br>");
+    let (mut text, remark) = cell.escaped(layout, escape, "<br>");
     if cell.is_bold() {
         text = format!("**{text}**");
     }
     if cell.is_underlined() {
         text = format!("<ins>{text}</ins>");
     }
+    text += &remark;
     match cell.symbols() {
         symbols if symbols.is_empty() => text,
         symbols if text.is_empty() => escape(&symbols),

@@ -4,6 +4,7 @@ mod csv;
 mod html;
 mod latex;
 mod latex_escape;
+mod latex_fit;
 mod markdown;
 mod text;
 
