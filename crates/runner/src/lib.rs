@@ -5,6 +5,7 @@
 
 mod catalogue;
 mod commands;
+pub mod compare;
 pub mod config;
 mod monitor;
 mod papers;

@@ -96,7 +96,8 @@ fn draws_depend_on_neither_threads_nor_order_nor_company() {
     let values = [0.3, -1.2, 2.5, 0.9, 1.7, -0.1, 0.6];
     let test = |differences: &Differences| SignedRank::new(differences, rope(0.55));
     let odds = test(&differences(&values)).odds();
-    assert_eq!(odds, Odds { below: 0.0, within: 0.0, above: 0.0 });
+    // Stored reports hold such numbers, so the draws must be the same on every machine.
+    assert_eq!(odds, Odds { below: 0.01128, within: 0.33894, above: 0.64978 });
     let pool = rayon::ThreadPoolBuilder::new().num_threads(7).build().unwrap();
     assert_eq!(pool.install(|| test(&differences(&values)).odds()), odds);
 

@@ -1,12 +1,11 @@
-//! What the two papers claim, each claim with our measurement and a verdict computed from it.
+//! A paper's claims, each with our measurement and a verdict computed from it.
 //!
 //! A number is given as the paper's only if its text states it.
 
-use secateur_report::number::p_value;
-use secateur_report::{Cell, Column, Document, Table, Tone};
+use secateur_report::{Cell, Column, Document, Table, Text};
 
+pub use super::verdict::Verdict;
 use crate::config::Paper;
-use crate::reports::across::{Pair, Pairs, Standing};
 use crate::reports::wording::{count, series};
 
 /// The claims that one study bears on.
@@ -15,159 +14,127 @@ pub struct Claims {
     /// How the measurements are to be read, and how the verdicts follow from them.
     pub rules: String,
     pub claims: Vec<Claim>,
+    /// The tables behind the verdicts.
+    pub evidence: Vec<Table>,
+    /// The main result, for the top of an index.
+    pub headline: Option<Text>,
 }
 
 pub struct Claim {
+    /// The claim in a few words.
+    topic: String,
+    /// Whether a summary names it even if it holds.
+    is_major: bool,
     statement: String,
-    finding: Finding,
+    pub finding: Finding,
 }
 
+#[derive(Clone)]
 pub struct Finding {
     pub measurement: String,
     pub verdict: Verdict,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    Confirmed,
-    /// The paper claims no difference, and none is found.
-    Consistent,
-    /// The paper claims no difference, and its method is significantly better.
-    Exceeded,
-    Partly,
-    NotConfirmed,
-    /// The opposite is significant.
-    Contradicted,
-    /// The study is too small to show it, or lacks a method or a data set.
-    Untested,
-}
-
-impl Verdict {
-    fn words(self) -> (&'static str, Tone) {
-        match self {
-            Self::Confirmed => ("Confirmed", Tone::Good),
-            Self::Consistent => ("Consistent", Tone::Good),
-            Self::Exceeded => ("Exceeded", Tone::Good),
-            Self::Partly => ("Partly confirmed", Tone::Mixed),
-            Self::NotConfirmed => ("Not confirmed", Tone::Bad),
-            Self::Contradicted => ("Contradicted", Tone::Bad),
-            Self::Untested => ("Untested", Tone::Mixed),
-        }
-    }
-
-    /// For a claim that is made of every case.
-    pub fn of_every(holds: usize, cases: usize) -> Self {
-        match holds {
-            _ if holds == cases => Self::Confirmed,
-            _ if 2 * holds >= cases => Self::Partly,
-            _ => Self::NotConfirmed,
-        }
-    }
-
-    /// For a claim that is made of most cases.
-    pub fn of_most(holds: usize, cases: usize) -> Self {
-        if 2 * holds > cases { Self::Confirmed } else { Self::NotConfirmed }
-    }
-
-    /// For a claim that each test's first method is better.
-    pub fn of_wins(standings: &[Standing]) -> Self {
-        let any = |standing| standings.contains(&standing);
-        match (any(Standing::Better), any(Standing::Undecided), any(Standing::Worse)) {
-            (true, false, false) => Self::Confirmed,
-            (true, ..) => Self::Partly,
-            (false, _, true) => Self::Contradicted,
-            (false, _, false) => Self::NotConfirmed,
-        }
-    }
-
-    /// For a claim that each test's methods are on a par.
-    pub fn of_draws(standings: &[Standing]) -> Self {
-        let any = |standing| standings.contains(&standing);
-        match (any(Standing::Better), any(Standing::Undecided), any(Standing::Worse)) {
-            (false, false, true) => Self::Contradicted,
-            (.., true) => Self::Partly,
-            (true, false, false) => Self::Exceeded,
-            (_, true, false) | (false, false, false) => Self::Consistent,
-        }
-    }
+    /// Where the tests or the readings disagree.
+    pub remark: String,
 }
 
 impl Claim {
     /// A claim without a finding is one that the study lacks the means to test.
-    pub fn new(statement: impl Into<String>, finding: Option<Finding>) -> Self {
-        let finding = finding.unwrap_or_else(|| Finding {
-            measurement: "The study lacks a method, a data set or a size that this needs."
-                .to_owned(),
-            verdict: Verdict::Untested,
-        });
-        Self { statement: statement.into(), finding }
+    pub fn new(
+        topic: impl Into<String>,
+        statement: impl Into<String>,
+        finding: Option<Finding>,
+    ) -> Self {
+        let lack = "The study lacks a method, a data set or a size that this needs.";
+        let finding = finding.unwrap_or_else(|| Finding::new(lack, Verdict::Untested));
+        Self { topic: topic.into(), is_major: true, statement: statement.into(), finding }
+    }
+
+    /// Leaves it out of summaries, unless it fails.
+    pub fn minor(self) -> Self {
+        Self { is_major: false, ..self }
     }
 }
 
 impl Finding {
-    /// Judges tests of the family, each given by the labels of its two methods.
-    pub fn of_tests(
-        pairs: &Pairs,
-        tests: &[(&str, &str)],
-        judge: fn(&[Standing]) -> Verdict,
-    ) -> Option<Self> {
-        let found: Vec<Pair> = tests.iter().map(|(a, b)| pairs.get(a, b)).collect::<Option<_>>()?;
-        let sentences = tests.iter().zip(&found).map(|((first, second), pair)| {
-            format!(
-                "{first} against {second}: {} (Holm {}).",
-                pair.duel.describe(),
-                p_value(pair.p_holm)
-            )
-        });
-        let standings: Vec<Standing> = found.iter().map(Pair::standing).collect();
-        Some(Self {
-            measurement: sentences.collect::<Vec<_>>().join("\n"),
-            verdict: if pairs.can_decide() { judge(&standings) } else { Verdict::Untested },
-        })
+    pub fn new(measurement: impl Into<String>, verdict: Verdict) -> Self {
+        Self { measurement: measurement.into(), verdict, remark: String::new() }
+    }
+
+    /// The verdict that all of several ways of judging agree on, or else `split`, with a remark on
+    /// which gives what. Those that leave the claim untested have no say.
+    pub fn agreed(
+        measurement: String,
+        ways: &[(&str, Verdict)],
+        split: Verdict,
+        link: &str,
+    ) -> Self {
+        let mut ways: Vec<_> =
+            ways.iter().filter(|(_, verdict)| *verdict != Verdict::Untested).collect();
+        ways.sort_by_key(|(_, verdict)| verdict);
+        let groups: Vec<_> = ways.chunk_by(|a, b| a.1 == b.1).collect();
+        let verdict = match groups[..] {
+            [] => Verdict::Untested,
+            [group] => group[0].1,
+            _ => split,
+        };
+        let sentence = |group: &&[&(&str, Verdict)]| {
+            format!("{} {link} {}.", group[0].1.words(), series(group.iter().map(|(name, _)| name)))
+        };
+        let sentences: Vec<String> =
+            groups.iter().filter(|_| groups.len() > 1).map(sentence).collect();
+        Self { measurement, verdict, remark: sentences.join(" ") }
     }
 }
 
 impl Claims {
-    /// Adds the table of the claims under this name.
-    pub fn add_to(&self, page: &mut Document, name: &str) {
-        let columns =
-            vec![Column::prose("Claim"), Column::prose("Our measurement"), Column::left("Verdict")];
-        let mut table = Table::new(name, &self.rules, columns);
-        for Claim { statement, finding } in &self.claims {
-            let (word, tone) = finding.verdict.words();
-            let measurement = finding.measurement.as_str().into();
-            table.push(vec![statement.as_str().into(), measurement, Cell::verdict(word, tone)]);
-        }
-        page.table(table);
+    pub fn new(paper: Paper, rules: String, claims: Vec<Claim>) -> Self {
+        Self { paper, rules, claims, evidence: Vec::new(), headline: None }
     }
+
+    /// Adds the table of the claims, and those behind it. `suffix` ends their names.
+    pub fn add_to(&self, page: &mut Document, suffix: &str) {
+        let columns = ["Claim", "Our measurement", "Verdict"].map(Column::prose).into();
+        let mut table = Table::new("claims", &self.rules, columns);
+        for Claim { statement, finding, .. } in &self.claims {
+            let Finding { measurement, verdict, remark } = finding;
+            let cell =
+                Cell::verdict(format!("{}\n{remark}", verdict.words()).trim(), verdict.tone());
+            table.push(vec![statement.as_str().into(), measurement.as_str().into(), cell]);
+        }
+        for table in [&table].into_iter().chain(&self.evidence).filter(|table| !table.is_empty()) {
+            page.table(table.clone().suffixed(suffix));
+        }
+    }
+}
+
+fn by_verdict<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> Vec<&'a Claim> {
+    let mut claims: Vec<&Claim> = studies.into_iter().flat_map(|study| &study.claims).collect();
+    claims.sort_by_key(|claim| claim.finding.verdict);
+    claims
+}
+
+fn agree(a: &&Claim, b: &&Claim) -> bool {
+    a.finding.verdict == b.finding.verdict
 }
 
 /// How many claims get each verdict, as a sentence.
 pub fn tally<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
-    let claims = studies.into_iter().flat_map(|study| &study.claims);
-    let mut verdicts: Vec<Verdict> = claims.map(|claim| claim.finding.verdict).collect();
-    verdicts.sort_unstable();
-    let runs = verdicts.chunk_by(|a, b| a == b);
-    let counts = runs.map(|run| format!("{} {}", run.len(), run[0].words().0.to_lowercase()));
-    format!("Of {}: {}.", count(verdicts.len(), "claim"), series(counts))
+    let claims = by_verdict(studies);
+    let counts = claims
+        .chunk_by(agree)
+        .map(|run| format!("{} {}", run.len(), run[0].finding.verdict.phrase()));
+    format!("Of {}: {}.", count(claims.len(), "claim"), series(counts))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::Standing::{Better, Undecided, Worse};
-    use super::*;
-
-    #[test]
-    fn verdicts_follow_the_tests_either_way() {
-        let cases = [
-            ([Better, Better], Verdict::Confirmed, Verdict::Exceeded),
-            ([Better, Undecided], Verdict::Partly, Verdict::Consistent),
-            ([Undecided, Undecided], Verdict::NotConfirmed, Verdict::Consistent),
-            ([Undecided, Worse], Verdict::Contradicted, Verdict::Partly),
-            ([Worse, Worse], Verdict::Contradicted, Verdict::Contradicted),
-        ];
-        for (standings, win, draw) in cases {
-            assert_eq!((Verdict::of_wins(&standings), Verdict::of_draws(&standings)), (win, draw));
-        }
-    }
+/// Which claims get each verdict.
+pub fn digest<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
+    let mut claims = by_verdict(studies);
+    claims.retain(|claim| {
+        !claim.topic.is_empty() && (claim.is_major || !claim.finding.verdict.holds())
+    });
+    let sentence = |run: &[&Claim]| {
+        let topics: Vec<&str> = run.iter().map(|claim| claim.topic.as_str()).collect();
+        format!("{}: {}.", run[0].finding.verdict.words(), topics.join("; "))
+    };
+    claims.chunk_by(agree).map(sentence).collect::<Vec<_>>().join(" ")
 }

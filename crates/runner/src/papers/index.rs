@@ -3,9 +3,9 @@
 use anyhow::Result;
 use secateur_report::{Document, Text};
 
-use super::claims::{Claims, tally};
+use super::claims::{Claims, digest, tally};
 use super::hernandez_lobato::standardised;
-use super::{Reviewed, short_title, source};
+use super::{Reviewed, hindsight, short_title, source};
 use crate::config::{Paper, StudyKind};
 use crate::reports::{Report, overview};
 
@@ -18,6 +18,13 @@ pub fn index(studies: &[Reviewed]) -> Result<Option<Document>> {
         return Ok(None);
     }
     let mut page = Document::new("The papers' claims, measured");
+    let of_2011 = |&&(_, claims): &&(&Report, &Claims)| claims.paper == Paper::HernandezLobato2011;
+    let original = faithful.iter().filter(of_2011).find_map(|(report, _)| report.errors.as_ref());
+    let survival = scaled
+        .iter()
+        .find_map(|(report, _)| standardised::headline(original?, report.errors.as_ref()?));
+    page.list(first_screen(&faithful, survival));
+
     for paper in [Paper::HernandezLobato2011, Paper::Dai2015] {
         let tested: Vec<_> =
             faithful.iter().copied().filter(|(_, claims)| claims.paper == paper).collect();
@@ -27,15 +34,12 @@ pub fn index(studies: &[Reviewed]) -> Result<Option<Document>> {
         page.heading(short_title(paper));
         let tally = tally(tested.iter().map(|&(_, claims)| claims));
         page.paragraph(Text::strong(tally).then(format!(" {}", source(paper))));
+        page.paragraph(hindsight(paper));
         for (study, claims) in tested {
             add_claims(&mut page, study, claims);
         }
     }
 
-    let original = faithful
-        .iter()
-        .filter(|(_, claims)| claims.paper == Paper::HernandezLobato2011)
-        .find_map(|(report, _)| report.errors.as_ref());
     for (study, claims) in scaled {
         page.heading("Beyond the paper: standardised targets");
         page.paragraph(
@@ -54,6 +58,33 @@ pub fn index(studies: &[Reviewed]) -> Result<Option<Document>> {
     Ok(Some(page))
 }
 
+/// What held and what did not, in at most five lines.
+fn first_screen(studies: &[(&Report, &Claims)], survival: Option<String>) -> Vec<Text> {
+    let of = |paper, is_comparison: bool| {
+        let own = studies.iter().filter(move |(report, claims)| {
+            claims.paper == paper
+                && (report.manifest.config.study == StudyKind::Comparison) == is_comparison
+        });
+        own.map(|&(_, claims)| claims)
+    };
+    let line = |lead: &str, text: String| {
+        (!text.is_empty()).then(|| Text::strong(lead).then(format!(" {text}")))
+    };
+    let headline = |claims: &Claims| claims.headline.clone();
+    let main = of(Paper::HernandezLobato2011, true).next();
+    let lines = [
+        main.and_then(headline),
+        line("2011, against other methods.", digest(main)),
+        line("2011, why pruning works.", digest(of(Paper::HernandezLobato2011, false))),
+        line(
+            "With standardised targets, which the paper does not try.",
+            survival.unwrap_or_default(),
+        ),
+        of(Paper::Dai2015, true).find_map(headline),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
 /// Whether this is the 2011 paper's comparison, but with standardised targets.
 fn departs_by_scaling(report: &Report) -> bool {
     let config = &report.manifest.config;
@@ -68,7 +99,7 @@ fn add_claims(page: &mut Document, report: &Report, claims: &Claims) {
     for caveat in overview::caveats(&report.manifest) {
         page.warning(caveat);
     }
-    claims.add_to(page, &format!("claims {folder}"));
+    claims.add_to(page, folder);
     page.list(report.findings.iter().cloned());
     if let (Paper::HernandezLobato2011, Some(figure)) = (claims.paper, &report.headline) {
         let name = format!("{} {folder}", figure.name);

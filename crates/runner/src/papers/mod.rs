@@ -6,6 +6,7 @@ mod claims;
 mod dai;
 mod hernandez_lobato;
 mod index;
+mod verdict;
 
 use anyhow::Result;
 use secateur_report::Text;
@@ -33,7 +34,8 @@ pub fn review(report: &mut Report, measurements: &Measurements) -> Result<Option
     let tally = tally([&claims]);
     report.terminal.paragraph(format!("The paper's claims are in the report. {tally}"));
     report.page.paragraph(Text::strong(tally).then(format!(" {}", source(claims.paper))));
-    claims.add_to(&mut report.page, "claims");
+    claims.add_to(&mut report.page, "");
+    report.page.paragraph(hindsight(claims.paper));
     if let (Paper::Dai2015, Measurements::Comparison(grid)) = (claims.paper, measurements) {
         dai::add_ingredients(report, grid)?;
     }
@@ -66,4 +68,13 @@ fn source(paper: Paper) -> String {
         Paper::Dai2015 => dai::SOURCE,
     };
     format!("{}, {details}", short_title(paper))
+}
+
+/// The choices that were made with results in view, which a reader should discount.
+fn hindsight(paper: Paper) -> Text {
+    let choices = match paper {
+        Paper::HernandezLobato2011 => hernandez_lobato::HINDSIGHT,
+        Paper::Dai2015 => dai::HINDSIGHT,
+    };
+    Text::strong("Chosen after seeing results:").then(format!(" {choices}"))
 }

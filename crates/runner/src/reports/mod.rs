@@ -22,8 +22,6 @@ use decomposition::Decomposition;
 use optimality::Optimality;
 use wording::count;
 
-/// The significance level of every test.
-pub const LEVEL: f64 = 0.05;
 /// The name of a study's report, without its extension.
 pub const STEM: &str = "report";
 

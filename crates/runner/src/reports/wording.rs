@@ -1,11 +1,41 @@
 //! Words and cells that several reports share.
 
+use secateur_core::Task;
 use secateur_report::number::{self, Format};
 use secateur_report::{Cell, Figure};
+use secateur_stats::Alpha;
 
 use crate::config::Variant;
 use crate::study::Manifest;
-use secateur_core::Task;
+
+pub const NEMENYI: &str = "Nemenyi's test of the mean ranks (approximate)";
+
+pub fn wilcoxon_name(is_exact: bool) -> &'static str {
+    if is_exact {
+        "Wilcoxon's signed-rank test (exact)"
+    } else {
+        "Wilcoxon's signed-rank test (by the normal approximation)"
+    }
+}
+
+/// The t-test for folds with this ratio of test rows to training rows.
+pub fn t_test_name(test_to_train: f64) -> &'static str {
+    if test_to_train > 0.0 {
+        "Nadeau and Bengio's corrected resampled t-test (approximate)"
+    } else {
+        "Student's paired t-test (exact for normal differences)"
+    }
+}
+
+/// A share that someone chose, such as 0.05, in percent and without rounding noise.
+pub fn round_percent(share: f64) -> f64 {
+    (1e10 * share).round() / 1e8
+}
+
+/// `95%`.
+pub fn confidence(alpha: Alpha) -> String {
+    format!("{}%", round_percent(1.0 - alpha.get()))
+}
 
 /// `1 data set`, `2 data sets`.
 pub fn count(number: usize, noun: &str) -> String {

@@ -29,7 +29,7 @@ const STEPS: [&[Step]; 4] = [
 pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     let errors = &grid.errors(&grid.rows);
     let caption = format!(
-        "The change in test error that each step makes: {}. Below zero is better. The count of data \
+        "The change in test error that each step makes: {}, with the overall median beside it. Below zero is better. The count of data \
          sets with a lower error and Wilcoxon's p, which is not adjusted, are for the errors averaged \
          over the variants.",
         errors.effect_meaning()
@@ -37,7 +37,7 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     let (variant_columns, variants) = grid.by_variant();
     let mut columns = Vec::from(["Step", "From", "To"].map(Column::left));
     columns.extend(variant_columns);
-    columns.extend(["Overall", "Lower", "p"].map(Column::right));
+    columns.extend(["Overall", "Median", "Lower", "p"].map(Column::right));
     let mut table = Table::new("ingredients", caption, columns);
     for group in STEPS {
         table.rule();
@@ -47,11 +47,12 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
             };
             let mut cells = Vec::from([step, from, to].map(Cell::from));
             for variant in &variants {
-                cells.push(variant.duel(after, before)?.effect_cell());
+                cells.push(errors.unit.cell(variant.duel(after, before)?.mean));
             }
             let duel = errors.duel(after, before)?;
             let lower = format!("{} of {}", duel.wins, errors.rows.len());
-            cells.extend([duel.effect_cell(), lower.into(), p_cell(duel.p)]);
+            cells.extend(duel.effect_cells());
+            cells.extend([lower.into(), p_cell(duel.p)]);
             table.push(cells);
         }
     }
@@ -90,7 +91,7 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
 /// returns the table behind it.
 fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
     let (_, from, to) = STEPS[2][0];
-    let (before, after) = (grid.find(from)?, grid.find(to)?);
+    let (before, after) = (grid.find(from)?, grid.find("rre-literal").or(grid.find(to))?);
     let folds = grid
         .rows
         .iter()
@@ -104,8 +105,11 @@ fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
         (share > 0.0).then(|| (share, mean(within())))
     };
 
-    let caption = "The mean change in test error from the subtraction, in percentage points, by the \
-                   number of members that it is subtracted from.";
+    let label = grid.label(after);
+    let caption = format!(
+        "The mean change in test error from the subtraction in {label}, in percentage points, \
+         by the number of members that it is subtracted from."
+    );
     let columns = vec![Column::left("Members"), Column::right("Folds"), Column::right("Change")];
     let mut table = Table::new("subtraction", caption, columns);
     for (name, sizes) in
@@ -123,10 +127,12 @@ fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
         (share_and_change(1..=1), share_and_change(2..=usize::MAX))
     {
         let finding = Text::strong("The subtraction by size.").then(format!(
-            " In {} of the folds the size rule keeps a single member, and the subtraction changes \
-             the error by {} points. In the others it changes it by {} points. Of several equally \
-             good sizes the rule takes the smallest, which is our choice and may not be the paper's.",
-            percent(share), points(alone), points(others)));
+            " In {} of the folds the size rule keeps a single member, and there the subtraction in \
+             {label} changes the error by {} points. In the others it changes it by {} points.",
+            percent(share),
+            points(alone),
+            points(others)
+        ));
         report.page.paragraph(finding.clone());
         report.findings.push(finding);
     }

@@ -1,87 +1,136 @@
 //! The claims of the 2011 paper's main comparison.
 
+use anyhow::Result;
 use secateur_report::number::{change, p_value};
+use secateur_stats::Wilcoxon;
 
+use super::PRUNERS;
+use super::equivalence::Equivalence;
+use super::superiority::{RIVALS, Superiority};
 use crate::config::Paper;
 use crate::papers::claims::{Claim, Claims, Finding, Verdict};
-use crate::reports::LEVEL;
-use crate::reports::across::{Pairs, Ranks, Standing};
+use crate::reports::across::{Ranks, ScoreTable, Standing};
 use crate::reports::comparison::grid::Grid;
 use crate::reports::wording::series;
 
-const PRUNERS: [&str; 2] = ["ordered", "sdp"];
+/// The readings of Perrone and Cooper's method, the primary one first: a rejected member is tried
+/// again, or dropped for good.
+const PERRONE_COOPER: [&str; 2] = ["perrone-cooper", "perrone-cooper-once"];
 /// How far a mean size may be from one that the paper gives as approximate.
 const SIZE_TOLERANCE: f64 = 0.2;
 /// The pool that the paper's sizes are for.
 const POOL: usize = 100;
 
-pub fn of_regression(grid: &Grid, pairs: &Pairs) -> Claims {
-    let against =
-        |rival, judge| Finding::of_tests(pairs, &PRUNERS.map(|pruner| (pruner, rival)), judge);
-    let beat = |rival, name| {
-        let statement = format!("They are significantly better than {name}.");
-        Claim::new(statement, against(rival, Verdict::of_wins))
-    };
-    let equal = |rival, name| {
-        Claim::new(format!("They are comparable with {name}."), against(rival, Verdict::of_draws))
-    };
-    let claims = vec![
+pub fn claims(grid: &Grid) -> Result<Claims> {
+    let errors = &grid.errors(&grid.rows);
+    let ranks = Ranks::new(&grid.ranked(errors), grid.alpha).ok();
+    let superiority = Superiority::new(grid, errors, ranks.as_ref())?;
+    let equivalence =
+        Equivalence::new(grid, errors, &[&PERRONE_COOPER[..], &["ncl", "lasso"]].concat())?;
+
+    let mut claims = vec![Claim::new(
+        "a lower error than the whole ensemble on most data sets",
+        "Ensembles pruned to 20% by Ordered Aggregation or SDP often have a lower test error than the whole ensemble.",
+        mostly_better(errors, &PRUNERS.map(|pruner| (pruner, "bagging"))),
+    ).minor()];
+    claims.extend(RIVALS.map(|(rival, name)| {
+        // The headline has the first.
+        let topic =
+            if rival == RIVALS[0].0 { String::new() } else { format!("better than {name}") };
         Claim::new(
-            "Ensembles pruned to 20% by Ordered Aggregation or SDP often have a lower test error \
-             than the whole ensemble.",
-            mostly_better(pairs, &PRUNERS.map(|pruner| (pruner, "bagging"))),
-        ),
-        beat("bagging", "the whole bagging ensemble"),
-        beat("single", "a single network"),
-        beat("adaboost-r2", "AdaBoost.R2"),
-        beat("gasen", "GASEN"),
-        equal("perrone-cooper", "Perrone and Cooper's pruning"),
-        equal("ncl", "negative correlation learning"),
-        equal("lasso", "lasso stacking"),
-        Claim::new("They generally outperform all these methods.", lead_in_rank(pairs)),
-        Claim::new(
-            "Ordered Aggregation is slightly ahead of SDP, but not significantly.",
-            slight_lead(pairs),
-        ),
-        Claim::new(
-            "Bagging is often better than a single network.",
-            mostly_better(pairs, &[("bagging", "single")]),
-        ),
-        Claim::new(
-            "Negative correlation learning and lasso stacking are better than bagging and boosting \
-             on most problems.",
-            mostly_better(
-                pairs,
-                &[
-                    ("ncl", "bagging"),
-                    ("ncl", "adaboost-r2"),
-                    ("lasso", "bagging"),
-                    ("lasso", "adaboost-r2"),
-                ],
-            ),
-        ),
-        Claim::new("Pruning does not help on Solder.", no_help(grid, "solder")),
-        Claim::new(
-            "Perrone and Cooper's method keeps about 33 networks.",
-            size(grid, "perrone-cooper", 33.0),
-        ),
-        Claim::new("Lasso stacking keeps about 19 networks.", size(grid, "lasso", 19.0)),
+            topic,
+            format!("They are significantly better than {name}."),
+            superiority.finding(rival),
+        )
+    }));
+    let comparable = [
+        ("Perrone and Cooper's pruning", in_both_readings(|label| equivalence.finding(label))),
+        ("negative correlation learning", equivalence.finding("ncl")),
+        ("lasso stacking", equivalence.finding("lasso")),
     ];
+    claims.extend(comparable.map(|(name, finding)| {
+        Claim::new(
+            format!("comparable with {name}"),
+            format!("They are comparable with {name}."),
+            finding,
+        )
+    }));
+    let others = [
+        ("ncl", "bagging"),
+        ("ncl", "adaboost-r2"),
+        ("lasso", "bagging"),
+        ("lasso", "adaboost-r2"),
+    ];
+    let minor = [
+        (
+            "first in rank",
+            "They generally outperform all these methods.",
+            ranks.as_ref().and_then(lead_in_rank),
+        ),
+        (
+            "Ordered Aggregation slightly ahead of SDP",
+            "Ordered Aggregation is slightly ahead of SDP, but not significantly.",
+            ranks.as_ref().and_then(slight_lead),
+        ),
+        (
+            "bagging beats one network",
+            "Bagging is often better than a single network.",
+            mostly_better(errors, &[("bagging", "single")]),
+        ),
+        (
+            "negative correlation and the lasso beat bagging and boosting",
+            "Negative correlation learning and lasso stacking are better than bagging and boosting on most problems.",
+            mostly_better(errors, &others),
+        ),
+        ("no gain on Solder", "Pruning does not help on Solder.", no_help(grid, "solder")),
+        (
+            "that Perrone and Cooper keep about 33",
+            "Perrone and Cooper's method keeps about 33 networks.",
+            in_both_readings(|label| size(grid, label, 33.0)),
+        ),
+        (
+            "that the lasso keeps about 19",
+            "Lasso stacking keeps about 19 networks.",
+            size(grid, "lasso", 19.0),
+        ),
+    ];
+    claims.extend(
+        minor.map(|(topic, statement, finding)| Claim::new(topic, statement, finding).minor()),
+    );
+
     let rules = format!(
-        "The main comparison. A change in test error is {}, followed by the number of data sets on \
-         which the error is lower. The p-values are Wilcoxon's across the data sets. The \
-         verdicts take the strict one, after Holm's correction for all {} pairs of methods, at \
-         {LEVEL}. “Consistent” means that no difference was found, which does not prove that there \
-         is none. We read “often” as on most data sets, and “about” as within {}%.",
-        pairs.scores.effect_meaning(),
-        pairs.pairs.len(),
+        "The main comparison. A change in test error is {}. “Significantly better” is judged by the three \
+         tests of the next table, at {}, and must hold for both pruners. {} Perrone and Cooper's method has two \
+         readings: {} tries rejected members again, and {} makes a single pass. We read “often” as on most \
+         data sets, and “about” as within {}%.",
+        errors.effect_meaning(),
+        grid.alpha,
+        equivalence.rule(),
+        PERRONE_COOPER[0],
+        PERRONE_COOPER[1],
         100.0 * SIZE_TOLERANCE
     );
-    Claims { paper: Paper::HernandezLobato2011, rules, claims }
+    Ok(Claims {
+        evidence: vec![superiority.table(), equivalence.table()],
+        headline: superiority.headline(),
+        ..Claims::new(Paper::HernandezLobato2011, rules, claims)
+    })
 }
 
-fn lead_in_rank(pairs: &Pairs) -> Option<Finding> {
-    let ranks = Ranks::new(pairs.scores).ok()?;
+fn in_both_readings(find: impl Fn(&str) -> Option<Finding>) -> Option<Finding> {
+    let primary = find(PERRONE_COOPER[0])?;
+    let Some(other) = find(PERRONE_COOPER[1]) else {
+        return Some(Finding {
+            remark: "The study has only one of the two readings.".to_owned(),
+            ..primary
+        });
+    };
+    let ways = [(PERRONE_COOPER[0], primary.verdict), (PERRONE_COOPER[1], other.verdict)];
+    let measurement = format!("{}\n{}", primary.measurement, other.measurement);
+    Some(Finding::agreed(measurement, &ways, Verdict::DependsOnReading, "for"))
+}
+
+fn lead_in_rank(ranks: &Ranks) -> Option<Finding> {
     let (ordered, sdp) = (ranks.of("ordered")?, ranks.of("sdp")?);
     let mut rivals = ranks.sorted();
     rivals.retain(|(method, _)| !PRUNERS.contains(method));
@@ -89,37 +138,41 @@ fn lead_in_rank(pairs: &Pairs) -> Option<Finding> {
     // The rivals that are not behind, and the first that is.
     let nearest = rivals.iter().take(rivals.len() - behind + 1);
     let nearest = series(nearest.map(|(method, rank)| format!("{method} {rank:.2}")));
-    (!rivals.is_empty()).then(|| Finding {
-        measurement: format!(
+    (!rivals.is_empty()).then(|| Finding::new(format!(
             "Mean ranks: ordered {ordered:.2} and sdp {sdp:.2}, against {nearest}. Both are ahead \
              of {behind} of the {} others.",
             rivals.len()
-        ),
-        verdict: Verdict::of_every(behind, rivals.len()),
-    })
+        ), Verdict::of_every(behind, rivals.len())))
 }
 
-fn slight_lead(pairs: &Pairs) -> Option<Finding> {
-    let mut finding = Finding::of_tests(pairs, &[("ordered", "sdp")], Verdict::of_draws)?;
-    let ranks = Ranks::new(pairs.scores).ok()?;
-    let (ordered, sdp) = (ranks.of("ordered")?, ranks.of("sdp")?);
-    finding.measurement += &format!("\nMean ranks: {ordered:.2} against {sdp:.2}.");
-    if finding.verdict == Verdict::Consistent {
-        finding.verdict = if ordered < sdp { Verdict::Confirmed } else { Verdict::Partly };
-    }
-    Some(finding)
+fn slight_lead(ranks: &Ranks) -> Option<Finding> {
+    let ([ordered, sdp], errors) = (PRUNERS, &ranks.scores);
+    let duel = errors.duel(errors.find(ordered)?, errors.find(sdp)?).ok()?;
+    let (first, second) = (ranks.of(ordered)?, ranks.of(sdp)?);
+    let verdict = match Standing::of(ranks.alpha.rejects(duel.p), duel.is_ahead) {
+        _ if !ranks.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) => Verdict::Untested,
+        Standing::Better => Verdict::Exceeded,
+        Standing::Worse => Verdict::Contradicted,
+        Standing::Undecided if first < second => Verdict::Confirmed,
+        Standing::Undecided => Verdict::Partly,
+    };
+    let measurement = format!(
+        "{ordered} against {sdp}: {} (not adjusted).\nMean ranks: {first:.2} against {second:.2}.",
+        duel.describe()
+    );
+    Some(Finding::new(measurement, verdict))
 }
 
-fn mostly_better(pairs: &Pairs, tests: &[(&str, &str)]) -> Option<Finding> {
-    let datasets = pairs.scores.rows.len();
+fn mostly_better(errors: &ScoreTable, tests: &[(&str, &str)]) -> Option<Finding> {
+    let datasets = errors.rows.len();
     let (mut sentences, mut holds) = (Vec::new(), 0);
     for (first, second) in tests {
-        let wins = pairs.get(first, second)?.duel.wins;
+        let wins = errors.duel(errors.find(first)?, errors.find(second)?).ok()?.wins;
         sentences.push(format!("{first} is lower than {second} on {wins} of {datasets}."));
         holds += usize::from(2 * wins > datasets);
     }
     let verdict = Verdict::of_every(holds, tests.len());
-    Some(Finding { measurement: sentences.join("\n"), verdict })
+    Some(Finding::new(sentences.join("\n"), verdict))
 }
 
 /// Judged by the test that marks the table, which in the paper's configs is the paper's.
@@ -144,15 +197,15 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         [Standing::Better, _] | [_, Standing::Better] => Verdict::Partly,
         _ => Verdict::Consistent,
     };
-    Some(Finding { measurement: sentences.join("\n"), verdict })
+    Some(Finding::new(sentences.join("\n"), verdict))
 }
 
 fn size(grid: &Grid, method: &str, stated: f64) -> Option<Finding> {
     let has_the_pool = grid.variants().all(|(variant, _)| variant.ensemble.members == POOL);
     let size = grid.size(grid.find(method).filter(|_| has_the_pool)?);
     let is_near = (size / stated - 1.0).abs() <= SIZE_TOLERANCE;
-    Some(Finding {
-        measurement: format!("It keeps {size:.1} of {POOL} on average."),
-        verdict: if is_near { Verdict::Confirmed } else { Verdict::NotConfirmed },
-    })
+    Some(Finding::new(
+        format!("{method} keeps {size:.1} of {POOL} on average."),
+        if is_near { Verdict::Confirmed } else { Verdict::NotConfirmed },
+    ))
 }

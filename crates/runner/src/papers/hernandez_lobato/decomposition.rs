@@ -2,41 +2,50 @@
 
 use secateur_report::number::significant;
 
+use super::PRUNERS;
 use crate::config::Paper;
 use crate::papers::claims::{Claim, Claims, Finding, Verdict};
 use crate::reports::decomposition::{Decomposition, Term};
+use crate::reports::wording::count;
 
 /// How many standard errors a difference must exceed.
 const CLEAR: f64 = 2.0;
 
-pub fn of_decomposition(study: &Decomposition) -> Claims {
+pub fn claims(study: &Decomposition) -> Claims {
     let claims = [
-        ("The pruned ensembles have a lower error than the whole one.", Term::Error),
-        ("Pruning selects members with a lower bias.", Term::SquaredBias),
-        ("It selects members with a lower covariance.", Term::Covariance),
-        ("It selects members with a lower variance.", Term::Variance),
+        (
+            "a lower error in the decomposition",
+            "The pruned ensembles have a lower error than the whole one.",
+            Term::Error,
+        ),
+        ("a lower bias", "Pruning selects members with a lower bias.", Term::SquaredBias),
+        ("a lower covariance", "It selects members with a lower covariance.", Term::Covariance),
+        ("a lower variance", "It selects members with a lower variance.", Term::Variance),
     ];
     let rules = format!(
-        "The decomposition. Each measurement goes from the whole bagging ensemble to the members \
-         that ordered / sdp keep. A term is clearly lower if the difference exceeds {CLEAR} standard \
-         errors, with the two taken as independent, which is cautious. A claim is confirmed if that \
-         holds in every case, and partly if in at least half."
+        "The decomposition. Each measurement goes from the whole bagging ensemble to the members that \
+         ordered / sdp keep. Each data set counts once: a term is clearly lower or higher on it if the \
+         difference exceeds {CLEAR} standard errors for both pruners, with the two sides taken as \
+         independent, which is cautious. A claim is confirmed if that holds on every data set, mixed if \
+         as many go against it, and otherwise partly confirmed if it holds on at least half."
     );
-    let claims = claims.map(|(statement, term)| Claim::new(statement, is_lower(study, term)));
-    Claims { paper: Paper::HernandezLobato2011, rules, claims: claims.into() }
+    let claims =
+        claims.map(|(topic, statement, term)| Claim::new(topic, statement, is_lower(study, term)));
+    Claims::new(Paper::HernandezLobato2011, rules, claims.into())
 }
 
 fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
-    let (mut phrases, mut clear, mut higher, mut cases) = (Vec::new(), 0, 0, 0);
+    let mut phrases = Vec::new();
+    // Whether it is clearly lower, and clearly higher, under all of each data set's variants.
+    let mut datasets = vec![(true, true); study.manifest.datasets.len()];
     for problem in &study.manifest.problems {
         let (whole, whole_error) = term.of(study.whole(problem)?);
-        let mut values = Vec::new();
-        for label in ["ordered", "sdp"] {
+        let (mut values, (is_lower, is_higher)) = (Vec::new(), &mut datasets[problem.dataset]);
+        for label in PRUNERS {
             let (value, error) = term.of(study.kept(problem, label)?);
-            let margin = CLEAR * whole_error?.hypot(error?);
-            clear += usize::from(whole? - value? > margin);
-            higher += usize::from(value? - whole? > margin);
-            cases += 1;
+            let margin = CLEAR * libm::hypot(whole_error?, error?);
+            *is_lower &= whole? - value? > margin;
+            *is_higher &= value? - whole? > margin;
             values.push(significant(value?, 3));
         }
         phrases.push(format!(
@@ -46,11 +55,12 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
             values.join(" / ")
         ));
     }
-    Some(Finding {
-        measurement: format!(
-            "Clearly lower in {clear} of {cases} cases, and clearly higher in {higher}.\n{}",
-            phrases.join("\n")
-        ),
-        verdict: Verdict::of_every(clear, cases),
-    })
+    let lower = datasets.iter().filter(|(is_lower, _)| *is_lower).count();
+    let higher = datasets.iter().filter(|(_, is_higher)| *is_higher).count();
+    let measurement = format!(
+        "Clearly lower on {lower} of {}, and clearly higher on {higher}.\n{}",
+        count(datasets.len(), "data set"),
+        phrases.join("\n")
+    );
+    Some(Finding::new(measurement, Verdict::of_votes(lower, higher, datasets.len())))
 }

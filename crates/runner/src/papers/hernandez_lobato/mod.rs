@@ -2,29 +2,36 @@
 
 mod comparison;
 mod decomposition;
+mod equivalence;
 mod optimality;
 pub mod standardised;
+mod superiority;
 
 use anyhow::Result;
 
 use super::claims::Claims;
 use crate::config::StudyKind;
 use crate::reports::Measurements;
-use crate::reports::across::Pairs;
 
 pub const AUTHORS: &str = "Hernández-Lobato, Martínez-Muñoz and Suárez (2011)";
 pub const SOURCE: &str = "“Empirical analysis and evaluation of approximate techniques for pruning \
     regression bagging ensembles”, Neurocomputing 74, 2250–2264. The copy that we worked from ends \
     before its Table 2, so the only numbers given as the paper's are those in its text.";
 
+pub const HINDSIGHT: &str = "the three tests of “significantly better” and their family of eight \
+    comparisons (Holm's correction over all pairs, which came first, is still in the table of pairs); the \
+    margin of “comparable”; counting each data set once in the decomposition; and the single pass as a \
+    second reading of Perrone and Cooper's method. Raw targets, and no decay in the decomposition, \
+    were inferred from the ranges of the paper's plots. No seed was picked for its result.";
+
+/// The two methods that the paper proposes.
+const PRUNERS: [&str; 2] = ["ordered", "sdp"];
+
 pub fn claims(measurements: &Measurements) -> Result<Claims> {
     Ok(match measurements {
-        Measurements::Comparison(grid) => {
-            let ranked = grid.ranked(&grid.errors(&grid.rows));
-            comparison::of_regression(grid, &Pairs::all(&ranked)?)
-        }
-        Measurements::Optimality(study) => optimality::of_optimality(study),
-        Measurements::Decomposition(study) => decomposition::of_decomposition(study),
+        Measurements::Comparison(grid) => comparison::claims(grid)?,
+        Measurements::Optimality(study) => optimality::claims(study),
+        Measurements::Decomposition(study) => decomposition::claims(study),
     })
 }
 

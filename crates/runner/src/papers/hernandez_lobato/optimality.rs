@@ -16,26 +16,36 @@ const EXCESS_LIMITS: [(&str, f64); 2] = [("sdp", 0.01), ("ordered", 0.05)];
 /// Our reading of a minimum: this far below the error of the whole pool.
 const DIP: f64 = 0.02;
 
-pub fn of_optimality(study: &Optimality) -> Claims {
+pub fn claims(study: &Optimality) -> Claims {
     let claims = vec![
         Claim::new(
+            "70% of the members in common with the best subset",
             "Ordered Aggregation shares on average at least 70% of its members with the best subset.",
             overlap(study),
         ),
-        Claim::new("SDP's subsets are closer still to the best ones.", sdp_is_closer(study)),
         Claim::new(
+            "SDP closer to it still",
+            "SDP's subsets are closer still to the best ones.",
+            sdp_is_closer(study),
+        )
+        .minor(),
+        Claim::new(
+            "nearly its training error",
             "SDP's training error is almost that of the best subset, and Ordered Aggregation's only \
              slightly above it.",
             near_optimal(study),
         ),
         Claim::new(
+            "the lowest test error at a middling size",
             "On most problems the test error has a minimum at an intermediate size.",
             dips(study),
         ),
         Claim::new(
+            "a later minimum than in training",
             "That minimum generally comes at a larger size than the training error's.",
             later_minimum(study),
-        ),
+        )
+        .minor(),
     ];
     let rules = format!(
         "The comparison with exhaustive search. These verdicts compare means, without a test. The \
@@ -45,7 +55,7 @@ pub fn of_optimality(study: &Optimality) -> Claims {
         100.0 * EXCESS_LIMITS[1].1,
         100.0 * DIP
     );
-    Claims { paper: Paper::HernandezLobato2011, rules, claims }
+    Claims::new(Paper::HernandezLobato2011, rules, claims)
 }
 
 /// Measures each problem as a phrase, and says whether the claim holds on it.
@@ -62,7 +72,7 @@ fn each(
         holds += usize::from(is_true);
     }
     let verdict = judge(holds, phrases.len());
-    Some(Finding { measurement: format!("{lead}: {}.", series(phrases)), verdict })
+    Some(Finding::new(format!("{lead}: {}.", series(phrases)), verdict))
 }
 
 fn shares(study: &Optimality, problem: &Scenario, label: &str) -> Option<Vec<f64>> {

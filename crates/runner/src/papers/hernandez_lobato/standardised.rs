@@ -1,13 +1,13 @@
 //! How much of the gain from pruning survives when the targets are standardised.
 
 use anyhow::Result;
-use secateur_report::number::percent;
+
+use secateur_core::Task;
 use secateur_report::{Cell, Column, Document, Table, Text};
 use secateur_stats::Scale;
 
-use crate::reports::across::{Duel, ScoreKind, ScoreTable};
+use crate::reports::across::{Duel, ScoreTable, Unit};
 use crate::reports::wording::{ErrorFormat, change_cell};
-use secateur_core::Task;
 
 /// The columns of the joined table.
 const RAW_BAGGING: usize = 0;
@@ -23,8 +23,7 @@ pub fn add(page: &mut Document, raw: &ScoreTable, scaled: &ScoreTable) -> Result
     let before = joined.duel(RAW_PRUNED, RAW_BAGGING)?;
     let after = joined.duel(SCALED_PRUNED, SCALED_BAGGING)?;
 
-    page.paragraph(Text::strong(headline(before, after)).then(
-        " Each change in test error below is a geometric mean, followed by the number of data sets \
+    page.paragraph(Text::strong(survival(before, after)).then(" Each change in test error below is a geometric mean with its median, followed by the number of data sets \
          on which the error is lower and by Wilcoxon's p, which is not adjusted.",
     ));
     let line =
@@ -45,34 +44,47 @@ pub fn add(page: &mut Document, raw: &ScoreTable, scaled: &ScoreTable) -> Result
     Ok(())
 }
 
-fn headline(before: Duel, after: Duel) -> String {
-    let gain = |duel: Duel| -duel.difference.exp_m1();
-    match (gain(before), gain(after)) {
-        (raw, _) if raw <= 0.0 => "Pruning gains nothing on raw targets.".to_owned(),
-        (_, scaled) if scaled <= 0.0 => "None of the gain from pruning survives.".to_owned(),
-        (raw, scaled) if scaled >= raw => "All of the gain from pruning survives.".to_owned(),
-        (raw, scaled) => format!(
-            "{:.0}% of the gain from pruning survives: it goes from {} to {}.",
-            100.0 * scaled / raw,
-            percent(raw),
-            percent(scaled)
-        ),
-    }
+/// The answer in one sentence.
+pub fn headline(raw: &ScoreTable, scaled: &ScoreTable) -> Option<String> {
+    let joined = join(raw, scaled)?;
+    Some(survival(
+        joined.duel(RAW_PRUNED, RAW_BAGGING).ok()?,
+        joined.duel(SCALED_PRUNED, SCALED_BAGGING).ok()?,
+    ))
+}
+
+fn survival(before: Duel, after: Duel) -> String {
+    let gain = |duel: Duel| -duel.unit.stored(duel.mean);
+    let lead = match (gain(before), gain(after)) {
+        (raw, _) if raw <= 0.0 => "Pruning gains nothing on raw targets".to_owned(),
+        (_, scaled) if scaled <= 0.0 => "None of the gain from pruning survives".to_owned(),
+        (raw, scaled) if scaled >= raw => "All of the gain from pruning survives".to_owned(),
+        (raw, scaled) => {
+            format!("On average {:.0}% of the gain from pruning survives", 100.0 * scaled / raw)
+        }
+    };
+    format!("{lead}: the change in error goes from {} to {}.", before.effect(), after.effect())
 }
 
 fn join(raw: &ScoreTable, scaled: &ScoreTable) -> Option<ScoreTable> {
     let pair =
         |table: &ScoreTable| Some(table.select(&[table.find("bagging")?, table.find("ordered")?]));
     let (raw, scaled) = (pair(raw)?, pair(scaled)?);
-    let both = raw.datasets.iter().zip(&raw.rows).filter_map(|(name, row)| {
-        let other = scaled.datasets.iter().position(|other| other == name)?;
+    let both = raw.row_names.iter().zip(&raw.rows).filter_map(|(name, row)| {
+        let other = scaled.row_names.iter().position(|other| other == name)?;
         Some((name.clone(), [row.as_slice(), &scaled.rows[other]].concat()))
     });
-    let (datasets, rows): (Vec<_>, Vec<_>) = both.unzip();
+    let (row_names, rows): (Vec<_>, Vec<_>) = both.unzip();
     let methods =
         ["Raw: bagging", "Raw: ordered", "Standardised: bagging", "Standardised: ordered"];
     let methods = methods.map(String::from).into();
-    let joined = ScoreTable { datasets, methods, rows, scale: Scale::Log, kind: ScoreKind::Loss };
+    let joined = ScoreTable {
+        row_names,
+        methods,
+        rows,
+        unit: Unit { scale: Scale::Log, ..Unit::PLAIN },
+        ..raw
+    };
     (!joined.rows.is_empty() && joined.is_positive()).then_some(joined)
 }
 
@@ -83,7 +95,7 @@ fn table(joined: &ScoreTable) -> Table {
     }
     let caption = "Test MSE before and after pruning, with raw and with standardised targets.";
     let mut table = Table::new("standardised-targets", caption, columns);
-    for (name, row) in joined.datasets.iter().zip(&joined.rows) {
+    for (name, row) in joined.row_names.iter().zip(&joined.rows) {
         let format = ErrorFormat::fit(Task::Regression, row.iter().copied());
         let mut cells: Vec<Cell> = vec![format.label_cell(name)];
         for pair in row.chunks(2) {

@@ -1,65 +1,42 @@
-//! Methods compared across data sets, from one score for each. Studies and `compare` share this.
+//! Methods compared by a table of scores, whose rows are data sets or the folds of one data set.
+//! Studies and `compare` share this.
 
+mod bayes;
+mod duel;
+mod effects;
 mod pairs;
 mod ranks;
-
-use std::cmp::Ordering;
+mod unit;
 
 use anyhow::Result;
-use secateur_report::{Cell, number};
 use secateur_stats::{Differences, Scale};
 
+pub use bayes::Chances;
+pub use duel::{Duel, Standing};
 pub use pairs::{Pair, Pairs};
 pub use ranks::Ranks;
+pub use unit::{ScoreKind, Unit};
 
-use super::LEVEL;
-use super::wording::points;
+use super::wording::count;
 
-/// A score for each method on each data set.
+/// A score for each method in each row.
 #[derive(Clone, Debug)]
 pub struct ScoreTable {
-    /// The rows' names.
-    pub datasets: Vec<String>,
+    pub row_names: Vec<String>,
     /// The columns' names.
     pub methods: Vec<String>,
-    /// The scores, row by row.
     pub rows: Vec<Vec<f64>>,
-    /// How two scores are compared.
-    pub scale: Scale,
-    /// What the scores are.
-    pub kind: ScoreKind,
+    pub unit: Unit,
+    pub evidence: Evidence,
 }
 
-/// What a score measures.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ScoreKind {
-    /// Anything of which less is better.
-    Loss,
-    /// A share misclassified, whose differences are shown in percentage points.
-    ErrorRate,
-    /// Anything of which more is better.
-    Gain,
-}
-
-/// How the first of two methods fares in a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// It is significantly better.
-    Better,
-    /// It is significantly worse.
-    Worse,
-    /// The test cannot tell them apart.
-    Undecided,
-}
-
-impl Standing {
-    pub fn of(p: f64, is_ahead: bool) -> Self {
-        match (p < LEVEL, is_ahead) {
-            (true, true) => Self::Better,
-            (true, false) => Self::Worse,
-            (false, _) => Self::Undecided,
-        }
-    }
+/// What the rows of a [`ScoreTable`] are, which decides the tests.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Evidence {
+    /// Data sets, which are independent.
+    Datasets,
+    /// Splits of one data set, with this ratio of test rows to training rows. Fresh draws have 0.
+    Folds { test_to_train: f64 },
 }
 
 impl ScoreTable {
@@ -72,7 +49,7 @@ impl ScoreTable {
     pub fn select(&self, methods: &[usize]) -> Self {
         let cut = |row: &Vec<f64>| methods.iter().map(|&method| row[method]).collect();
         Self {
-            datasets: self.datasets.clone(),
+            row_names: self.row_names.clone(),
             methods: methods.iter().map(|&method| self.methods[method].clone()).collect(),
             rows: self.rows.iter().map(cut).collect(),
             ..*self
@@ -88,111 +65,29 @@ impl ScoreTable {
         self.rows.iter().map(|row| row[method]).collect()
     }
 
-    /// Compares two columns by Wilcoxon's test.
-    pub fn duel(&self, first: usize, second: usize) -> Result<Duel> {
-        let differences = Differences::new(&self.column(first), &self.column(second), self.scale)?;
-        let test = differences.wilcoxon();
-        let (good, lead) = match self.kind {
-            ScoreKind::Gain => (Ordering::Greater, test.positive - test.negative),
-            _ => (Ordering::Less, test.negative - test.positive),
-        };
-        Ok(Duel {
-            wins: differences.count(good),
-            ties: differences.count(Ordering::Equal),
-            losses: differences.count(good.reverse()),
-            p: test.p,
-            lead,
-            difference: differences.mean(),
-            median: differences.median(),
-            scale: self.scale,
-            kind: self.kind,
-        })
+    /// The first column less the second.
+    pub fn differences(&self, first: usize, second: usize) -> Result<Differences> {
+        Ok(Differences::new(&self.column(first), &self.column(second), self.unit.scale)?)
+    }
+
+    /// `24 data sets`, `10 folds`.
+    pub fn counted_rows(&self) -> String {
+        count(self.rows.len(), self.row_noun())
+    }
+
+    pub fn row_noun(&self) -> &'static str {
+        if self.evidence == Evidence::Datasets { "data set" } else { "fold" }
     }
 
     /// What a [`Duel`]'s effect is, for a caption.
-    pub fn effect_meaning(&self) -> &'static str {
-        match (self.scale, self.kind) {
-            (Scale::Log, _) => "the geometric mean over the data sets",
+    pub fn effect_meaning(&self) -> String {
+        let rows = self.row_noun();
+        match (self.unit.scale, self.unit.kind) {
+            (Scale::Log, _) => format!("the geometric mean over the {rows}s"),
             (Scale::Raw, ScoreKind::ErrorRate) => {
-                "the mean over the data sets, in percentage points"
+                format!("the mean over the {rows}s, in percentage points")
             }
-            (Scale::Raw, _) => "the mean difference over the data sets",
+            (Scale::Raw, _) => format!("the mean difference over the {rows}s"),
         }
-    }
-}
-
-/// One method against another, over all data sets.
-#[derive(Clone, Copy, Debug)]
-pub struct Duel {
-    /// The data sets on which the first scores better.
-    pub wins: usize,
-    /// Those on which they score the same.
-    pub ties: usize,
-    /// Those on which it scores worse.
-    pub losses: usize,
-    /// Wilcoxon's two-sided p-value.
-    pub p: f64,
-    /// The sum of the signed ranks, positive if the first is ahead.
-    lead: f64,
-    /// The mean of the first's score less the second's, on `scale`.
-    pub difference: f64,
-    /// Their median.
-    median: f64,
-    scale: Scale,
-    kind: ScoreKind,
-}
-
-impl Duel {
-    fn reversed(self) -> Self {
-        Self {
-            wins: self.losses,
-            losses: self.wins,
-            lead: -self.lead,
-            difference: 0.0 - self.difference,
-            median: 0.0 - self.median,
-            ..self
-        }
-    }
-
-    /// The standing, given this duel's p-value or an adjusted one.
-    pub fn standing(&self, p: f64) -> Standing {
-        Standing::of(p, self.lead > 0.0)
-    }
-
-    /// How the first's score differs from the second's, for a table.
-    pub fn effect_cell(&self) -> Cell {
-        let value = match self.scale {
-            Scale::Log => self.difference.exp_m1(),
-            Scale::Raw => self.difference,
-        };
-        Cell::number(value, self.bare_effect())
-    }
-
-    /// The same on the median data set.
-    pub fn median_cell(&self) -> Cell {
-        Self { difference: self.median, ..*self }.effect_cell()
-    }
-
-    /// The mean effect for a sentence.
-    pub fn effect(&self) -> String {
-        match (self.scale, self.kind) {
-            (Scale::Raw, ScoreKind::ErrorRate) => self.bare_effect() + " points",
-            _ => self.bare_effect(),
-        }
-    }
-
-    fn bare_effect(&self) -> String {
-        let sign = if self.difference > 0.0 { "+" } else { "" };
-        match (self.scale, self.kind) {
-            (Scale::Log, _) => number::change(self.difference.exp()),
-            (Scale::Raw, ScoreKind::ErrorRate) => points(self.difference),
-            (Scale::Raw, _) => format!("{sign}{}", number::significant(self.difference, 3)),
-        }
-    }
-
-    /// The effect on an error with the evidence for it.
-    pub fn describe(&self) -> String {
-        let (wins, total) = (self.wins, self.wins + self.ties + self.losses);
-        format!("{}, lower on {wins} of {total}, p = {}", self.effect(), number::p_value(self.p))
     }
 }

@@ -1,7 +1,8 @@
 //! Test error against the number of members kept.
 
+use secateur_core::Task;
 use secateur_report::{Chart, Figure, Series, panels};
-use secateur_stats::{geometric_mean, mean};
+use secateur_stats::{geometric_mean, mean, median};
 
 use super::grid::{Grid, Row};
 use crate::config::Variant;
@@ -9,10 +10,15 @@ use crate::reports::Report;
 use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
 use crate::reports::wording::{caption_for, figure, measure, name_for, shown};
 use crate::study::CurvePoint;
-use secateur_core::Task;
 
 /// More lines than this cannot be followed.
 const MOST_LINES: usize = 6;
+
+/// A way to sum up the data sets, with its name.
+type Average = (&'static str, fn(Vec<f64>) -> f64);
+const MEAN: Average = ("Mean", mean);
+const GEOMETRIC_MEAN: Average = ("Geometric mean", geometric_mean);
+const MEDIAN: Average = ("Median", median);
 
 pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     let has_curve =
@@ -33,8 +39,16 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     let note = format!("The vertical line is the size that the tables are for. {CUT_OFF}");
 
     let means = grid.variants().filter(|(_, rows)| rows.len() > 1);
-    let means: Vec<Chart> =
-        means.filter_map(|(variant, rows)| mean_chart(variant, rows, &labels, curves)).collect();
+    let charts = |(variant, rows): (&Variant, &[Row])| {
+        let are_rates = rows.iter().all(|row| row.task == Task::Classification);
+        let averages: &[Average] = if are_rates { &[MEAN] } else { &[GEOMETRIC_MEAN, MEDIAN] };
+        Vec::from_iter(
+            averages
+                .iter()
+                .filter_map(|&average| mean_chart(variant, rows, &labels, curves, average)),
+        )
+    };
+    let means: Vec<Chart> = means.flat_map(charts).collect();
     if !means.is_empty() {
         let caption =
             format!("Test error against the number of members kept, over all data sets. {note}");
@@ -83,6 +97,7 @@ fn mean_chart(
     rows: &[Row],
     labels: &[&str],
     curves: &Curves<CurvePoint>,
+    (title, average): Average,
 ) -> Option<Chart> {
     let are_rates = rows.iter().all(|row| row.task == Task::Classification);
     let ends =
@@ -98,18 +113,18 @@ fn mean_chart(
         let points = (0..length).map(|i| {
             let errors = own.iter().map(|curve| curve[i].test_error);
             let error = if are_rates {
-                shown(Task::Classification, mean(errors))
+                shown(Task::Classification, average(errors.collect()))
             } else {
-                geometric_mean(errors.zip(&ends).map(|(error, end)| error / end))
+                average(errors.zip(&ends).map(|(error, end)| error / end).collect())
             };
             (own[0][i].size as f64, error)
         });
         Series::new(*label, points)
     };
-    let (title, y_label) = if are_rates {
-        ("Mean", "Test error (%)".to_owned())
+    let y_label = if are_rates {
+        "Test error (%)".to_owned()
     } else {
-        ("Geometric mean", format!("Test error relative to {}, all members", labels[0]))
+        format!("Test error relative to {}, all members", labels[0])
     };
     let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
     let whole =

@@ -1,17 +1,18 @@
 //! Each method's error on each data set, marked against the baselines.
 
+use secateur_core::Task;
 use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Mark, Table};
 use secateur_stats::Wilcoxon;
 
 use super::grid::{Entry, Grid, Row};
 use crate::config::{PairedTest, Variant};
+use crate::reports::Report;
 use crate::reports::across::Standing;
 use crate::reports::wording::{
     ErrorFormat, caption_for, change_cell, count, decimal_cell, labels, measure, name_for, p_cell,
+    t_test_name, wilcoxon_name,
 };
-use crate::reports::{LEVEL, Report};
-use secateur_core::Task;
 
 /// The marks for better and for worse than each baseline.
 const MARKS: [(Mark, Mark); 4] = [
@@ -64,15 +65,22 @@ pub fn short_name(test: PairedTest) -> &'static str {
 }
 
 /// The test's name, as it applies to these rows.
-pub fn full_name(grid: &Grid, rows: &[Row], test: PairedTest) -> &'static str {
-    let is_drawn = |row: &Row| grid.manifest.facts(row.problem).rows.is_none();
-    match test {
-        PairedTest::Wilcoxon => "Wilcoxon's test over the folds",
-        PairedTest::CorrectedT if rows.iter().all(is_drawn) => "the paired t-test",
-        PairedTest::CorrectedT if rows.iter().any(is_drawn) => {
-            "the corrected resampled t-test (the plain paired one for generated data)"
+pub fn full_name(rows: &[Row], test: PairedTest) -> String {
+    let is_drawn = |row: &Row| row.test_to_train == 0.0;
+    match (test, rows.iter().find(|row| !is_drawn(row))) {
+        (PairedTest::Wilcoxon, _) => {
+            let is_exact = rows.iter().all(|row| row.folds() <= Wilcoxon::EXACT_LIMIT);
+            format!("{} over the folds", wilcoxon_name(is_exact))
         }
-        PairedTest::CorrectedT => "the corrected resampled t-test",
+        (PairedTest::CorrectedT, None) => t_test_name(0.0).to_owned(),
+        (PairedTest::CorrectedT, Some(row)) if rows.iter().any(is_drawn) => {
+            format!(
+                "{} or, for generated data, {}",
+                t_test_name(row.test_to_train),
+                t_test_name(0.0)
+            )
+        }
+        (PairedTest::CorrectedT, Some(row)) => t_test_name(row.test_to_train).to_owned(),
     }
 }
 
@@ -139,8 +147,8 @@ fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
     if !grid.has_rivals() {
         return String::new();
     }
-    let mut text = format!(" Marks are by {}, at {LEVEL}.", full_name(grid, rows, test));
-    let is_short = |row: &Row| Wilcoxon::lowest_p(row.folds()) >= LEVEL;
+    let mut text = format!(" Marks are by {}, at {}.", full_name(rows, test), grid.alpha);
+    let is_short = |row: &Row| !grid.alpha.rejects(Wilcoxon::lowest_p(row.folds()));
     if test == PairedTest::Wilcoxon && rows.iter().any(is_short) {
         text += " There are too few folds for it to find any difference.";
     }
@@ -228,7 +236,7 @@ fn finding(grid: &Grid, row: &Row) -> Option<String> {
         grid.label(best),
         count(row.entries[best].size.round() as usize, "member"),
         p_value(p),
-        full_name(grid, std::slice::from_ref(row), PairedTest::CorrectedT)
+        full_name(std::slice::from_ref(row), PairedTest::CorrectedT)
     ))
 }
 

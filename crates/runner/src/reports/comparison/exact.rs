@@ -6,9 +6,9 @@ use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::{Wilcoxon, mean, median};
 
 use super::grid::{Grid, Row};
+use crate::reports::Report;
 use crate::reports::across::{ScoreTable, Standing};
 use crate::reports::wording::{change_cell, count, percent_cell};
-use crate::reports::{LEVEL, Report};
 use crate::study::Search;
 
 pub fn add(
@@ -69,11 +69,11 @@ fn proofs(label: &str, searches: &[&Search]) -> String {
 
 fn generalisation(grid: &Grid, errors: &ScoreTable, exact: usize, ordered: usize) -> Result<Text> {
     let question = Text::strong("Does the optimum generalise better than the greedy order?");
-    if Wilcoxon::lowest_p(errors.rows.len()) >= LEVEL {
+    if !grid.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) {
         return Ok(question.then(" There are too few data sets for a test across them; the table has the change on each."));
     }
     let duel = errors.duel(exact, ordered)?;
-    let answer = match duel.standing(duel.p) {
+    let answer = match Standing::of(grid.alpha.rejects(duel.p), duel.is_ahead) {
         Standing::Better => "Yes.",
         Standing::Worse => "No: it generalises worse.",
         Standing::Undecided => "Not measurably.",

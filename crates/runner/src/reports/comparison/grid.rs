@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use secateur_core::Task;
 use secateur_report::Column;
-use secateur_stats::{Differences, Scale, mean};
+use secateur_stats::{Alpha, Differences, Scale, mean};
 
 use crate::config::{MethodEntry, PairedTest, Variant};
-use crate::reports::across::{ScoreKind, ScoreTable, Standing};
+use crate::reports::across::{Evidence, ScoreKind, ScoreTable, Standing, Unit};
 use crate::reports::curves::Curves;
 use crate::study::{Choice, CurvePoint, Manifest, Record, Scenario, Score, Search};
-use secateur_core::Task;
 
 /// All methods on all problems.
 pub struct Grid<'a> {
@@ -19,6 +19,11 @@ pub struct Grid<'a> {
     pub methods: &'a [MethodEntry],
     /// Positions in `methods`.
     pub baselines: Vec<usize>,
+    /// The method that the effect sizes and the Bayesian tests refer to.
+    pub control: Option<usize>,
+    pub alpha: Alpha,
+    /// The region of practical equivalence, if the config sets one.
+    pub rope: Option<f64>,
     /// One for each of the manifest's problems.
     pub rows: Vec<Row<'a>>,
     pub curves: Curves<CurvePoint>,
@@ -32,6 +37,8 @@ pub struct Row<'a> {
     /// The data set's name.
     pub dataset: &'a str,
     pub task: Task,
+    /// The ratio of test rows to training rows. Fresh draws share no rows, so they have 0.
+    pub test_to_train: f64,
     pub entries: Vec<Entry>,
 }
 
@@ -53,11 +60,14 @@ pub struct Versus {
 }
 
 impl Versus {
-    fn new(differences: &Differences, test_to_train: f64) -> Result<Self> {
+    fn new(differences: &Differences, test_to_train: f64, alpha: Alpha) -> Result<Self> {
         let (ranked, t) = (differences.wilcoxon(), differences.corrected_t(test_to_train)?);
         Ok(Self {
-            wilcoxon: (ranked.p, Standing::of(ranked.p, ranked.negative > ranked.positive)),
-            t_test: (t.p, Standing::of(t.p, t.t < 0.0)),
+            wilcoxon: (
+                ranked.p,
+                Standing::of(alpha.rejects(ranked.p), ranked.negative > ranked.positive),
+            ),
+            t_test: (t.p, Standing::of(alpha.rejects(t.p), t.t < 0.0)),
         })
     }
 
@@ -86,6 +96,8 @@ impl<'a> Grid<'a> {
             baselines.clear();
         }
 
+        let (control, alpha) = (baselines.first().copied(), Alpha::default());
+
         let mut rows = Vec::new();
         for problem in &manifest.problems {
             let folds = methods.iter().map(|MethodEntry { label, .. }| {
@@ -93,11 +105,22 @@ impl<'a> Grid<'a> {
                 in_order(group.unwrap_or_default(), manifest, problem, label)
             });
             let folds: Vec<Vec<&Score>> = folds.collect::<Result<_>>()?;
-            rows.push(Row::new(manifest, problem, &folds, &baselines)?);
+            rows.push(Row::new(manifest, problem, &folds, &baselines, alpha)?);
         }
         let (curves, searches, choices) =
             (Curves::read(dir)?, Search::read(dir)?, Choice::read(dir)?);
-        Ok(Self { manifest, methods, baselines, rows, curves, searches, choices })
+        Ok(Self {
+            manifest,
+            methods,
+            baselines,
+            control,
+            alpha,
+            rope: None,
+            rows,
+            curves,
+            searches,
+            choices,
+        })
     }
 
     pub fn label(&self, method: usize) -> &'a str {
@@ -146,18 +169,31 @@ impl<'a> Grid<'a> {
             (0..self.methods.len()).map(error).collect()
         };
         let mut table = ScoreTable {
-            datasets: datasets.values().map(|rows| rows[0].dataset.to_owned()).collect(),
+            row_names: datasets.values().map(|rows| rows[0].dataset.to_owned()).collect(),
             methods: self.methods.iter().map(|method| method.label.clone()).collect(),
             rows: datasets.values().map(means).collect(),
-            scale: Scale::Raw,
-            kind: ScoreKind::Loss,
+            unit: Unit::PLAIN,
+            evidence: Evidence::Datasets,
         };
         if rows.iter().all(|row| row.task == Task::Classification) {
-            table.kind = ScoreKind::ErrorRate;
+            table.unit.kind = ScoreKind::ErrorRate;
         } else if table.is_positive() {
-            table.scale = Scale::Log;
+            table.unit.scale = Scale::Log;
         }
         table
+    }
+
+    /// The test errors in each fold of one problem.
+    pub fn folds(&self, row: &Row) -> ScoreTable {
+        let errors = |fold: usize| row.entries.iter().map(|entry| entry.folds[fold].1).collect();
+        let means = self.errors(std::slice::from_ref(row));
+        ScoreTable {
+            row_names: (1..=row.folds()).map(|fold| fold.to_string()).collect(),
+            rows: (0..row.folds()).map(errors).collect(),
+            unit: Unit { scale: Scale::Raw, ..means.unit },
+            evidence: Evidence::Folds { test_to_train: row.test_to_train },
+            methods: means.methods,
+        }
     }
 
     /// A table's column for each variant, and the errors under it.
@@ -181,35 +217,41 @@ impl<'a> Row<'a> {
         self.entries[0].folds.len()
     }
 
+    /// One method against another, over the folds.
+    pub fn versus(&self, first: usize, second: usize, alpha: Alpha) -> Result<Versus> {
+        let [first, second] = [first, second].map(|method| {
+            Vec::from_iter(self.entries[method].folds.iter().map(|&(_, error)| error))
+        });
+        Versus::new(&Differences::new(&first, &second, Scale::Raw)?, self.test_to_train, alpha)
+    }
+
     fn new(
         manifest: &'a Manifest,
         problem: &'a Scenario,
         folds: &[Vec<&Score>],
         baselines: &[usize],
+        alpha: Alpha,
     ) -> Result<Self> {
         let facts = manifest.facts(problem);
-        // Fresh draws share no rows, so they need no correction.
         let test_to_train = match facts.rows {
             Some(_) => 1.0 / (manifest.config.validation.folds as f64 - 1.0),
             None => 0.0,
         };
-        let errors = |scores: &[&Score]| scores.iter().map(|s| s.test_error).collect::<Vec<_>>();
-        let entry = |scores: &Vec<&Score>| {
-            let own = errors(scores);
-            let versus = baselines.iter().map(|&baseline| {
-                let differences = Differences::new(&own, &errors(&folds[baseline]), Scale::Raw)?;
-                Versus::new(&differences, test_to_train)
-            });
-            Ok(Entry {
-                size: mean(scores.iter().map(|score| score.size as f64)),
-                train_error: mean(scores.iter().map(|score| score.train_error)),
-                test_error: mean(own.iter().copied()),
-                folds: scores.iter().map(|score| (score.size, score.test_error)).collect(),
-                versus: versus.collect::<Result<_>>()?,
-            })
+        let entry = |scores: &Vec<&Score>| Entry {
+            size: mean(scores.iter().map(|score| score.size as f64)),
+            train_error: mean(scores.iter().map(|score| score.train_error)),
+            test_error: mean(scores.iter().map(|score| score.test_error)),
+            folds: scores.iter().map(|score| (score.size, score.test_error)).collect(),
+            versus: Vec::new(),
         };
-        let entries = folds.iter().map(entry).collect::<Result<_>>()?;
-        Ok(Self { problem, dataset: &facts.name, task: facts.task, entries })
+        let entries = folds.iter().map(entry).collect();
+        let mut row =
+            Self { problem, dataset: &facts.name, task: facts.task, test_to_train, entries };
+        for method in 0..folds.len() {
+            let versus = baselines.iter().map(|&baseline| row.versus(method, baseline, alpha));
+            row.entries[method].versus = versus.collect::<Result<_>>()?;
+        }
+        Ok(row)
     }
 }
 

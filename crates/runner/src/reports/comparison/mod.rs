@@ -1,5 +1,6 @@
 //! The report of a comparison.
 
+pub mod control;
 mod error_curves;
 mod errors;
 mod exact;
@@ -12,7 +13,7 @@ mod tuning;
 use anyhow::Result;
 
 use super::Report;
-use super::across::Pairs;
+
 use grid::Grid;
 
 pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
@@ -20,8 +21,9 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     errors::add(report, grid);
     if errors.rows.len() > 1 {
         summary::add(report, grid, &errors)?;
-        ranks::add(report, grid, &Pairs::all(&grid.ranked(&errors))?)?;
+        ranks::add(report, grid, &errors)?;
     }
+    control::add(report, grid, &errors)?;
     error_curves::add(report, grid, &grid.curves);
     exact::add(report, grid, &errors, &grid.searches)?;
     sizes::add(&mut report.page, grid, &grid.searches);

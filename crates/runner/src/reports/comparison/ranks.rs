@@ -5,22 +5,29 @@ use secateur_report::{Column, Document, Table, Text};
 
 use super::grid::Grid;
 use crate::reports::Report;
-use crate::reports::across::{Pairs, Ranks};
+use crate::reports::across::{Pairs, Ranks, ScoreTable};
 use crate::reports::wording::{caption_for, decimal_cell, name_for, series};
 
 /// A longer table of pairs is only linked to.
 const MOST_PAIRS: usize = 66;
 
-pub fn add(report: &mut Report, grid: &Grid, pairs: &Pairs) -> Result<()> {
-    if pairs.pairs.is_empty() {
+/// With more methods, their matrix is too wide to read.
+const MOST_IN_MATRIX: usize = 20;
+
+pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
+    let ranked = grid.ranked(errors);
+    if ranked.methods.len() < 2 {
         return Ok(());
     }
-    let ranks = Ranks::new(pairs.scores)?;
+    let ranks = Ranks::new(&ranked, grid.alpha)?;
+    let pairs = &Pairs::after(&ranks, None)?;
     let order = ranks.sorted().into_iter().map(|(method, rank)| format!("{method} {rank:.1}"));
+    let critical =
+        ranks.critical_difference.map(|gap| format!(" The critical difference is {gap:.1}."));
     report.findings.push(Text::strong("By mean rank:").then(format!(
-        " {}. The critical difference is {:.1}.",
+        " {}.{}",
         series(order),
-        ranks.critical_difference
+        critical.unwrap_or_default()
     )));
     let page = &mut report.page;
     page.heading("Ranks");
@@ -37,16 +44,21 @@ pub fn add(report: &mut Report, grid: &Grid, pairs: &Pairs) -> Result<()> {
         );
     }
     ranks.add_findings(page, pairs);
-    page.figure(ranks.diagram());
+    for diagram in ranks.nemenyi_diagram().into_iter().chain([ranks.holm_diagram(pairs)]) {
+        page.figure(diagram);
+    }
     if has_variants {
         add_variants(page, grid, &ranks)?;
     } else {
         page.table(ranks.table());
     }
     if pairs.pairs.len() > MOST_PAIRS {
-        page.data(ranks.pair_table(pairs));
+        page.data(pairs.table(&ranks));
     } else {
-        page.table(ranks.pair_table(pairs));
+        page.table(pairs.table(&ranks));
+    }
+    if (3..=MOST_IN_MATRIX).contains(&ranked.methods.len()) {
+        page.table(pairs.matrix(&ranks));
     }
     Ok(())
 }
@@ -54,7 +66,8 @@ pub fn add(report: &mut Report, grid: &Grid, pairs: &Pairs) -> Result<()> {
 fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()> {
     let (mut columns, tables) = grid.by_variant();
     let tables: Vec<_> = tables.iter().map(|errors| grid.ranked(errors)).collect();
-    let variants: Vec<Ranks> = tables.iter().map(Ranks::new).collect::<Result<_>>()?;
+    let variants: Vec<Ranks> =
+        tables.iter().map(|errors| Ranks::new(errors, grid.alpha)).collect::<Result<_>>()?;
     columns.splice(..0, [Column::left("Method"), Column::right("Overall")]);
     let caption =
         "Mean rank over the data sets, where 1 is the best: overall, and under each variant.";
@@ -67,7 +80,7 @@ fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()>
     }
     page.table(table);
     for ((variant, _), ranks) in grid.variants().zip(&variants) {
-        let mut diagram = ranks.diagram();
+        let Some(mut diagram) = ranks.nemenyi_diagram() else { continue };
         diagram.name = name_for(&diagram.name, variant);
         diagram.caption = caption_for(&diagram.caption, variant);
         page.figure(diagram);

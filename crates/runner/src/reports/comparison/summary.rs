@@ -37,7 +37,7 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
         "Each method against {name}. The change in test error is {}, with the median beside it. The counts say on how many of \
          the {problems} the error is lower, and on how many it is significantly better or worse, by {}.",
         errors.effect_meaning(),
-        series(tests.iter().map(|&test| full_name(grid, &grid.rows, test)))
+        series(tests.iter().map(|&test| full_name(&grid.rows, test)))
     );
     let mut columns = vec![Column::left("Method")];
     columns.extend(["Members", "Change", "Median", "Lower"].map(Column::right));
@@ -50,7 +50,7 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
         let mut cells = vec![grid.label(method).into(), decimal_cell(grid.size(method), 1)];
         if method != baseline {
             let duel = errors.duel(method, baseline)?;
-            cells.extend([duel.effect_cell(), duel.median_cell()]);
+            cells.extend(duel.effect_cells());
             let mut lower = 0;
             for (_, rows) in grid.variants() {
                 lower += grid.errors(rows).duel(method, baseline)?.wins;
@@ -72,7 +72,7 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
 fn by_variant(grid: &Grid, errors: &ScoreTable) -> Result<Table> {
     let baseline = grid.baselines[0];
     let caption = format!(
-        "The change in test error from {} under each variant: {}.",
+        "The change in test error from {} under each variant: {}, with the median in brackets.",
         grid.label(baseline),
         errors.effect_meaning()
     );

@@ -1,0 +1,142 @@
+//! Each method against the control: by how much it differs, and whether that matters.
+
+use anyhow::Result;
+use secateur_report::{Cell, Document, Mark, Table};
+use secateur_stats::{Rope, Scale, mean};
+
+use super::errors::matrix;
+use super::grid::{Grid, Row};
+use crate::config::Variant;
+use crate::reports::Report;
+use crate::reports::across::{Chances, Pairs, Ranks, ScoreKind, ScoreTable, Unit};
+use crate::reports::wording::{caption_for, confidence, name_for, percent_cell, round_percent};
+
+/// The default regions of practical equivalence: a share of a loss, and a difference of rates.
+const SHARE: f64 = 0.05;
+const POINT: f64 = 0.01;
+
+/// The size of the region of practical equivalence, as [`Unit::rope`] takes it.
+pub fn rope_size(grid: &Grid, unit: Unit) -> f64 {
+    grid.rope.unwrap_or(if unit.kind == ScoreKind::Loss { SHARE } else { POINT })
+}
+
+pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
+    let Some(control) = grid.control else { return Ok(()) };
+    let methods: Vec<usize> =
+        (0..grid.methods.len()).filter(|&i| i == control || grid.methods[i].ranked).collect();
+    if methods.len() < 2 {
+        return Ok(());
+    }
+    let page = &mut report.page;
+    page.heading(format!("Is it as good as {}?", grid.label(control)));
+    page.paragraph(
+        "A p-value cannot show that two methods are equal. The intervals and the Bayesian tests can: \
+         they tell whether a difference is too small to matter.",
+    );
+    let position = methods.iter().position(|&method| method == control);
+    if errors.rows.len() == 1 {
+        for row in &grid.rows {
+            if grid.rows.len() > 1 {
+                page.paragraph(format!("On {}:", row.problem.name));
+            }
+            let folds = grid.folds(row);
+            let size = fold_rope(grid, &folds, control);
+            add_tests(page, grid, &folds.select(&methods), position, Some(size))?;
+        }
+        return Ok(());
+    }
+    // A loss of zero leaves the data sets without a common unit for the region.
+    let has_unit = errors.unit.scale == Scale::Log || errors.unit.kind != ScoreKind::Loss;
+    add_tests(
+        page,
+        grid,
+        &errors.select(&methods),
+        position,
+        has_unit.then(|| rope_size(grid, errors.unit)),
+    )?;
+    let others: Vec<usize> = methods.into_iter().filter(|&method| method != control).collect();
+    for (variant, rows) in grid.variants() {
+        page.table(by_dataset(grid, variant, rows, &others, control));
+    }
+    Ok(())
+}
+
+fn add_tests(
+    page: &mut Document,
+    grid: &Grid,
+    scores: &ScoreTable,
+    control: Option<usize>,
+    rope: Option<f64>,
+) -> Result<()> {
+    let ranks = Ranks::new(scores, grid.alpha)?;
+    let mut pairs = Pairs::after(&ranks, control)?;
+    if let Some(size) = rope {
+        pairs = pairs.with_rope(size)?;
+    }
+    page.figure(pairs.effects_figure(&ranks));
+    page.table(pairs.table(&ranks));
+    page.table(pairs.effects_table(&ranks)?);
+    pairs.bayes_table(&ranks).into_iter().for_each(|table| page.table(table));
+    pairs.bayes_figure(&ranks)?.into_iter().for_each(|figure| page.figure(figure));
+    Ok(())
+}
+
+/// The losses of single folds can be zero, so there the region is a share of the control's mean.
+fn fold_rope(grid: &Grid, folds: &ScoreTable, control: usize) -> f64 {
+    let level =
+        if folds.unit.kind == ScoreKind::Loss { mean(folds.column(control)).abs() } else { 1.0 };
+    rope_size(grid, folds.unit) * level
+}
+
+fn by_dataset(
+    grid: &Grid,
+    variant: &Variant,
+    rows: &[Row],
+    methods: &[usize],
+    control: usize,
+) -> Table {
+    let mut regions: Vec<String> = rows
+        .iter()
+        .map(|row| {
+            let unit = grid.errors(std::slice::from_ref(row)).unit;
+            let size = rope_size(grid, unit);
+            match (unit.kind, Rope::new(size)) {
+                (ScoreKind::ErrorRate | ScoreKind::Gain, Ok(rope)) => unit.rope_words(rope),
+                _ => format!("{}% of the latter's error", round_percent(size)),
+            }
+        })
+        .collect();
+    regions.sort_unstable();
+    regions.dedup();
+    let caption = format!(
+        "The posterior chance on each data set that a method is better than {} or practically \
+         equivalent (within {}), by the Bayesian correlated t-test (computed, not sampled).",
+        grid.label(control),
+        regions.join(", or ")
+    );
+    let labels: Vec<&str> = methods.iter().map(|&method| grid.label(method)).collect();
+    let mut table = matrix(
+        name_for("as-good", variant),
+        caption_for(&caption, variant),
+        &labels,
+        rows,
+        |row| {
+            let folds = grid.folds(row);
+            let cell = |&method: &usize| -> Option<Cell> {
+                let rope = Rope::new(fold_rope(grid, &folds, control)).ok()?;
+                let odds = folds.duel(method, control).ok()?.t_test?.odds(rope);
+                let worse = Chances::new(odds, folds.unit.kind).worse;
+                Some(
+                    percent_cell(1.0 - worse)
+                        .marked(grid.alpha.rejects(worse).then_some(Mark::Bold)),
+                )
+            };
+            (
+                row.dataset.to_owned(),
+                methods.iter().map(|method| cell(method).unwrap_or_default()).collect(),
+            )
+        },
+    );
+    table.explain(Mark::Bold, format!("above {}", confidence(grid.alpha)));
+    table
+}
