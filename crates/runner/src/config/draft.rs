@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use secateur_core::Task;
 use secateur_core::hint::Unknown;
 use secateur_pruning::Method;
+use secateur_stats::{Alpha, Rope};
 
 use super::file::{ConfigFile, VariantTable, read_method};
 use super::learner::LearnerTable;
@@ -78,6 +79,8 @@ impl Draft {
             !file.compare.baselines.as_ref().is_some_and(Vec::is_empty),
             "`baselines` is empty"
         );
+        file.compare.alpha.map(Alpha::new).transpose().context("`alpha`")?;
+        file.compare.rope.map(Rope::new).transpose().context("`rope`")?;
         let config = Config {
             study,
             title: file.title.unwrap_or_else(|| stem.to_owned()),
@@ -94,6 +97,9 @@ impl Draft {
                     .collect::<Result<_>>()?,
                 baselines: file.compare.baselines.unwrap_or_default(),
                 test: file.compare.test.unwrap_or_default(),
+                control: file.compare.control,
+                alpha: file.compare.alpha,
+                rope: file.compare.rope,
             },
             datasets: Vec::new(),
         };
@@ -125,12 +131,16 @@ impl Draft {
         add_implied_methods(&mut config, holds_out, catalogue)?;
         check_methods(&config, tasks, catalogue)?;
 
-        let Compare { methods, baselines, .. } = &mut config.compare;
+        let Compare { methods, baselines, control, .. } = &mut config.compare;
         let labels: Vec<_> = methods.iter().map(|method| method.label.as_str()).collect();
         check_names("method", "label", &labels)?;
         if baselines.is_empty() {
             let bagging = methods.iter().find(|method| method.name == "bagging");
-            baselines.push(bagging.unwrap_or(&methods[0]).label.clone());
+            baselines
+                .push(control.as_ref().unwrap_or(&bagging.unwrap_or(&methods[0]).label).clone());
+        }
+        if let Some(label) = control.as_ref().filter(|label| !labels.contains(&label.as_str())) {
+            return Err(Unknown::new("control", label, &labels).into());
         }
         check_names("baseline", "label", baselines)?;
         match baselines.iter().find(|label| !labels.contains(&label.as_str())) {
@@ -195,6 +205,9 @@ fn idle_keys(file: &ConfigFile, study: StudyKind) -> Vec<&'static str> {
         ),
         ("baselines", file.compare.baselines.is_some()),
         ("test", file.compare.test.is_some()),
+        ("control", file.compare.control.is_some()),
+        ("alpha", file.compare.alpha.is_some()),
+        ("rope", file.compare.rope.is_some()),
     ];
     let idle = keys.into_iter().filter(|&(_, is_set)| is_set && study != StudyKind::Comparison);
     idle.map(|(key, _)| key).collect()

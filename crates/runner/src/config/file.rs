@@ -83,6 +83,9 @@ pub struct CompareTable {
     pub methods: Option<Vec<Spanned<Value>>>,
     pub baselines: Option<Vec<String>>,
     pub test: Option<PairedTest>,
+    pub control: Option<String>,
+    pub alpha: Option<f64>,
+    pub rope: Option<f64>,
 }
 
 /// Reads an entry of `methods`: a name, or a table.
@@ -170,7 +173,8 @@ impl ConfigFile {
     fn over(self, base: Self) -> Self {
         let mut own = inherit!(self, base, extends, study, seed, variants, datasets);
         own.validation = inherit!(own.validation, base.validation, folds, repeats);
-        own.compare = inherit!(own.compare, base.compare, methods, baselines, test);
+        own.compare =
+            inherit!(own.compare, base.compare, methods, baselines, test, control, alpha, rope);
         own.learner = own.learner.over(base.learner);
         own.ensemble = own.ensemble.over(base.ensemble);
         own

@@ -120,6 +120,12 @@ pub struct Compare {
     pub baselines: Vec<String>,
     /// The test that marks the table.
     pub test: PairedTest,
+    /// The label that the effect sizes and the Bayesian tests refer to, if not the first baseline.
+    pub control: Option<String>,
+    /// The significance level, if not 0.05.
+    pub alpha: Option<f64>,
+    /// The region of practical equivalence, if not 5% of an MSE or one point of an error rate.
+    pub rope: Option<f64>,
 }
 
 /// A test of two methods over the folds of one data set.

@@ -243,3 +243,80 @@ fn damaged_or_absent_results_are_refused() {
     fs::remove_file(sandbox.path("all/s/scores.csv")).unwrap();
     assert!(sandbox.fails(&["report", "all/s"]).contains("scores.csv"));
 }
+
+#[test]
+fn the_verdict_says_where_the_tests_disagree() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", PAPER, r#"methods = ["bagging", "ordered", "sdp", "gasen"]"#, &EIGHT);
+    // Both pruners always beat gasen, but sdp by one rank only.
+    let ranked = ["ordered", "sdp", "gasen", "bagging"];
+    rescore(&sandbox, "s", |_, method, _| {
+        1.0 + ranked.iter().position(|&name| name == method).unwrap() as f64
+    });
+    sandbox.ok(&["report", "all"]);
+    let index = sandbox.read("all/index.md");
+    let verdict = "| **Depends on the test**<br>Confirmed by Wilcoxon's across data sets. Partly confirmed by Nemenyi's (for ordered only). |";
+    assert!(line_with(&index, "significantly better than GASEN").ends_with(verdict));
+    assert!(
+        line_with(&index, "| sdp | gasen |").ends_with("| **0.031** |"),
+        "Holm's is over four pairs"
+    );
+    let top: Vec<&str> = index.lines().skip(4).take(2).collect();
+    assert!(top[0].starts_with("- **2011, a pruned ensemble beats the whole one: confirmed.**"));
+    assert!(top[1].contains("Depends on the test: better than GASEN."));
+}
+
+#[test]
+fn comparable_takes_an_interval_within_the_margin() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", PAPER, r#"methods = ["ordered", "sdp", "lasso"]"#, &EIGHT);
+    let cases = [
+        ([0.97, 1.02], "Confirmed"),
+        ([0.7, 1.4], "Inconclusive"),
+        ([1.1, 1.2], "Contradicted"),
+        ([0.8, 0.9], "Exceeded"),
+    ];
+    for (ratios, verdict) in cases {
+        rescore(
+            &sandbox,
+            "s",
+            |dataset, method, _| if method == "lasso" { 1.0 } else { ratios[dataset % 2] },
+        );
+        sandbox.ok(&["report", "all/s"]);
+        let claim = line_with(&sandbox.read("all/s/report.md"), "comparable with lasso");
+        assert!(claim.ends_with(&format!("| **{verdict}** |")), "{claim}");
+    }
+}
+
+#[test]
+fn a_study_takes_a_control_a_level_and_a_rope() {
+    let sandbox = Sandbox::new();
+    let run =
+        |settings: &str, datasets: &[&str]| {
+            study(&sandbox, "s", "", &format!("{METHODS}\n{settings}"), datasets);
+            rescore(&sandbox, "s", |_, method, fold| {
+                if method == "sdp" { 100.0 } else { 108.0 + fold as f64 / 100.0 }
+            });
+            sandbox.ok(&["report", "all/s"]);
+            line_with(&sandbox.read("all/s/tables/bayes.md"), "| ordered |")
+        };
+    assert_eq!(run("", &EIGHT), "| ordered | bagging | 0% | **100%** | 0% |");
+    let worse = run("control = 'sdp'", &EIGHT);
+    assert!(worse.starts_with("| ordered | sdp | 0% |") && worse.ends_with("%** |"), "{worse}");
+    assert!(sandbox.read("all/s/tables/control.md").contains("| **0.016** |"));
+    assert_eq!(
+        run("control = 'sdp'\nrope = 0.1\nalpha = 0.01", &EIGHT),
+        "| ordered | sdp | 0% | **100%** | 0% |"
+    );
+    assert!(sandbox.read("all/s/tables/control.md").contains("| 0.016 |"));
+    assert!(run("control = 'sdp'\nrope = 0.1", &["a"]).contains("| **&gt;99.9%** | &lt;0.1% |"));
+    assert!(sandbox.read("all/s/tables/bayes.md").contains("correlated t-test"));
+
+    let config = sandbox.read("study.toml");
+    for (wrong, cause) in
+        [("control = 'sdb'", "did you mean `sdp`"), ("alpha = 5", "between 0 and 1")]
+    {
+        sandbox.write("study.toml", config.replace("control = 'sdp'", wrong));
+        assert!(sandbox.fails(&["run", "study.toml"]).contains(cause));
+    }
+}

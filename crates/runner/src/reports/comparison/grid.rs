@@ -96,7 +96,8 @@ impl<'a> Grid<'a> {
             baselines.clear();
         }
 
-        let (control, alpha) = (baselines.first().copied(), Alpha::default());
+        let control = compare.control.as_ref().and_then(position).or(baselines.first().copied());
+        let alpha = compare.alpha.map(Alpha::new).transpose()?.unwrap_or_default();
 
         let mut rows = Vec::new();
         for problem in &manifest.problems {
@@ -115,7 +116,7 @@ impl<'a> Grid<'a> {
             baselines,
             control,
             alpha,
-            rope: None,
+            rope: compare.rope,
             rows,
             curves,
             searches,
