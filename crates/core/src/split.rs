@@ -1,10 +1,11 @@
 //! The one way to split rows: into folds, or into two parts.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use rand::seq::SliceRandom;
 
-use crate::{Seed, Target, lowest};
+use crate::{Seed, Target, lowest, pick};
 
 /// Why rows cannot be split as asked.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,6 +29,12 @@ pub struct Split {
 }
 
 impl Split {
+    /// A cross-validation whose folds are given: one split for each distinct number, lowest first.
+    pub fn of_folds(fold_of: &[usize]) -> Vec<Self> {
+        let split = |fold| Self::testing(fold_of.len(), |row| fold_of[row] == fold);
+        distinct(fold_of).into_iter().map(split).collect()
+    }
+
     fn testing(rows: usize, is_test: impl Fn(usize) -> bool) -> Self {
         let (test, train) = (0..rows).partition(|&row| is_test(row));
         Split { train, test }
@@ -43,6 +50,9 @@ pub enum Layout<'a> {
     Stratified(&'a [usize]),
     /// Each row's group: a group's rows stay together.
     Grouped(&'a [usize]),
+    /// Each row's time: test rows are later than training rows, and rows of one time stay together.
+    /// The seed plays no part.
+    Timed(&'a [f64]),
 }
 
 impl<'a> Layout<'a> {
@@ -55,23 +65,53 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// The number of groups if there are any, and otherwise of rows: what a split can part.
+    /// The number of groups or of distinct times, and otherwise of rows: what a split can part.
     pub fn units(self) -> usize {
         match self {
             Self::Plain(rows) => rows,
             Self::Stratified(labels) => labels.len(),
             Self::Grouped(groups) => distinct(groups).len(),
+            Self::Timed(times) => moments(times).len(),
         }
     }
 
     /// The test rows of each fold of a cross-validation, in increasing order.
     ///
     /// Without groups, the folds differ in size by at most one row, in all and in each class.
+    /// With times they are consecutive stretches.
     pub fn deal(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Vec<usize>>, SplitError> {
+        let fold_of = self.fold_of(folds, seed.into())?;
+        let mut dealt = vec![Vec::new(); folds];
+        fold_of.into_iter().enumerate().for_each(|(row, fold)| dealt[fold].push(row));
+        Ok(dealt)
+    }
+
+    /// The splits of a cross-validation whose folds are [dealt](Self::deal) with this seed.
+    ///
+    /// With times there is one more stretch than folds, and each but the first is tested after
+    /// training on those before it.
+    pub fn k_fold(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Split>, SplitError> {
+        match self {
+            Self::Timed(times) if folds >= 2 => {
+                let stretch_of = stretches(times, folds.saturating_add(1))?;
+                let rows = |stretches: Range<usize>| {
+                    (0..times.len()).filter(|&row| stretches.contains(&stretch_of[row])).collect()
+                };
+                let split = |next| Split { train: rows(0..next), test: rows(next..next + 1) };
+                Ok((1..=folds).map(split).collect())
+            }
+            _ => Ok(Split::of_folds(&self.fold_of(folds, seed.into())?)),
+        }
+    }
+
+    fn fold_of(self, folds: usize, seed: Seed) -> Result<Vec<usize>, SplitError> {
         if folds < 2 {
             return Err(SplitError::Folds(folds));
         }
-        let Units { of_row, sizes, mut order } = Units::shuffled(self, folds, seed.into())?;
+        if let Self::Timed(times) = self {
+            return stretches(times, folds);
+        }
+        let Units { of_row, sizes, mut order } = Units::shuffled(self, folds, seed)?;
         let mut fold_of = vec![0; sizes.len()];
         if sizes.len() == of_row.len() {
             order.into_iter().zip((0..folds).cycle()).for_each(|(unit, fold)| fold_of[unit] = fold);
@@ -85,26 +125,17 @@ impl<'a> Layout<'a> {
                 filled[fold_of[unit]] += sizes[unit];
             }
         }
-        let mut dealt = vec![Vec::new(); folds];
-        of_row.into_iter().enumerate().for_each(|(row, unit)| dealt[fold_of[unit]].push(row));
-        Ok(dealt)
-    }
-
-    /// The splits of a cross-validation whose folds are [dealt](Self::deal) with this seed.
-    pub fn k_fold(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Split>, SplitError> {
-        let dealt = self.deal(folds, seed)?;
-        let mut fold_of = vec![0; dealt.iter().map(Vec::len).sum()];
-        for (fold, rows) in dealt.iter().enumerate() {
-            rows.iter().for_each(|&row| fold_of[row] = fold);
-        }
-        let split = |fold| Split::testing(fold_of.len(), |row| fold_of[row] == fold);
-        Ok((0..folds).map(split).collect())
+        Ok(pick(&fold_of, &of_row))
     }
 
     /// One split that tests on about `share` of the rows, and leaves neither side empty.
     pub fn hold_out(self, share: f64, seed: impl Into<Seed>) -> Result<Split, SplitError> {
         if !(share > 0.0 && share < 1.0) {
             return Err(SplitError::Share(share));
+        }
+        if let Self::Timed(times) = self {
+            let first_tested = cuts(times, &[1.0 - share])?[0];
+            return Ok(Split::testing(times.len(), |row| times[row] >= first_tested));
         }
         let Units { of_row, sizes, order } = Units::shuffled(self, 2, seed.into())?;
         // Taking a unit whenever the test side falls behind its share spreads it over the classes.
@@ -159,4 +190,41 @@ fn distinct(groups: &[usize]) -> Vec<usize> {
     distinct.sort_unstable();
     distinct.dedup();
     distinct
+}
+
+/// Each distinct time in order, with the number of earlier rows.
+fn moments(times: &[f64]) -> Vec<(usize, f64)> {
+    let mut sorted = times.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let mut moments = Vec::from_iter(sorted.into_iter().enumerate());
+    moments.dedup_by_key(|&mut (_, time)| time);
+    moments
+}
+
+/// The times that have about these increasing shares of the rows before them. No part is empty.
+fn cuts(times: &[f64], shares: &[f64]) -> Result<Vec<f64>, SplitError> {
+    let (moments, parts) = (moments(times), shares.len() + 1);
+    if moments.len() < parts {
+        return Err(SplitError::TooFew { parts, unit: "distinct times", found: moments.len() });
+    }
+    let mut last = 0;
+    let cut = |(index, share): (usize, &f64)| {
+        let miss = |moment: usize| (moments[moment].0 as f64 - share * times.len() as f64).abs();
+        let latest = moments.len() - (shares.len() - index);
+        last += 1;
+        while last < latest && miss(last + 1) < miss(last) {
+            last += 1;
+        }
+        moments[last].1
+    };
+    Ok(shares.iter().enumerate().map(cut).collect())
+}
+
+/// For each row, which of `parts` consecutive stretches of about equal size it is in.
+fn stretches(times: &[f64], parts: usize) -> Result<Vec<usize>, SplitError> {
+    if times.len() < parts {
+        return Err(SplitError::TooFew { parts, unit: "rows", found: times.len() });
+    }
+    let cuts = cuts(times, &Vec::from_iter((1..parts).map(|part| part as f64 / parts as f64)))?;
+    Ok(times.iter().map(|time| cuts.partition_point(|cut| cut <= time)).collect())
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use secateur_core::split::Layout;
+use secateur_core::split::{Layout, Split};
 
 #[test]
 fn stratified_folds_are_as_even_as_can_be() {
@@ -24,8 +24,45 @@ fn too_few_rows_or_groups_are_named() {
     assert!(message(Layout::Grouped(&[7, 7, 7, 9])).contains("3 groups, but there are 2"));
 }
 
+#[test]
+fn given_folds_are_taken_in_the_order_of_their_numbers() {
+    let tests = Vec::from_iter(Split::of_folds(&[7, 2, 7, 4]).into_iter().map(|split| split.test));
+    assert_eq!(tests, [vec![1], vec![3], vec![0, 2]]);
+}
+
+#[test]
+fn times_are_cut_into_even_stretches() {
+    let times = Vec::from_iter((0..9).rev().map(f64::from));
+    let layout = Layout::Timed(&times);
+    assert_eq!(layout.hold_out(0.2, 1).unwrap().test, [0, 1]);
+    assert_eq!(layout.deal(3, 1).unwrap(), [[6, 7, 8], [3, 4, 5], [0, 1, 2]]);
+    let first = Split { train: vec![6, 7, 8], test: vec![3, 4, 5] };
+    assert_eq!(layout.k_fold(2, 1).unwrap()[0], first);
+    let refusal = Layout::Timed(&[1.0, 1.0, 2.0]).k_fold(2, 1).unwrap_err().to_string();
+    assert!(refusal.contains("3 distinct times, but there are 2"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn no_test_row_is_as_early_as_a_training_row(
+        mut days in prop::collection::vec(0..12u8, 0..80),
+        folds in 2..6u8,
+        share in 0.01..0.99,
+    ) {
+        days.extend(0..=folds);
+        let times = Vec::from_iter(days.into_iter().map(f64::from));
+        let mut splits = Layout::Timed(&times).k_fold(folds.into(), 0).unwrap();
+        splits.push(Layout::Timed(&times).hold_out(share, 0).unwrap());
+        for Split { train, test } in &splits {
+            prop_assert!(!train.is_empty() && !test.is_empty());
+            prop_assert!(test.iter().all(|&a| train.iter().all(|&b| times[a] > times[b])));
+        }
+        for Split { train, test } in &splits[splits.len() - 2..] {
+            prop_assert_eq!(train.len() + test.len(), times.len());
+        }
+    }
 
     #[test]
     fn every_row_is_tested_once_and_groups_stay_whole(
