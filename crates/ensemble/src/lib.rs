@@ -16,6 +16,7 @@
 mod assessment;
 mod cases;
 pub mod dataset;
+pub mod memory;
 mod model;
 mod pipeline;
 pub mod predictions;
