@@ -24,4 +24,4 @@ pub use error::{Error, Place, listed, quoted};
 pub use polars_core as polars;
 pub use read::Options;
 pub use table::Table;
-pub use write::write_atomically;
+pub use write::{remove_drafts, write_atomically, write_hastily};
