@@ -32,7 +32,7 @@ mod tune;
 
 pub use any_model::Bagged;
 pub use builders::{
-    BoostLoss, BoostStop, Boosted, adaboost_r2, bag, bag_watched, bootstrap, single,
+    BoostLoss, BoostStop, Boosted, adaboost_r2, bag, bag_watched, bootstrap, single, single_watched,
 };
 pub use error::Error;
 pub use estimator::{Estimator, Fitted, Response};

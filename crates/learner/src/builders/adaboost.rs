@@ -60,12 +60,13 @@ pub fn adaboost_r2(
     members: usize,
     loss: BoostLoss,
     seed: u64,
+    watch: Watch,
 ) -> Result<Boosted, Error> {
     let Target::Values(targets) = samples.target else {
         return Err(Error::Unsupported { method: "AdaBoost.R2", needs: "a numeric target" });
     };
     check_members(members)?;
-    let trainer = Trainer::new(samples, Watch::default());
+    let trainer = Trainer::new(samples, watch);
     let mut chances = vec![1.0 / targets.len() as f64; targets.len()];
     let mut next_member = |round: usize| -> Result<_, Error> {
         let seed = Seed::new(seed).with("boosting").index(round);

@@ -6,8 +6,18 @@ use crate::{Draws, Error, Learner, Pool, Samples, Seed, Trainer, Watch};
 
 /// One member, trained on every row once.
 pub fn single(learner: &dyn Learner, samples: &Samples, seed: u64) -> Result<Pool, Error> {
+    single_watched(learner, samples, seed, Watch::default())
+}
+
+/// [`single`], which `watch` may cancel.
+pub fn single_watched(
+    learner: &dyn Learner,
+    samples: &Samples,
+    seed: u64,
+    watch: Watch,
+) -> Result<Pool, Error> {
     let draw = |_| (None, Seed::new(seed).with("single"));
-    Trainer::new(samples, Watch::default()).train(learner, Draws { count: 1, draw: &draw })
+    Trainer::new(samples, watch).train(learner, Draws { count: 1, draw: &draw })
 }
 
 /// Bagging (Breiman 1996): `members` members, each trained on a [`bootstrap`] sample of its own.

@@ -5,4 +5,4 @@ mod bagging;
 
 pub use adaboost::{BoostLoss, BoostStop, Boosted, adaboost_r2};
 pub(crate) use bagging::rows_of;
-pub use bagging::{bag, bag_watched, bootstrap, single};
+pub use bagging::{bag, bag_watched, bootstrap, single, single_watched};

@@ -59,7 +59,9 @@ fn boosting_keeps_a_first_member_that_is_perfect_or_weak() {
         [(vec![3.0; 40], BoostStop::PerfectFit), (alternating, BoostStop::WeakMember)]
     {
         let samples = regression(&inputs, &targets);
-        let boosted = adaboost_r2(&network(2, 0.1), &samples, 10, BoostLoss::Linear, 1).unwrap();
+        let boosted =
+            adaboost_r2(&network(2, 0.1), &samples, 10, BoostLoss::Linear, 1, Default::default())
+                .unwrap();
         assert_eq!((boosted.pool.len(), boosted.weights, boosted.stop), (1, vec![1.0], stop));
     }
 }
@@ -69,7 +71,8 @@ fn boosting_improves_on_a_shallow_tree() {
     let (inputs, targets) = Generator::Friedman1.draw(200, 1.0, 1);
     let samples = regression(&inputs, &targets);
     let tree = TreeParams { max_depth: Some(3), ..Default::default() };
-    let boosted = adaboost_r2(&tree, &samples, 20, BoostLoss::Square, 1).unwrap();
+    let boosted =
+        adaboost_r2(&tree, &samples, 20, BoostLoss::Square, 1, Default::default()).unwrap();
     assert_eq!(
         (boosted.pool.len(), boosted.weights.len(), boosted.stop),
         (20, 20, BoostStop::Complete)

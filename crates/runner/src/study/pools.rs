@@ -6,7 +6,9 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use secateur_core::{Seed, Settings, Watch};
 use secateur_ensemble::{Cases, Pipeline};
-use secateur_learner::{BoostStop, Candidate, Pool, adaboost_r2, instruction_set, ncl, single};
+use secateur_learner::{
+    BoostStop, Candidate, Pool, adaboost_r2, instruction_set, ncl, single_watched,
+};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Entry, Key, Shelf, split_line};
@@ -106,11 +108,13 @@ impl Pools<'_> {
                 None => self.bag(chosen, train)?,
             },
             Builder::Single => self.cached(builder, 1, |pools| {
-                Ok(single(learner, &train.samples()?, pools.seed.with("single").get())?.into())
+                let seed = pools.seed.with("single").get();
+                Ok(single_watched(learner, &train.samples()?, seed, pools.watch)?.into())
             })?,
             Builder::Boosting(loss) => self.cached((builder, size), 1, |pools| {
                 let seed = pools.seed.with("boosting").get();
-                let boosted = adaboost_r2(learner, &train.samples()?, size, loss, seed)?;
+                let boosted =
+                    adaboost_r2(learner, &train.samples()?, size, loss, seed, pools.watch)?;
                 let early_stop =
                     (boosted.stop != BoostStop::Complete).then(|| boosted.stop.to_string());
                 let boosting = Some(Boosting { weights: boosted.weights, early_stop });
