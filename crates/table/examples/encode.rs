@@ -15,6 +15,7 @@ fn main() -> Result<(), Error> {
     for input in &encoder.inputs {
         match &input.coding {
             Coding::Number { fill } => println!("{}: numbers, median {fill}", input.name),
+            Coding::Time { kind, .. } => println!("{}: {}", input.name, kind.plural()),
             Coding::Levels { levels, .. } => println!("{}: levels {}", input.name, listed(levels)),
         }
     }

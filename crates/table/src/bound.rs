@@ -8,7 +8,7 @@ use ndarray::Array2;
 
 use crate::number::Notation;
 use crate::table::Names;
-use crate::{Coding, Encoder, Error, Input, Labels, Table, listed, quoted};
+use crate::{Coding, Encoder, Error, Input, Labels, Table, TimeKind, Values, listed, quoted, time};
 
 /// Levels of one column that training did not see. Displays as a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,9 +39,18 @@ impl Encoder {
     pub fn bind<'a>(&'a self, table: &'a Table) -> Result<Bound<'a>, Error> {
         let cells = (self.inputs.iter().zip(self.find_columns(table)?))
             .map(|(input, column)| match &input.coding {
-                &Coding::Number { fill } => Ok(Cells::Numbers(table.numbers(column)?, fill)),
+                &Coding::Number { fill } => Ok(Cells::Numbers(plain_numbers(table, column)?, fill)),
+                &Coding::Time { kind, fill } => Ok(Cells::Numbers(seconds(table, column, kind)?, fill)),
                 Coding::Levels { levels, fill } => {
                     let labels = table.labels(column)?;
+                    if let Some(word) = labels.assumed_missing.iter().find(|word| levels.contains(word)) {
+                        let problem = format!(
+                            "{} is a level of the model and also a word for missing; set --missing to \
+                             that word, or to \"\" if it is the level",
+                            quoted(word)
+                        );
+                        return Err(table.column_error(column, problem));
+                    }
                     let known = match_levels(labels.levels(), levels, table.notation);
                     Ok(Cells::Labels { labels, known, fill: *fill })
                 }
@@ -66,18 +75,51 @@ impl Encoder {
         if absent.is_empty() {
             return Ok(found);
         }
-        Err(table.error(format!("the model needs columns that are missing: {}", listed(absent))))
+        let is_numbered = absent.iter().all(|name| name.parse::<usize>().is_ok());
+        let advice = if is_numbered { "; if the file has no header, set --no-header" } else { "" };
+        Err(table
+            .error(format!("the model needs columns that are missing: {}{advice}", listed(absent))))
     }
 }
 
-/// The index in `known` of each of `levels`. Spreadsheets and pandas respell `01` as `1` or `1.0`
-/// and `true` as `TRUE`, so such a level also matches the only known one of the same value.
+fn plain_numbers(table: &Table, column: usize) -> Result<Cow<'_, [f64]>, Error> {
+    if let Values::Times(kind, _) = table.columns()[column].values {
+        let problem =
+            format!("it holds {}, but the model learned from plain numbers", kind.plural());
+        return Err(table.column_error(column, problem));
+    }
+    table.numbers(column)
+}
+
+fn seconds(table: &Table, column: usize, kind: TimeKind) -> Result<Cow<'_, [f64]>, Error> {
+    if table.columns()[column].values.missing() == table.rows() {
+        return Ok(vec![f64::NAN; table.rows()].into());
+    }
+    match table.times(column)? {
+        (found, seconds) if found == kind => Ok(seconds),
+        (found, _) => {
+            let problem = format!(
+                "it holds {}, but the model learned from {}",
+                found.plural(),
+                kind.plural()
+            );
+            Err(table.column_error(column, problem))
+        }
+    }
+}
+
+/// The index in `known` of each of `levels`. Spreadsheets and pandas respell `01` as `1` or `1.0`,
+/// `true` as `TRUE`, and a date with its midnight. So such a level also matches the only known one
+/// of the same value.
 fn match_levels(levels: &[String], known: &[String], notation: Notation) -> Vec<Option<usize>> {
     let value = |level: &str, notation: Notation| {
         let truth = level.to_ascii_lowercase().parse::<bool>().ok().map(f64::from);
         // Longer codes may differ beyond the digits that a float holds.
         let number = notation.parse(level).filter(|x| x.abs() < 1e15);
-        truth.or(number).map(f64::to_bits)
+        let plain = truth.or(number).map(|value| (None, value));
+        let (kind, value) =
+            plain.or_else(|| time::parse(level, None).map(|(kind, at)| (Some(kind), at)))?;
+        Some((kind, value.to_bits()))
     };
     let by_spelling: HashMap<_, _> = known.iter().zip(0..).collect();
     let mut by_value = HashMap::new();

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
+use crate::TimeKind;
 use crate::text::outline;
 
 /// A named column.
@@ -11,6 +14,22 @@ pub struct Column {
     pub name: String,
     /// The cells.
     pub values: Values,
+    /// Whether pandas stored it as the index of its frame. It then names rows, and is an input
+    /// or a member only on request.
+    pub is_index: bool,
+    /// The numbers as labels, if some are whole and too long for a float.
+    pub(crate) exact: Option<Labels>,
+}
+
+impl Column {
+    pub(crate) fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            values: Values::Numbers(Vec::new()),
+            is_index: false,
+            exact: None,
+        }
+    }
 }
 
 /// The cells of a column, typed from the whole file.
@@ -20,12 +39,14 @@ pub enum Values {
     Numbers(Vec<f64>),
     /// Text, or numbers that were asked for as text.
     Text(Labels),
-    /// Mostly numbers, but not all. Using the column is an error; ignoring it is not.
+    /// Dates or durations in seconds, whatever unit the file has; a missing cell is NaN.
+    Times(TimeKind, Vec<f64>),
+    /// Mostly numbers or times, but not all. Using the column is an error; ignoring it is not.
     Mixed {
         /// The first row that holds something else.
         row: usize,
-        /// What it holds.
-        cell: String,
+        /// What is wrong with it, and what to do.
+        problem: String,
     },
 }
 
@@ -36,6 +57,8 @@ pub struct Labels {
     codes: Vec<u32>,
     /// Whether the file itself says that these are not numbers.
     pub(crate) is_declared: bool,
+    /// Words such as `NA` that were taken for missing, though they might be levels.
+    pub(crate) assumed_missing: Vec<String>,
 }
 
 impl Labels {
@@ -62,8 +85,16 @@ impl Labels {
         Self {
             levels: sorted.into_iter().map(|(_, level, _)| level).collect(),
             codes,
-            is_declared: false,
+            ..Self::default()
         }
+    }
+
+    pub(crate) fn of_cells(cells: impl Iterator<Item = Option<String>>) -> Self {
+        let mut levels = IndexSet::new();
+        let codes =
+            cells.map(|cell| cell.map_or(Self::MISSING, |cell| levels.insert_full(cell).0 as u32));
+        let codes = codes.collect();
+        Self::new(levels.into_iter().collect(), codes)
     }
 
     /// One level for each distinct number; NaN is missing.
@@ -100,6 +131,13 @@ impl Labels {
         (0..self.codes.len()).map(|row| self.code(row))
     }
 
+    /// How many rows hold each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        self.codes().flatten().for_each(|code| counts[code] += 1);
+        counts
+    }
+
     /// A row's cell, or `None` if it is missing.
     pub fn get(&self, row: usize) -> Option<&str> {
         self.code(row).map(|code| self.levels[code].as_str())
@@ -120,10 +158,21 @@ impl Labels {
 }
 
 impl Values {
+    /// Whether the cell of a row is missing.
+    pub fn is_missing(&self, row: usize) -> bool {
+        match self {
+            Self::Numbers(numbers) | Self::Times(_, numbers) => numbers[row].is_nan(),
+            Self::Text(labels) => labels.code(row).is_none(),
+            Self::Mixed { .. } => false,
+        }
+    }
+
     /// How many cells are missing.
     pub fn missing(&self) -> usize {
         match self {
-            Self::Numbers(numbers) => numbers.iter().filter(|x| x.is_nan()).count(),
+            Self::Numbers(numbers) | Self::Times(_, numbers) => {
+                numbers.iter().filter(|x| x.is_nan()).count()
+            }
             Self::Text(labels) => labels.codes().filter(Option::is_none).count(),
             Self::Mixed { .. } => 0,
         }

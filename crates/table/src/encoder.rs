@@ -2,13 +2,19 @@
 
 use ndarray::Array2;
 
-use crate::{Error, Labels, Table, Unseen, Values, limits};
+use crate::{
+    Error, Labels, Options, Reading, SummaryRows, Table, TimeKind, Unseen, Values, limits, number,
+};
 
 /// Turns the columns of a table into a matrix of finite, unscaled numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Encoder {
     /// The columns that it reads, in the order of the matrix.
     pub inputs: Vec<Input>,
+    /// The words for missing, if they were set for the table that it learned from.
+    pub missing: Option<Vec<String>>,
+    /// See [`Options::unitless_times`].
+    pub unitless_times: bool,
 }
 
 /// One column that an [`Encoder`] reads.
@@ -25,6 +31,13 @@ pub struct Input {
 pub enum Coding {
     /// The number itself.
     Number {
+        /// Stands in for a missing cell: the median of the training rows.
+        fill: f64,
+    },
+    /// The seconds of a date or a duration.
+    Time {
+        /// Which of the two.
+        kind: TimeKind,
         /// Stands in for a missing cell: the median of the training rows.
         fill: f64,
     },
@@ -53,11 +66,15 @@ impl Encoder {
         for (index, column) in table.columns().iter().enumerate() {
             let coding = match &column.values {
                 Values::Text(labels) => Coding::of_labels(&labels.select(rows)),
-                _ => Coding::of_numbers(&table.numbers(index)?, rows),
+                Values::Times(kind, seconds) => {
+                    Coding::Time { kind: *kind, fill: fill(seconds, rows) }
+                }
+                _ => Coding::Number { fill: fill(&table.numbers(index)?, rows) },
             };
             inputs.push(Input { name: column.name.clone(), coding });
         }
-        let encoder = Self { inputs };
+        let encoder =
+            Self { inputs, missing: table.reading.missing.clone(), unitless_times: false };
         let width = encoder.width();
         limits::check_size(rows.len(), width.min(limits::INPUTS))
             .map_err(|limit| table.error(limit))?;
@@ -69,6 +86,23 @@ impl Encoder {
             )));
         }
         Ok(encoder)
+    }
+
+    /// How to read a table for it: its own columns, as its own types, with its own words for
+    /// missing, and every row. What `reading` sets comes first.
+    pub fn options(&self, mut reading: Reading) -> Options {
+        reading.missing = reading.missing.or_else(|| self.missing.clone());
+        reading.summary_rows.get_or_insert(SummaryRows::Keep);
+        let levels =
+            self.inputs.iter().filter(|input| matches!(input.coding, Coding::Levels { .. }));
+        Options {
+            reading,
+            text: levels.map(|input| input.name.clone()).collect(),
+            only: Some(self.inputs.iter().map(|input| input.name.clone()).collect()),
+            keep_empty_rows: true,
+            known_summaries: None,
+            unitless_times: self.unitless_times,
+        }
     }
 
     /// The number of columns in the matrix.
@@ -88,25 +122,20 @@ impl Coding {
     /// The number of columns that it makes.
     pub fn width(&self) -> usize {
         match self {
-            Self::Number { .. } => 1,
+            Self::Number { .. } | Self::Time { .. } => 1,
             Self::Levels { levels, .. } => levels.len().saturating_sub(1),
         }
     }
 
-    fn of_numbers(numbers: &[f64], rows: &[usize]) -> Self {
-        let mut known: Vec<_> = rows.iter().map(|&r| numbers[r]).filter(|x| !x.is_nan()).collect();
-        if known.is_empty() {
-            return Self::Number { fill: 0.0 };
-        }
-        let count = known.len();
-        let mut nth = |n| *known.select_nth_unstable_by(n, f64::total_cmp).1;
-        Self::Number { fill: nth((count - 1) / 2).midpoint(nth(count / 2)) }
-    }
-
     fn of_labels(labels: &Labels) -> Self {
-        let mut counts = vec![0_usize; labels.levels().len()];
-        labels.codes().flatten().for_each(|code| counts[code] += 1);
+        let counts = labels.counts();
         let fill = (0..counts.len()).rev().max_by_key(|&code| counts[code]).unwrap_or(0);
         Self::Levels { levels: labels.levels().to_vec(), fill }
     }
+}
+
+/// The median of the given rows, or 0 if all are missing.
+fn fill(numbers: &[f64], rows: &[usize]) -> f64 {
+    let known: Vec<_> = rows.iter().map(|&row| numbers[row]).filter(|x| !x.is_nan()).collect();
+    if known.is_empty() { 0.0 } else { number::median(known) }
 }

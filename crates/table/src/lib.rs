@@ -9,19 +9,24 @@ mod column;
 mod encoder;
 mod error;
 pub mod limits;
+mod missing;
 mod number;
+mod options;
 mod read;
 mod table;
 mod text;
+mod time;
 mod write;
 
 pub use bound::{Bound, Unseen};
 pub use column::{Column, Labels, Values};
 pub use encoder::{Coding, Encoded, Encoder, Input};
 pub use error::{Error, Place, listed, quoted};
+pub use options::{DateOrder, Decimal, Options, Quotes, Reading, Separator, SummaryRows};
 /// The version of polars whose `DataFrame` converts into a [`Table`].
 #[cfg(feature = "frame")]
 pub use polars_core as polars;
-pub use read::Options;
+pub use read::{Data, is_decoding, parts};
 pub use table::Table;
+pub use time::TimeKind;
 pub use write::{remove_drafts, write_atomically, write_hastily};

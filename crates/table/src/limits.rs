@@ -8,6 +8,8 @@ pub const COLUMNS: usize = 100_000;
 pub const CELLS: usize = 2_000_000_000;
 /// Bytes in one row of a text file.
 pub const ROW_BYTES: usize = 64 << 20;
+/// Bytes in a gzip file once unpacked, which are held in memory.
+pub const UNPACKED_BYTES: u64 = 8 << 30;
 /// Model inputs, once categorical columns are coded.
 pub const INPUTS: usize = 20_000;
 

@@ -1,24 +1,39 @@
-//! Numbers and missing values as files spell them.
+//! Numbers as files spell them.
+
+use std::collections::HashSet;
+
+use crate::Decimal;
 
 /// How a file writes numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Notation {
-    /// Whether the decimal mark is a comma and not a point.
-    pub decimal_comma: bool,
-    /// Whether some cell shows that. Until one does, the other mark cannot be taken to group
+    /// The decimal mark. Where it is not known, only numbers without any mark can be read.
+    mark: Option<Decimal>,
+    /// Whether some cell shows it. Until one does, the other mark cannot be taken to group
     /// thousands, since `1,234` has two readings.
-    pub proved: bool,
+    proved: bool,
+}
+
+impl From<Decimal> for Notation {
+    fn from(mark: Decimal) -> Self {
+        Self { mark: Some(mark), proved: true }
+    }
 }
 
 impl Notation {
-    pub const PLAIN: Self = Self { decimal_comma: false, proved: false };
-    pub const POINT: Self = Self { decimal_comma: false, proved: true };
-    pub const COMMA: Self = Self { decimal_comma: true, proved: true };
+    pub const UNKNOWN: Self = Self { mark: None, proved: false };
+    pub const PLAIN: Self = Self { mark: Some(Decimal::Point), proved: false };
+    pub const POINT: Self = Self { mark: Some(Decimal::Point), proved: true };
+    pub const COMMA: Self = Self { mark: Some(Decimal::Comma), proved: true };
 
     /// The value of a trimmed cell, if it is a number.
     #[inline]
     pub fn parse(self, cell: &str) -> Option<f64> {
-        let plain = if self.decimal_comma { parse_with_comma(cell) } else { cell.parse().ok() };
+        let plain = match self.mark {
+            Some(Decimal::Comma) => parse_with_comma(cell),
+            None if cell.contains(['.', ',']) => return None,
+            Some(Decimal::Point) | None => cell.parse().ok(),
+        };
         match plain {
             Some(number) => (!number.is_nan()).then_some(number),
             None => self.parse_formatted(cell),
@@ -35,7 +50,7 @@ impl Notation {
         let percentage = unsigned.strip_suffix('%');
         let digits = percentage.unwrap_or(unsigned).trim_matches(is_ornament);
 
-        let (mark, other) = if self.decimal_comma { (',', '.') } else { ('.', ',') };
+        let (mark, other) = if self.mark == Some(Decimal::Comma) { (',', '.') } else { ('.', ',') };
         if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
             return None;
         }
@@ -99,21 +114,27 @@ pub(crate) fn looks_like_number(cell: &str) -> bool {
     Notation::POINT.parse(cell).or_else(|| Notation::COMMA.parse(cell)).is_some()
 }
 
-/// Whether most cells are numbers, of `numbers` known ones and others given by their level.
-pub(crate) fn are_mostly_numbers<'a>(
-    numbers: usize,
-    levels: impl IntoIterator<Item = &'a String>,
-    codes: impl Iterator<Item = usize>,
-) -> bool {
-    let votes: Vec<_> =
-        levels.into_iter().map(|l| if looks_like_number(l) { 1 } else { -1 }).collect();
-    numbers as i64 + codes.map(|code| votes[code]).sum::<i64>() > 0
+/// Whether a column is one of numbers with something else among them: most of its cells are
+/// numbers, or most of its distinct cells are, as where a dash fills many rows. It holds the
+/// `parsed` numbers, and `levels` that each fill so many rows.
+pub(crate) fn prevail<'a>(parsed: &[f64], levels: impl Iterator<Item = (&'a str, usize)>) -> bool {
+    let parsed = || parsed.iter().filter(|x| !x.is_nan());
+    let (mut lead, mut distinct_lead) = (parsed().count() as i64, 0);
+    for (level, rows) in levels {
+        let vote = if looks_like_number(level) { 1 } else { -1 };
+        lead += vote * rows as i64;
+        distinct_lead += vote;
+    }
+    let mut seen = HashSet::new();
+    let mut distinct = parsed().filter(|x| seen.insert(x.to_bits()));
+    lead > 0 || distinct_lead > 0 || distinct.nth(distinct_lead.unsigned_abs() as usize).is_some()
 }
 
-/// Whether a trimmed cell marks a missing value.
-pub(crate) fn is_missing(cell: &str) -> bool {
-    const MARKERS: [&str; 9] = ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "-NaN", "null"];
-    MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(cell))
+/// The median of numbers, or NaN of none.
+pub(crate) fn median(mut numbers: Vec<f64>) -> f64 {
+    let count = numbers.len();
+    let mut nth = |n| *numbers.select_nth_unstable_by(n, f64::total_cmp).1;
+    if count == 0 { f64::NAN } else { nth((count - 1) / 2).midpoint(nth(count / 2)) }
 }
 
 /// Why `cell` was not read as a number, and what to do.
@@ -121,10 +142,11 @@ pub(crate) fn complaint(cell: &str) -> String {
     let text = crate::quoted(cell);
     if looks_like_number(cell) {
         format!(
-            "the rest of the file does not bear out a decimal mark for {text}; save it with \
-             commas between cells, decimal points and no thousands separators"
+            "the file does not bear out a decimal mark for {text}; set --decimal to point or to comma"
         )
     } else {
-        format!("{text} is not a number; correct it, or leave the cell empty if it is unknown")
+        format!(
+            "{text} is not a number; correct it, or name it in --missing if it marks an unknown value"
+        )
     }
 }

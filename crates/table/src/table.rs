@@ -8,7 +8,8 @@ use ndarray::{Array2, aview1};
 
 use crate::number::{self, Notation};
 use crate::text::composed;
-use crate::{Column, Error, Labels, Place, Values, listed, quoted};
+use crate::time::{self, Times};
+use crate::{Column, Error, Labels, Place, Reading, TimeKind, Values, listed, quoted};
 
 /// Typed columns of equal length, with the file and the line that each row came from.
 ///
@@ -21,6 +22,7 @@ pub struct Table {
     pub(crate) positions: Vec<usize>,
     pub(crate) place: fn(usize) -> Place,
     pub(crate) notation: Notation,
+    pub(crate) reading: Reading,
     pub(crate) notes: Vec<String>,
 }
 
@@ -72,12 +74,19 @@ impl Table {
         })
     }
 
-    /// A column as finite numbers, with NaN where a cell is missing.
+    /// A column as finite numbers, with NaN where a cell is missing. Durations are seconds, and
+    /// dates are an error.
     pub fn numbers(&self, column: usize) -> Result<Cow<'_, [f64]>, Error> {
         let not_a_number = |row, cell| self.cell_error(row, column, number::complaint(cell));
         let numbers = match &self.columns[column].values {
-            Values::Numbers(numbers) => Cow::from(numbers),
-            Values::Mixed { row, cell } => return Err(not_a_number(*row, cell)),
+            Values::Numbers(numbers) | Values::Times(TimeKind::Duration, numbers) => {
+                Cow::from(numbers)
+            }
+            Values::Times(TimeKind::Date, _) => {
+                return Err(self.column_error(column, "it holds dates, where numbers are needed"));
+            }
+            Values::Mixed { row, problem } => return Err(self.cell_error(*row, column, problem)),
+            Values::Text(labels) if are_clocks(labels) => self.times(column)?.1,
             Values::Text(labels) => {
                 let levels = labels.levels();
                 let parsed: Vec<_> = levels.iter().map(|cell| self.notation.parse(cell)).collect();
@@ -98,28 +107,58 @@ impl Table {
         }
     }
 
+    /// A column as dates or durations, even if it was asked for as text: its seconds, with NaN
+    /// where a cell is missing.
+    pub fn times(&self, column: usize) -> Result<(TimeKind, Cow<'_, [f64]>), Error> {
+        let times = match &self.columns[column].values {
+            Values::Times(kind, seconds) => return Ok((*kind, seconds.into())),
+            Values::Mixed { row, problem } => Times::Unclear(*row, problem.clone()),
+            Values::Text(labels) => Times::of(labels, self.reading.date_order),
+            Values::Numbers(_) => Times::No,
+        };
+        match times {
+            Times::All(kind, seconds) => Ok((kind, seconds.into())),
+            Times::Unclear(row, problem) => Err(self.cell_error(row, column, problem)),
+            Times::No => Err(self.column_error(
+                column,
+                "it holds no dates or durations; write them as 2024-12-31 or as 36:30:00",
+            )),
+        }
+    }
+
     /// A column as labels. Numbers lose their spelling (`01` is `1`) unless the column was named
     /// in [`Options::text`](crate::Options::text).
     pub fn labels(&self, column: usize) -> Result<Cow<'_, Labels>, Error> {
-        match &self.columns[column].values {
-            Values::Text(labels) => Ok(Cow::Borrowed(labels)),
+        match &self.columns[column] {
+            Column { values: Values::Text(labels), .. } | Column { exact: Some(labels), .. } => {
+                Ok(Cow::Borrowed(labels))
+            }
+            Column { values: Values::Times(kind, seconds), .. } => {
+                let spell = |&seconds: &f64| (!seconds.is_nan()).then(|| kind.spell(seconds));
+                Ok(Cow::Owned(Labels::of_cells(seconds.iter().map(spell))))
+            }
             _ => Ok(Cow::Owned(Labels::from_numbers(&self.numbers(column)?))),
         }
     }
 
-    /// Whether more than half of the filled cells of a column are numbers, even if it was asked
-    /// for as text. Never so where the file declares the column as text.
+    /// Whether most cells of a column, or most distinct ones, are numbers or durations, even if it
+    /// was asked for as text. Never so where the file declares the column as text.
     pub fn is_mostly_numbers(&self, column: usize) -> bool {
-        let Values::Text(labels) = &self.columns[column].values else {
-            return true;
-        };
-        !labels.is_declared
-            && number::are_mostly_numbers(0, labels.levels(), labels.codes().flatten())
+        match &self.columns[column].values {
+            Values::Numbers(_) | Values::Mixed { .. } => true,
+            Values::Times(kind, _) => *kind == TimeKind::Duration,
+            Values::Text(labels) => {
+                let levels = labels.levels().iter().map(String::as_str).zip(labels.counts());
+                !labels.is_declared && (number::prevail(&[], levels) || are_clocks(labels))
+            }
+        }
     }
 
-    /// Makes [`Values::Numbers`] of a column, if it holds nothing else.
+    /// Makes [`Values::Numbers`] of a column, if it holds nothing else. Times stay times.
     pub fn convert_to_numbers(&mut self, column: usize) -> Result<(), Error> {
-        self.columns[column].values = Values::Numbers(self.numbers(column)?.into_owned());
+        if !matches!(self.columns[column].values, Values::Times(..)) {
+            self.columns[column].values = Values::Numbers(self.numbers(column)?.into_owned());
+        }
         Ok(())
     }
 
@@ -160,6 +199,7 @@ impl Table {
             columns: vec![self.columns[column].clone()],
             row_names: None,
             positions: self.positions.clone(),
+            reading: self.reading.clone(),
             notes: Vec::new(),
             ..*self
         }
@@ -179,8 +219,11 @@ impl Table {
             self.numbers(column)?;
         }
         for column in self.columns.iter_mut().chain(&mut self.row_names) {
+            column.exact = column.exact.as_ref().map(|labels| labels.select(rows));
             match &mut column.values {
-                Values::Numbers(numbers) => *numbers = rows.iter().map(|&r| numbers[r]).collect(),
+                Values::Numbers(numbers) | Values::Times(_, numbers) => {
+                    *numbers = rows.iter().map(|&row| numbers[row]).collect();
+                }
                 Values::Text(labels) => *labels = labels.select(rows),
                 Values::Mixed { .. } => {}
             }
@@ -205,6 +248,19 @@ impl Table {
     }
 }
 
+/// Whether text is durations such as `01:30:00`.
+fn are_clocks(labels: &Labels) -> bool {
+    let is_clock = |level: &String| {
+        level.contains(':') && matches!(time::parse(level, None), Some((TimeKind::Duration, _)))
+    };
+    !labels.levels().is_empty() && labels.levels().iter().all(is_clock)
+}
+
+/// A name without its case, and without the `#` that marks a header as a comment.
+fn folded(name: &str) -> String {
+    name.trim_start_matches(['#', ' ']).to_lowercase()
+}
+
 /// Finds names as [`Table::find`] does, each in constant time.
 pub(crate) struct Names<'a> {
     exact: HashMap<&'a str, usize>,
@@ -217,16 +273,13 @@ impl<'a> Names<'a> {
         let (mut exact, mut recased) = (HashMap::new(), HashMap::new());
         for (index, name) in names.into_iter().enumerate() {
             exact.entry(name.as_str()).or_insert(index);
-            recased
-                .entry(name.to_lowercase())
-                .and_modify(|only| *only = None)
-                .or_insert(Some(index));
+            recased.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(index));
         }
         Self { exact, recased }
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = &*composed(name.trim());
-        self.exact.get(name).copied().or_else(|| *self.recased.get(&name.to_lowercase())?)
+        self.exact.get(name).copied().or_else(|| *self.recased.get(&folded(name))?)
     }
 }

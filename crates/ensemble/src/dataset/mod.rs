@@ -2,14 +2,13 @@
 
 mod screening;
 pub(crate) mod target;
-mod totals;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use secateur_core::split::Layout;
 use secateur_core::{Task, Truth};
-use secateur_table::{Options, Place, Table, Values, listed, quoted};
+use secateur_table::{Options, Reading, Table, Values, listed, quoted};
 
 pub use screening::{Reason, SetAside};
 
@@ -31,6 +30,8 @@ pub struct Roles {
     pub drop: Vec<String>,
     /// A column whose equal rows stay together in every split; an input only if also named as one.
     pub group: Option<String>,
+    /// How to read the file.
+    pub reading: Reading,
 }
 
 impl Roles {
@@ -53,8 +54,6 @@ pub struct Dataset {
     pub groups: Option<Vec<usize>>,
     /// How many rows were left out for want of a target.
     pub rows_without_target: usize,
-    /// The last row, if it was left out because it holds the totals of the others.
-    pub totals: Option<Place>,
     /// Why this task was assumed, if the user named none and the target suits either.
     pub assumed: Option<String>,
     /// Columns that were left out though the user did not ask for it.
@@ -65,7 +64,11 @@ impl Dataset {
     /// Reads a file and gives its columns their roles.
     pub fn read(path: &Path, roles: &Roles) -> Result<Self> {
         let text = roles.categorical.iter().chain(&roles.group).chain([&roles.target]);
-        let options = Options { text: text.cloned().collect(), ..Options::default() };
+        let options = Options {
+            text: text.cloned().collect(),
+            reading: roles.reading.clone(),
+            ..Options::default()
+        };
         Self::new(Table::read_with(path, &options)?, roles)
     }
 
@@ -77,14 +80,11 @@ impl Dataset {
         }
         let target_name = table.columns()[named.target].name.clone();
         let cells = table.labels(named.target)?;
-        let has_totals = totals::ends_in_totals(&table, named.target);
-        let count = table.rows() - usize::from(has_totals);
-        let totals = has_totals.then(|| table.place(count));
-        let rows: Vec<_> = (0..count).filter(|&row| cells.code(row).is_some()).collect();
+        let rows: Vec<_> = (0..table.rows()).filter(|&row| cells.code(row).is_some()).collect();
         if rows.is_empty() {
             bail!(table.column_error(named.target, "no row has a value for the target"));
         }
-        let rows_without_target = count - rows.len();
+        let rows_without_target = table.rows() - rows.len();
         let (target, assumed) = target::read(&table, named.target, &rows, named.task)?;
         let groups = named.group.map(|group| read_groups(&table, group, &rows)).transpose()?;
 
@@ -94,16 +94,7 @@ impl Dataset {
             table.keep_rows(&rows)?;
         }
         let inputs = table;
-        Ok(Self {
-            inputs,
-            target_name,
-            target,
-            groups,
-            rows_without_target,
-            totals,
-            assumed,
-            set_aside,
-        })
+        Ok(Self { inputs, target_name, target, groups, rows_without_target, assumed, set_aside })
     }
 
     /// The number of rows.
@@ -154,7 +145,6 @@ impl Dataset {
                 quoted(&self.target_name)
             ));
         }
-        notes.extend(self.totals.map(|place| format!("{place} is left out: it holds totals")));
         for column in self.inputs.columns() {
             if let Values::Text(labels) = &column.values
                 && let Some([a, b]) = labels.lookalikes().map(|pair| pair.map(quoted))

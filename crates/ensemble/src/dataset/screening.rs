@@ -28,6 +28,8 @@ pub enum Reason {
     Empty,
     /// It counts the rows, or is called an identifier and hardly repeats.
     Identifier,
+    /// Pandas stored it as the index of its frame.
+    Index,
     /// It is text with this many distinct values, too many to learn from.
     Text(usize),
 }
@@ -39,9 +41,13 @@ impl fmt::Display for Reason {
             Self::Identifier => {
                 write!(f, "it looks like an identifier; name it as numeric to use it")
             }
+            Self::Index => write!(
+                f,
+                "it is the index of a pandas frame; name it as numeric or categorical to use it"
+            ),
             Self::Text(levels) => write!(
                 f,
-                "its {levels} distinct values look like identifiers, dates or free text; name it \
+                "its {levels} distinct values look like identifiers or free text; name it \
                  as categorical to use it"
             ),
         }
@@ -67,7 +73,7 @@ pub(super) fn choose_inputs(table: &Table, named: &Named) -> Result<(Vec<usize>,
                 continue;
             }
         }
-        if !matches!(column.values, Values::Text(_)) {
+        if !matches!(column.values, Values::Text(_) | Values::Times(..)) {
             if named.categorical.contains(&index) {
                 bail!(table.column_error(index, "it is named as categorical, so give it as text"));
             }
@@ -89,6 +95,7 @@ fn screen(column: &Column, is_first: bool, rows: usize) -> Option<Reason> {
     let filled = rows - column.values.missing();
     match &column.values {
         _ if filled == 0 => Some(Reason::Empty),
+        _ if column.is_index => Some(Reason::Index),
         Values::Text(labels) => {
             let levels = labels.levels().len();
             let hardly_repeats = levels >= FEWEST_IDENTIFIERS && 2 * levels > filled;
@@ -102,7 +109,7 @@ fn screen(column: &Column, is_first: bool, rows: usize) -> Option<Reason> {
                 && 2 * Labels::from_numbers(numbers).levels().len() > rows;
             ((is_first && counts_rows) || identifies).then_some(Reason::Identifier)
         }
-        Values::Numbers(_) | Values::Mixed { .. } => None,
+        Values::Numbers(_) | Values::Times(..) | Values::Mixed { .. } => None,
     }
 }
 

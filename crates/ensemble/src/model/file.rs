@@ -13,7 +13,7 @@ use super::Model;
 use super::header::Header;
 
 const MAGIC: &[u8; 8] = b"SECATEUR";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const CHECKSUM_BYTES: usize = 32;
 const DAMAGED: &str = "the model file is damaged; copy it or fit it again";
 
@@ -40,19 +40,21 @@ impl Model {
             "the model file has format version {version}, which is newer than this program \
              (version {VERSION}); upgrade Secateur"
         );
-        ensure!(version == VERSION, DAMAGED);
+        ensure!(version > 0, DAMAGED);
         let (body, checksum) = rest.split_last_chunk::<CHECKSUM_BYTES>().context(DAMAGED)?;
         let is_intact = Sha256::digest(&bytes[..bytes.len() - CHECKSUM_BYTES])[..] == checksum[..];
         ensure!(is_intact, "{DAMAGED}: its checksum does not match");
-        Self::from_body(body).context(DAMAGED)
+        Self::from_body(body, version).context(DAMAGED)
     }
 
-    fn from_body(body: &[u8]) -> Result<Self> {
+    fn from_body(body: &[u8], version: u32) -> Result<Self> {
         let parts = body.split_first_chunk().and_then(|(length, rest)| {
             rest.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)
         });
         let (header, members) = parts.context("the header is cut short")?;
-        serde_json::from_slice::<Header>(header)?.into_model(&Pool::from_bytes(members)?)
+        let mut header: Header = serde_json::from_slice(header)?;
+        header.unitless_times |= version == 1;
+        header.into_model(&Pool::from_bytes(members)?)
     }
 
     /// Writes the model file in one step, and gives its size in bytes.

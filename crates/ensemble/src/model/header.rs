@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use secateur_core::Classes;
 use secateur_learner::Pool;
 use secateur_pruning::{Rule, Selection};
-use secateur_table::{Coding, Encoder, Input, quoted};
+use secateur_table::{Coding, Encoder, Input, TimeKind, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
@@ -17,6 +17,10 @@ pub(super) struct Header {
     target: String,
     classes: Option<Vec<String>>,
     inputs: Vec<StoredInput>,
+    #[serde(default)]
+    missing: Option<Vec<String>>,
+    #[serde(default)]
+    pub unitless_times: bool,
     rule: StoredRule,
     weights: Vec<f64>,
     intercept: f64,
@@ -26,6 +30,8 @@ pub(super) struct Header {
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum StoredInput {
     Number { name: String, fill: f64 },
+    Date { name: String, fill: f64 },
+    Duration { name: String, fill: f64 },
     Levels { name: String, levels: Vec<String>, fill: usize },
 }
 
@@ -42,12 +48,16 @@ impl Header {
     pub fn of(model: &Model) -> Self {
         let store = |Input { name, coding }| match coding {
             Coding::Number { fill } => StoredInput::Number { name, fill },
+            Coding::Time { kind: TimeKind::Date, fill } => StoredInput::Date { name, fill },
+            Coding::Time { kind: TimeKind::Duration, fill } => StoredInput::Duration { name, fill },
             Coding::Levels { levels, fill } => StoredInput::Levels { name, levels, fill },
         };
         Self {
             target: model.target.clone(),
             classes: model.classes().map(|classes| classes.names().into()),
             inputs: model.encoder.inputs.iter().cloned().map(store).collect(),
+            missing: model.encoder.missing.clone(),
+            unitless_times: model.encoder.unitless_times,
             rule: match model.selection.rule {
                 Rule::Sum => StoredRule::Sum,
                 Rule::WeightedMedian => StoredRule::WeightedMedian,
@@ -75,7 +85,7 @@ impl Header {
         Model::new(
             self.target,
             self.classes.map(Classes::named),
-            Encoder { inputs },
+            Encoder { inputs, missing: self.missing, unitless_times: self.unitless_times },
             pool,
             &selection,
         )
@@ -86,6 +96,12 @@ impl StoredInput {
     fn check(self) -> Result<Input> {
         Ok(match self {
             Self::Number { name, fill } => Input { name, coding: Coding::Number { fill } },
+            Self::Date { name, fill } => {
+                Input { name, coding: Coding::Time { kind: TimeKind::Date, fill } }
+            }
+            Self::Duration { name, fill } => {
+                Input { name, coding: Coding::Time { kind: TimeKind::Duration, fill } }
+            }
             Self::Levels { name, levels, fill } => {
                 ensure!(fill < levels.len().max(1), "{} has no level {fill}", quoted(&name));
                 Input { name, coding: Coding::Levels { levels, fill } }

@@ -8,7 +8,7 @@ use ndarray::ArrayView2;
 use secateur_core::Classes;
 use secateur_learner::Pool;
 use secateur_pruning::{Combined, Predictions, Selection, Task};
-use secateur_table::{Coding, Encoder, Options};
+use secateur_table::Encoder;
 
 /// All that is needed to predict from a table.
 #[derive(Clone, Debug)]
@@ -55,17 +55,6 @@ impl Model {
     /// The number of members.
     pub fn members(&self) -> usize {
         self.pool.len()
-    }
-
-    /// How to read a table for this model: its own columns, as its own types, and every row.
-    pub fn reading_options(&self) -> Options {
-        let inputs = self.encoder.inputs.iter();
-        let levels = inputs.clone().filter(|input| matches!(input.coding, Coding::Levels { .. }));
-        Options {
-            text: levels.map(|input| input.name.clone()).collect(),
-            only: Some(inputs.map(|input| input.name.clone()).collect()),
-            keep_empty_rows: true,
-        }
     }
 
     /// A prediction for each row of encoded inputs.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use secateur_pruning::Task;
-use secateur_table::{Column, Options, Table, Values};
+use secateur_table::{Column, Options, Reading, Table, Values};
 
 /// Where an ensemble's predictions and their target are.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct PredictionFiles {
     pub task: Option<Task>,
     /// Columns that are not members.
     pub drop: Vec<String>,
+    /// How to read the files.
+    pub reading: Reading,
 }
 
 impl PredictionFiles {
@@ -32,6 +34,7 @@ impl PredictionFiles {
         // In a file of its own an empty row is a missing target, and skipping it would shift the rest.
         let mut options = Options {
             text: Vec::from_iter(self.target.clone()),
+            reading: self.reading.clone(),
             keep_empty_rows: self.truth.is_some(),
             ..Options::default()
         };
@@ -47,6 +50,7 @@ impl PredictionFiles {
         notes.extend_from_slice(table.notes());
         let mut left_out =
             self.drop.iter().map(|name| table.index(name)).collect::<Result<Vec<_>, _>>()?;
+        left_out.extend((0..table.columns().len()).filter(|&c| table.columns()[c].is_index));
 
         let mut truth = if let Some(path) = &self.truth {
             let other = Table::read_with(path, &options)?;

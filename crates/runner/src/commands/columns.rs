@@ -1,8 +1,10 @@
 //! The options that give a table's columns their roles.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use secateur_core::Task;
 use secateur_ensemble::Roles;
+
+use super::reading;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -25,16 +27,17 @@ pub struct Args {
     /// A column whose equal rows stay together in every split; an input only if also named as one
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    #[command(flatten)]
+    reading: reading::Args,
 }
 
 impl From<Args> for Roles {
-    fn from(Args { target, task, categorical, numeric, drop, group }: Args) -> Self {
-        Self { target, task, categorical, numeric, drop, group }
+    fn from(Args { target, task, categorical, numeric, drop, group, reading }: Args) -> Self {
+        Self { target, task, categorical, numeric, drop, group, reading: reading.into() }
     }
 }
 
 /// Parses a `--task` option.
 pub fn task_parser() -> impl TypedValueParser<Value = Task> {
-    PossibleValuesParser::new(["regression", "classification"])
-        .try_map(|name| serde_json::from_value(name.into()))
+    reading::one_of(&["regression", "classification"])
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use secateur_table::{Table, write_atomically};
+use secateur_table::{Reading, Table, write_atomically};
 
 use super::destination;
 use crate::compare::{Comparison, Options, Scale, read_table};
@@ -82,6 +82,9 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long, help_heading = "Output")]
     json: bool,
+
+    #[command(flatten)]
+    reading: super::reading::Args,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -130,7 +133,11 @@ pub fn run(args: Args) -> Result<()> {
         alpha: args.alpha,
         rope: args.rope,
     };
-    let file = read_table(|reading| Table::read_with(&args.scores, reading))?;
+    let reading = Reading::from(args.reading);
+    let file = read_table(|wanted| {
+        let wanted = secateur_table::Options { reading: reading.clone(), ..wanted.clone() };
+        Table::read_with(&args.scores, &wanted)
+    })?;
     let comparison = Comparison::new(&file, &options)?;
     comparison.notes.iter().for_each(note);
     comparison.warnings.iter().for_each(warn);

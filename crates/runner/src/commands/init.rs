@@ -21,7 +21,7 @@ const TESTED_ROWS: usize = 1_000;
   secateur init datasets/servo.csv --target rise_time > servo.toml
   secateur run servo.toml")]
 pub struct Args {
-    /// The table: CSV, TSV, xlsx, Parquet, ARFF or npy
+    /// The table: CSV, TSV, xlsx, Parquet, Arrow, ARFF or npy
     data: PathBuf,
     #[command(flatten)]
     roles: columns::Args,
@@ -91,7 +91,7 @@ categorical = {}  # codes that are written as numbers
 numeric = {}  # numbers that look like identifiers
 drop = {}  # columns to leave out
 {group}  # keeps rows with equal values in one fold
-",
+{}",
         text(name),
         text(path),
         text(&dataset.target_name),
@@ -99,6 +99,7 @@ drop = {}  # columns to leave out
         list(&roles.categorical),
         list(&roles.numeric),
         list(&roles.drop),
+        toml::to_string(&roles.reading)?,
     ))
 }
 
@@ -110,6 +111,12 @@ fn reading(dataset: &Dataset) -> String {
         let mut kind = match &column.values {
             Values::Text(labels) => format!("categorical; {}", listed(labels.levels())),
             Values::Numbers(numbers) => format!("numeric; {}", range(numbers)),
+            Values::Times(kind, seconds) => {
+                let end = |pick: fn(f64, f64) -> f64| {
+                    kind.spell(seconds.iter().copied().fold(f64::NAN, pick))
+                };
+                format!("{}; from {} to {}", kind.plural(), end(f64::min), end(f64::max))
+            }
             Values::Mixed { .. } => unreachable!("a data set has no such input"),
         };
         if let missing @ 1.. = column.values.missing() {

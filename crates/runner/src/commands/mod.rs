@@ -9,6 +9,7 @@ mod init;
 mod method;
 mod predict;
 mod prune;
+mod reading;
 mod report;
 mod run;
 

@@ -9,7 +9,7 @@ use secateur_core::Classes;
 use secateur_ensemble::Model;
 use secateur_pruning::Combined;
 use secateur_report::spreadsheet::escape;
-use secateur_table::{Bound, Table, Values, quoted, write_atomically};
+use secateur_table::{Bound, Table, quoted, write_atomically};
 
 use super::destination;
 use crate::progress::{note, warn};
@@ -29,11 +29,13 @@ const BLOCK_CELLS: usize = 1 << 16;
 pub struct Args {
     /// The model file
     model: PathBuf,
-    /// The rows to predict: CSV, TSV, xlsx, Parquet, ARFF or npy
+    /// The rows to predict: CSV, TSV, xlsx, Parquet, Arrow, ARFF or npy
     data: PathBuf,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: super::reading::Args,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -41,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
         destination::check(output, &[&args.model, &args.data])?;
     }
     let model = Model::load(&args.model)?;
-    let table = Table::read_with(&args.data, &model.reading_options())?;
+    let table = Table::read_with(&args.data, &model.encoder().options(args.reading.into()))?;
     let inputs = model.encoder().bind(&table)?;
     let rows: Vec<_> = (0..table.rows()).collect();
     table.notes().iter().for_each(|text| note(format_args!("note: {text}")));
@@ -75,13 +77,7 @@ fn warn_of_missing_cells(table: &Table) {
         first.collect::<Vec<_>>().join(", "),
         if counts.len() > 5 { ", and more in other columns" } else { "" }
     ));
-    let is_empty = |&row: &usize| {
-        columns.iter().all(|column| match &column.values {
-            Values::Numbers(numbers) => numbers[row].is_nan(),
-            Values::Text(labels) => labels.code(row).is_none(),
-            Values::Mixed { .. } => false,
-        })
-    };
+    let is_empty = |&row: &usize| columns.iter().all(|column| column.values.is_missing(row));
     let mut empty = (0..table.rows()).filter(is_empty);
     if let Some(first) = empty.next() {
         warn(format_args!(

@@ -4,14 +4,20 @@ use anyhow::Result;
 use secateur_report::spreadsheet::unescape;
 use secateur_table::{Error, Labels, Options, Table, Values, quoted};
 
+use super::headings::{SUMMARIES, is_one_of};
+
 /// Reads a table by calling `read`, a second time if a column of numbers holds words too: the folds
 /// may be numbered, and followed by their `mean`.
 pub fn read_table(read: impl Fn(&Options) -> Result<Table, Error>) -> Result<Table, Error> {
-    let file = read(&Options::default())?;
+    let options = Options {
+        known_summaries: Some(|label| is_one_of(label, SUMMARIES)),
+        ..Options::default()
+    };
+    let file = read(&options)?;
     let mixed =
         file.columns().iter().filter(|column| matches!(column.values, Values::Mixed { .. }));
     let text: Vec<String> = mixed.map(|column| column.name.clone()).collect();
-    if text.is_empty() { Ok(file) } else { read(&Options { text, ..Options::default() }) }
+    if text.is_empty() { Ok(file) } else { read(&Options { text, ..options }) }
 }
 
 pub fn texts(labels: &Labels) -> impl Iterator<Item = Option<String>> {
@@ -29,7 +35,9 @@ pub fn names(file: &Table, column: usize) -> Result<Vec<String>> {
 
 /// Whether most of a column's cells are scores.
 pub fn holds_scores(file: &Table, column: usize) -> bool {
-    let Values::Text(labels) = &file.columns()[column].values else { return true };
+    let Values::Text(labels) = &file.columns()[column].values else {
+        return file.is_mostly_numbers(column);
+    };
     let scores = labels.levels().iter().filter(|cell| decorated(cell).is_some());
     file.is_mostly_numbers(column) || 2 * scores.count() > labels.levels().len()
 }

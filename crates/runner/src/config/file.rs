@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use secateur_core::hint::reword;
 use secateur_core::{Settings, Task};
 use secateur_learner::Generator;
+use secateur_table::{DateOrder, Decimal, Quotes, Reading, Separator, SummaryRows};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
@@ -123,10 +124,45 @@ pub struct DatasetTable {
     pub numeric: Option<Vec<String>>,
     pub drop: Option<Vec<String>>,
     pub group: Option<String>,
+    // The fields of `Reading`. Flattening it would cost the line of an unknown key.
+    pub no_header: Option<bool>,
+    pub header_line: Option<usize>,
+    pub data_line: Option<usize>,
+    pub row_names: Option<bool>,
+    pub separator: Option<Separator>,
+    pub quotes: Option<Quotes>,
+    pub comment: Option<String>,
+    pub encoding: Option<String>,
+    pub sheet: Option<String>,
+    pub missing: Option<Vec<String>>,
+    pub decimal: Option<Decimal>,
+    pub date_order: Option<DateOrder>,
+    pub summary_rows: Option<SummaryRows>,
     pub generator: Option<Generator>,
     pub train: Option<usize>,
     pub test: Option<usize>,
     pub noise: Option<f64>,
+}
+
+impl DatasetTable {
+    pub fn reading(&self) -> Reading {
+        let table = self.clone();
+        Reading {
+            no_header: table.no_header.unwrap_or(false),
+            header_line: table.header_line,
+            data_line: table.data_line,
+            row_names: table.row_names.unwrap_or(false),
+            separator: table.separator,
+            quotes: table.quotes,
+            comment: table.comment,
+            encoding: table.encoding,
+            sheet: table.sheet,
+            missing: table.missing,
+            decimal: table.decimal,
+            date_order: table.date_order,
+            summary_rows: table.summary_rows,
+        }
+    }
 }
 
 impl ConfigFile {

@@ -11,6 +11,7 @@ use std::fmt;
 
 use secateur_core::Settings;
 use secateur_learner::Grid;
+use secateur_table::Reading;
 use serde::{Deserialize, Serialize};
 
 pub use draft::{Draft, Overrides};
@@ -195,6 +196,9 @@ pub enum Source {
         drop: Vec<String>,
         /// The column whose equal values keep rows in one fold.
         group: Option<String>,
+        /// How the file is read.
+        #[serde(default, skip_serializing_if = "Reading::is_default")]
+        reading: Box<Reading>,
     },
     /// A synthetic problem.
     Generated {

@@ -53,9 +53,9 @@ impl Request {
 
 impl DataFile {
     fn source(&self) -> Source {
-        let Roles { target, categorical, numeric, drop, group, .. } = self.roles.clone();
+        let Roles { target, categorical, numeric, drop, group, reading, .. } = self.roles.clone();
         let file = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Source::File { file, target, categorical, numeric, drop, group }
+        Source::File { file, target, categorical, numeric, drop, group, reading: reading.into() }
     }
 }
 
@@ -67,6 +67,7 @@ fn data_file(path: PathBuf, table: DatasetTable) -> Result<DataFile> {
     ];
     refuse_set(&generator_keys, "a file")?;
     let roles = Roles {
+        reading: table.reading(),
         target: table.target.context("name the column to predict with `target`")?,
         task: table.task,
         categorical: table.categorical.unwrap_or_default(),
@@ -89,6 +90,8 @@ fn generated(generator: secateur_learner::Generator, table: &DatasetTable) -> Re
         ("group", table.group.is_some()),
     ];
     refuse_set(&file_keys, "a generator")?;
+    let reading = toml::Table::try_from(table.reading())?;
+    refuse_set(&Vec::from_iter(reading.keys().map(|key| (key.as_str(), true))), "a generator")?;
     let (train, test) = (table.train.unwrap_or(200), table.test.unwrap_or(2000));
     for (key, rows, least) in [("train", train, 2), ("test", test, 1)] {
         ensure!(

@@ -1,6 +1,7 @@
 //! A study's data sets in memory, and the training and test parts that are cut from them.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use secateur_core::split::Split;
@@ -53,7 +54,7 @@ impl Data {
     }
 
     fn read(name: String, file: &DataFile, monitor: &dyn Monitor) -> Result<(Self, DatasetFacts)> {
-        let dataset = Dataset::read(&file.path, &file.roles)?;
+        let dataset = Dataset::read(&file.path, &file.roles).map_err(in_terms_of_keys)?;
         for remark in dataset.notes() {
             monitor.note(&format!("{name}: {remark}"));
         }
@@ -65,7 +66,7 @@ impl Data {
             attributes: dataset.inputs.columns().len(),
             inputs: Encoder::fit(&dataset.inputs, &rows)?.width(),
             classes: dataset.target.view().classes(),
-            sha256: Some(checksum(&fs::read(&file.path)?)),
+            sha256: Some(fingerprint(&file.path)?),
         };
         Ok((Self::Table(Box::new(dataset)), facts))
     }
@@ -108,4 +109,29 @@ fn encode(dataset: &Dataset, split: Split) -> Result<Parts> {
     let (train, encoder) = Cases::training(dataset, &split.train)?;
     let (test, unseen) = Cases::encode(dataset, &encoder, &split.test)?;
     Ok(Parts { train, test, unseen, tested: split.test })
+}
+
+/// The checksum of a file, or that of the names and checksums of a folder's parts.
+fn fingerprint(path: &Path) -> Result<String> {
+    if !path.is_dir() {
+        return Ok(checksum(&fs::read(path)?));
+    }
+    let mut lines = String::new();
+    for part in secateur_table::parts(path)? {
+        let name = part.strip_prefix(path)?.to_string_lossy().replace('\\', "/");
+        lines += &format!("{}  {name}\n", fingerprint(&part)?);
+    }
+    Ok(checksum(lines.as_bytes()))
+}
+
+/// The reader's messages name options of the command line, which `run` does not have.
+fn in_terms_of_keys(mut error: anyhow::Error) -> anyhow::Error {
+    if let Some(error) = error.downcast_mut::<secateur_table::Error>()
+        && let Some((_, rest)) = error.message.split_once(" --")
+    {
+        let option = rest.split(|c: char| !c.is_ascii_lowercase() && c != '-').next().unwrap_or("");
+        error.message +=
+            &format!(" (--{option} is the key `{}` of [[datasets]])", option.replace('-', "_"));
+    }
+    error
 }

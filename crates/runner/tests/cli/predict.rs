@@ -109,7 +109,7 @@ fn every_changed_byte_and_every_cut_is_refused() {
 
 #[test]
 fn a_newer_file_and_a_damaged_one_are_told_apart() {
-    for (at, expected) in [(8, "version 2, which is newer"), (100, "damaged")] {
+    for (at, expected) in [(9, "version 257, which is newer"), (100, "damaged")] {
         let (sandbox, mut bytes) =
             (Sandbox::new(), fs::read(stored("v1-tree-regression.model")).unwrap());
         bytes[at] += 1;

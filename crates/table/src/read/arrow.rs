@@ -1,39 +1,118 @@
 //! The cells of Arrow arrays, which polars makes of Parquet files, Arrow files and its frames.
 
 use polars_arrow::array::{
-    Array, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey,
-    FixedSizeBinaryArray, PrimitiveArray, Utf8Array, Utf8ViewArray,
+    Array, ArrayRef, BinaryArray, BinaryViewArray, BooleanArray, DictionaryArray, DictionaryKey,
+    FixedSizeBinaryArray, PrimitiveArray, StructArray, Utf8Array, Utf8ViewArray,
 };
-use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, PhysicalType};
-use polars_arrow::types::NativeType;
+use polars_arrow::datatypes::{
+    ArrowDataType as Type, Field, IntegerType, IntervalUnit, PhysicalType, TimeUnit,
+};
+use polars_arrow::types::{NativeType, days_ms, months_days_ns};
 use polars_utils::float16::pf16;
 
-use super::cells::Cell;
+use super::cells::{Cell, Cells, Declared};
+use super::columnar::Columnar;
+use super::{Source, contain};
+use crate::TimeKind::{Date, Duration};
+use crate::time::{DAY, SECOND};
+use crate::{Error, Options};
 
 /// Gives the cell of a row.
 pub(super) type Getter<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
-/// Whether a column of this type has one value in each row.
-pub(super) fn is_flat(kind: &Type) -> bool {
-    use PhysicalType::{FixedSizeList, LargeList, List, Map, Struct, Union};
-    !matches!(kind.to_physical_type(), List | LargeList | FixedSizeList | Struct | Map | Union)
+/// What a file says of its Arrow arrays.
+pub(super) struct Schema {
+    pub fields: Vec<Field>,
+    pub rows: usize,
+    /// The JSON in which pandas describes its frame.
+    pub pandas: Option<String>,
 }
 
-/// Strings, truth values, dates and times are levels, as they would be in a CSV file.
-pub(super) fn is_text(kind: &Type) -> bool {
-    match kind {
-        Type::Extension(extension) => is_text(&extension.inner),
-        Type::Dictionary(_, values, _) => is_text(values),
-        Type::Timestamp(..) | Type::Date32 | Type::Date64 | Type::Time32(_) | Type::Time64(_) => {
-            true
+impl Schema {
+    /// The columns, of which `decode` gives the arrays of one field, in the order of their rows.
+    pub fn columns<'a>(
+        self,
+        source: &'a Source,
+        options: &Options,
+        decode: impl Fn(usize, &Field) -> Result<Vec<ArrayRef>, Error> + Sync + 'a,
+    ) -> Columnar<'a> {
+        let (Self { fields, rows, pandas }, unitless) = (self, options.unitless_times);
+        let pandas: serde_json::Value =
+            pandas.and_then(|json| json.parse().ok()).unwrap_or_default();
+        let index = pandas["index_columns"].as_array().into_iter().flatten();
+        let declare = |field: &Field| match declared(&field.dtype) {
+            Some(Declared::Times(_)) if unitless && !matches!(field.dtype, Type::Duration(_)) => {
+                Some(Declared::Levels)
+            }
+            holds => holds,
+        };
+        Columnar {
+            fields: fields.iter().map(|field| (field.name.to_string(), declare(field))).collect(),
+            index: index.filter_map(|name| Some(name.as_str()?.to_owned())).collect(),
+            rows,
+            is_file: true,
+            copy: Box::new(move |field, mut start, cells| {
+                let arrays = decode(field, &fields[field])?;
+                if arrays.iter().map(|array| array.len()).sum::<usize>() != rows {
+                    return Err(contain::damaged(source));
+                }
+                for array in arrays {
+                    copy(&*array, unitless, start, cells)
+                        .map_err(|problem| source.error(problem))?;
+                    start += array.len();
+                }
+                Ok(())
+            }),
         }
-        _ => !matches!(kind.to_physical_type(), PhysicalType::Primitive(_) | PhysicalType::Null),
     }
+}
+
+/// What a column of this type holds, unless it is nested.
+fn declared(kind: &Type) -> Option<Declared> {
+    use PhysicalType::{FixedSizeList, LargeList, List, Map, Struct, Union};
+    Some(match (kind, kind.to_physical_type()) {
+        (Type::Extension(extension), _) => declared(&extension.inner)?,
+        (Type::Dictionary(_, values, _), _) => match declared(values)? {
+            Declared::Strings => Declared::Levels,
+            other => other,
+        },
+        (Type::Timestamp(..) | Type::Date32 | Type::Date64, _) => Declared::Times(Date),
+        (Type::Duration(_) | Type::Interval(_) | Type::Time32(_) | Type::Time64(_), _) => {
+            Declared::Times(Duration)
+        }
+        (_, List | LargeList | FixedSizeList | Struct | Map | Union) => return None,
+        (_, PhysicalType::Null) => Declared::Nothing,
+        (_, PhysicalType::Primitive(_)) => Declared::Numbers,
+        _ => Declared::Strings,
+    })
+}
+
+fn copy(array: &dyn Array, unitless: bool, start: usize, to: &mut Cells) -> Result<(), String> {
+    if let (Some(floats), 0) =
+        (array.as_any().downcast_ref::<PrimitiveArray<f64>>(), array.null_count())
+    {
+        to.set_numbers(start, floats.values());
+        return Ok(());
+    }
+    let cell = cells_as(
+        array,
+        match array.dtype() {
+            Type::Timestamp(..) | Type::Duration(_) | Type::Time64(_) if unitless => &Type::Int64,
+            Type::Time32(_) if unitless => &Type::Int32,
+            kind => kind,
+        },
+    )?;
+    (0..array.len()).for_each(|row| to.set_cell(start + row, cell(row)));
+    Ok(())
 }
 
 /// The cells of a flat array, or why they cannot be read.
 pub(super) fn cells(array: &dyn Array) -> Result<Getter<'_>, String> {
-    let filled = filled_cells(array, array.dtype())?;
+    cells_as(array, array.dtype())
+}
+
+fn cells_as<'a>(array: &'a dyn Array, kind: &Type) -> Result<Getter<'a>, String> {
+    let filled = filled_cells(array, kind)?;
     Ok(match array.validity() {
         Some(valid) => {
             Box::new(move |row| if valid.get_bit(row) { filled(row) } else { Cell::Missing })
@@ -54,10 +133,8 @@ fn filled_cells<'a>(array: &'a dyn Array, kind: &Type) -> Result<Getter<'a>, Str
         Type::Float64 => primitive(array, Cell::Number),
         Type::Int8 => primitive(array, Cell::whole::<i8>),
         Type::Int16 => primitive(array, Cell::whole::<i16>),
-        Type::Int32 | Type::Time32(_) => primitive(array, Cell::whole::<i32>),
-        Type::Int64 | Type::Time64(_) | Type::Timestamp(..) | Type::Duration(_) => {
-            primitive(array, Cell::whole::<i64>)
-        }
+        Type::Int32 => primitive(array, Cell::whole::<i32>),
+        Type::Int64 => primitive(array, Cell::whole::<i64>),
         Type::Int128 => primitive(array, Cell::Whole),
         Type::UInt8 => primitive(array, Cell::whole::<u8>),
         Type::UInt16 => primitive(array, Cell::whole::<u16>),
@@ -66,8 +143,33 @@ fn filled_cells<'a>(array: &'a dyn Array, kind: &Type) -> Result<Getter<'a>, Str
         Type::Decimal(_, scale) => primitive(array, move |x: i128| decimal(x, scale)),
         Type::Decimal32(_, scale) => primitive(array, move |x: i32| decimal(x.into(), scale)),
         Type::Decimal64(_, scale) => primitive(array, move |x: i64| decimal(x.into(), scale)),
-        Type::Date32 => primitive(array, |days: i32| date(days.into())),
-        Type::Date64 => primitive(array, |millis: i64| date(millis.div_euclid(86_400_000))),
+        Type::Date32 => primitive(array, |days: i32| Cell::time(Date, days, DAY)),
+        Type::Date64 => primitive(array, |millis: i64| Cell::time(Date, millis, SECOND / 1000)),
+        Type::Timestamp(unit, _) => {
+            primitive(array, move |x: i64| Cell::time(Date, x, nanos(unit)))
+        }
+        Type::Time32(unit) => primitive(array, move |x: i32| Cell::time(Duration, x, nanos(unit))),
+        Type::Time64(unit) | Type::Duration(unit) => {
+            primitive(array, move |x: i64| Cell::time(Duration, x, nanos(unit)))
+        }
+        Type::Interval(IntervalUnit::DayTime) => primitive(array, |days_ms(days, millis)| {
+            interval(0, days, i64::from(millis) * 1_000_000)
+        }),
+        Type::Interval(IntervalUnit::MonthDayNano) => {
+            primitive(array, |months_days_ns(months, days, nanos)| interval(months, days, nanos))
+        }
+        // Polars decodes Parquet's interval as months, days and nanoseconds.
+        Type::Struct(_) => each(array, |parts: &StructArray, row| {
+            let parts = match parts.values() {
+                [months, days, nanos] => {
+                    item(months, row).zip(item(days, row)).zip(item(nanos, row))
+                }
+                _ => None,
+            };
+            parts.map_or(Cell::Faulty("the cell is nested"), |((months, days), nanos)| {
+                interval(months, days, nanos)
+            })
+        }),
         Type::Utf8 => each(array, move |a: &Utf8Array<i32>, row| text(a.value(row))),
         Type::LargeUtf8 => each(array, move |a: &Utf8Array<i64>, row| text(a.value(row))),
         Type::Utf8View => each(array, move |a: &Utf8ViewArray, row| text(a.value(row))),
@@ -111,6 +213,10 @@ fn primitive<'a, T: NativeType>(
     each(array, move |array: &PrimitiveArray<T>, row| cell(array.value(row)))
 }
 
+fn item<T: NativeType>(array: &ArrayRef, row: usize) -> Option<T> {
+    Some(array.as_any().downcast_ref::<PrimitiveArray<T>>()?.value(row))
+}
+
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Result<Getter<'_>, String> {
     let coded: &DictionaryArray<K> =
         array.as_any().downcast_ref().ok_or_else(|| unknown_type(array))?;
@@ -130,7 +236,20 @@ fn decimal(digits: i128, scale: usize) -> Cell<'static> {
     }
 }
 
-fn date(days: i64) -> Cell<'static> {
-    let time = chrono::DateTime::from_timestamp(days * 86_400, 0);
-    time.map_or(Cell::Missing, |time| Cell::Text(time.date_naive().to_string().into()))
+fn nanos(unit: TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::Second => SECOND,
+        TimeUnit::Millisecond => 1_000_000,
+        TimeUnit::Microsecond => 1000,
+        TimeUnit::Nanosecond => 1,
+    }
+}
+
+fn interval(months: i32, days: i32, nanos: i64) -> Cell<'static> {
+    if months != 0 {
+        return Cell::Faulty(
+            "the interval counts months, which have no fixed length; save it in days",
+        );
+    }
+    Cell::time(Duration, i128::from(days) * i128::from(DAY) + i128::from(nanos), 1)
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::cells::{Cells, Mode};
-use super::{Options, Source};
+use super::cells::{Cells, Mode, remove};
+use super::{Source, summary};
+use crate::missing::is_missing;
 use crate::number::Notation;
 use crate::table::Names;
 use crate::text::composed;
-use crate::{Column, Error, Place, Table, limits, quoted};
+use crate::{Error, Options, Place, SummaryRows, Table, Values, limits, quoted};
 
 /// The rows of one block or of a whole file.
 pub(super) struct Rows {
@@ -38,8 +39,14 @@ impl Rows {
 pub(super) struct Header {
     /// Trimmed names, of which some may be empty.
     pub names: Vec<String>,
+    /// The names of the columns that hold a pandas index.
+    pub index: Vec<String>,
     pub place: fn(usize) -> Place,
     pub notation: Notation,
+    /// Whether people add totals to tables of this format.
+    pub may_hold_summaries: bool,
+    /// Whether text stands in quotes, so that a bare `NA` is surely missing.
+    pub quotes_text: bool,
     pub notes: Vec<String>,
 }
 
@@ -47,8 +54,11 @@ impl Header {
     pub fn new(names: Vec<String>, place: fn(usize) -> Place) -> Self {
         Self {
             names: names.iter().map(|name| composed(name).into_owned()).collect(),
+            index: Vec::new(),
             place,
             notation: Notation::PLAIN,
+            may_hold_summaries: false,
+            quotes_text: false,
             notes: Vec::new(),
         }
     }
@@ -56,21 +66,38 @@ impl Header {
     /// Builds the table from `read_rows`, which runs a second time if a column turns out to be
     /// text after some of its cells were taken for numbers.
     pub fn build(
-        self,
+        mut self,
         source: &Source,
         options: &Options,
         mut read_rows: impl FnMut(&[Mode]) -> Result<Rows, Error>,
     ) -> Result<Table, Error> {
         limits::check_size(0, self.names.len()).map_err(|limit| source.error(limit))?;
+        let (reading, notation) = (&options.reading, self.notation);
+        let mut read_rows = |modes: &[Mode]| {
+            let mut rows = read_rows(modes)?;
+            if let Some(words) = &reading.missing {
+                rows.columns.iter_mut().for_each(|cells| cells.blank_words(words, notation));
+            }
+            Ok::<_, Error>(rows)
+        };
         let mut modes = self.modes(options);
         let mut rows = read_rows(&modes)?;
+        let summaries = self.summaries(source, &rows, options)?;
+        let leave_out = |rows: &mut Rows| {
+            if !summaries.is_empty() {
+                remove(&mut rows.positions, &summaries);
+                rows.columns.iter_mut().for_each(|cells| cells.remove(&summaries));
+            }
+        };
+        leave_out(&mut rows);
         let lost: Vec<_> = (0..modes.len()).filter(|&c| rows.columns[c].lost_spellings()).collect();
         if !lost.is_empty() {
             drop(rows);
-            lost.into_iter().for_each(|column| modes[column] = Mode::Text);
+            lost.into_iter().for_each(|column| modes[column] = Mode::Words);
             rows = read_rows(&modes)?;
+            leave_out(&mut rows);
         }
-        self.finish(source, rows)
+        self.finish(source, rows, options)
     }
 
     fn modes(&self, options: &Options) -> Vec<Mode> {
@@ -90,7 +117,46 @@ impl Header {
         modes
     }
 
-    fn finish(self, source: &Source, rows: Rows) -> Result<Table, Error> {
+    /// The rows to leave out because they hold totals or means, which get a note.
+    fn summaries(
+        &mut self,
+        source: &Source,
+        rows: &Rows,
+        options: &Options,
+    ) -> Result<Vec<usize>, Error> {
+        let reading = &options.reading;
+        if !self.may_hold_summaries || reading.summary_rows == Some(SummaryRows::Keep) {
+            return Ok(Vec::new());
+        }
+        let measures: Vec<_> = self.names.iter().map(|name| !names_rows(name)).collect();
+        let mut found = summary::find(rows, &measures, self.notation);
+        if let Some(is_known) = options.known_summaries {
+            found.doubtful.retain(|&row| {
+                !rows
+                    .columns
+                    .iter()
+                    .any(|cells| cells.code(row).is_some_and(|code| is_known(&cells.levels[code])))
+            });
+        }
+        let place = |row: usize| (self.place)(rows.positions[row]);
+        if let (Some(&row), None) = (found.doubtful.iter().min(), reading.summary_rows) {
+            let problem = "this row may be a total or a mean of other rows, and not data; set \
+                           --summary-rows to drop or to keep";
+            return Err(source.error(problem).at(place(row)));
+        }
+        let mut all = [found.sure, found.doubtful].concat();
+        all.sort_unstable();
+        let notes = all
+            .iter()
+            .take(3)
+            .map(|&row| format!("{} is left out: it sums up other rows", place(row)));
+        let more = (all.len() > 3).then(|| format!("so are {} more such rows", all.len() - 3));
+        let notes: Vec<_> = notes.chain(more).collect();
+        self.notes.extend(notes);
+        Ok(all)
+    }
+
+    fn finish(self, source: &Source, rows: Rows, options: &Options) -> Result<Table, Error> {
         let mut table = Table {
             path: source.path().to_owned(),
             columns: Vec::new(),
@@ -98,24 +164,44 @@ impl Header {
             positions: rows.positions,
             place: self.place,
             notation: self.notation,
+            reading: options.reading.clone(),
             notes: self.notes,
         };
         let mut seen = HashSet::new();
         let mut is_first = true;
-        for (number, (name, cells)) in (1..).zip(self.names.iter().zip(rows.columns)) {
+        for (number, (name, mut cells)) in (1..).zip(self.names.iter().zip(rows.columns)) {
             if !cells.is_wanted() || (name.is_empty() && cells.is_empty()) {
                 continue;
             }
-            let column = Column { name: name.clone(), values: cells.finish(table.rows()) };
-            if names_rows(name) && (is_first || !name.is_empty()) {
+            if self.quotes_text {
+                cells.assumed_missing.clear();
+            }
+            let is_row_names = names_rows(name) && (is_first || !name.is_empty());
+            if is_row_names && !cells.are_numbers() {
+                cells.mode = Mode::Text;
+            }
+            let mut column = cells.finish(name, table.rows(), options.reading.date_order);
+            column.is_index = self.index.contains(name);
+            if let (Values::Text(labels), None) = (&column.values, &options.only)
+                && let Some(word) = labels.levels().iter().find(|level| is_missing(level))
+            {
+                let (name, word) = (quoted(name), quoted(word));
+                table.notes.push(format!(
+                    "column {name} has the level {word}, which --missing does not name"
+                ));
+            }
+            if is_row_names {
                 table.row_names.get_or_insert(column);
             } else if name.is_empty() {
                 table.notes.push(format!("column {number} has no name and is left out"));
             } else if seen.insert(name) {
                 table.columns.push(column);
             } else {
-                let message = format!("two columns are named {}; rename one", quoted(name));
-                return Err(source.error(message));
+                return Err(source.error(format!(
+                    "two columns are named {}; rename one, or if these are not the names, set \
+                     --header-line or --no-header",
+                    quoted(name)
+                )));
             }
             is_first = false;
         }
@@ -125,5 +211,6 @@ impl Header {
 
 /// Whether R or pandas gives this header to row names, at once or after reading them back.
 fn names_rows(name: &str) -> bool {
-    matches!(name, "" | "...1" | "Unnamed: 0" | "Unnamed: 0.1" | "__index_level_0__")
+    matches!(name, "" | "...1" | "Unnamed: 0")
+        || ["Unnamed: 0.", "__index_level_"].iter().any(|start| name.starts_with(start))
 }

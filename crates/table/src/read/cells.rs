@@ -1,12 +1,16 @@
-//! Gathers the cells of a column, and decides its type once all of them are in.
+//! Gathers the cells of a column.
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
-use crate::number::{self, Notation};
+use crate::missing::is_missing;
+use crate::number::Notation;
 use crate::text::composed;
-use crate::{Labels, Values};
+use crate::{Labels, TimeKind, time};
+
+/// From here on, a float does not hold every whole number.
+const WIDE: f64 = (1_u64 << 53) as f64;
 
 /// A cell of a format that types its cells.
 pub(super) enum Cell<'a> {
@@ -14,6 +18,9 @@ pub(super) enum Cell<'a> {
     Number(f64),
     Whole(i128),
     Text(Cow<'a, str>),
+    Time(TimeKind, f64),
+    /// Why the cell has no value that could be used.
+    Faulty(&'static str),
 }
 
 impl Cell<'_> {
@@ -24,6 +31,21 @@ impl Cell<'_> {
     pub fn truth(truth: bool) -> Self {
         Self::Text(if truth { "True" } else { "False" }.into())
     }
+
+    /// A time of `count` units, each of so many nanoseconds.
+    pub fn time(kind: TimeKind, count: impl Into<i128>, unit: i64) -> Self {
+        Self::Time(kind, time::seconds(count.into() * i128::from(unit)))
+    }
+}
+
+/// What a file declares a column to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Declared {
+    Nothing,
+    Numbers,
+    Strings,
+    Levels,
+    Times(TimeKind),
 }
 
 /// How the cells of a column are taken.
@@ -31,16 +53,27 @@ impl Cell<'_> {
 pub(super) enum Mode {
     /// As numbers where they are numbers.
     Infer,
+    /// As text or times, since most cells were not numbers.
+    Words,
+    /// As text or times, because the file says that they are strings.
+    Strings,
+    /// As text, because the caller says so.
     Text,
     /// As text, because the file says so.
-    Declared,
+    Levels,
     Skip,
 }
 
 impl Mode {
-    /// The mode of a column in a format that declares which are text.
-    pub fn or_text(self, is_text: bool) -> Self {
-        if self != Self::Skip && is_text { Self::Declared } else { self }
+    /// The mode of a column in a format that declares what it holds.
+    pub fn given(self, declared: Declared) -> Self {
+        match (self, declared) {
+            (Self::Skip, _) | (_, Declared::Nothing | Declared::Numbers | Declared::Times(_)) => {
+                self
+            }
+            (Self::Infer | Self::Words, Declared::Strings) => Self::Strings,
+            (_, Declared::Strings | Declared::Levels) => Self::Levels,
+        }
     }
 }
 
@@ -48,25 +81,33 @@ impl Mode {
 ///
 /// Rows are set in increasing order, and one that is left out is missing.
 pub(super) struct Cells {
-    mode: Mode,
+    pub mode: Mode,
     /// A number for each row up to the last that holds one, NaN where there is none.
-    numbers: Vec<f64>,
+    pub numbers: Vec<f64>,
     /// A level for each row up to the last that holds text.
-    codes: Vec<u32>,
-    levels: IndexSet<String>,
+    pub codes: Vec<u32>,
+    pub levels: IndexSet<String>,
+    /// What the numbers count, if they are seconds.
+    pub time: Option<TimeKind>,
+    /// The rows and the digits of whole numbers that a float may have rounded.
+    pub wide: Vec<(usize, String)>,
+    /// The words that were taken for missing in a column that was asked for as text.
+    pub assumed_missing: Vec<String>,
+    /// The first row that has no usable value, and why.
+    pub fault: Option<(usize, &'static str)>,
 }
 
 impl Cells {
     pub fn new(mode: Mode, expected_rows: usize) -> Self {
-        let mut cells =
-            Self { mode, numbers: Vec::new(), codes: Vec::new(), levels: IndexSet::new() };
-        cells.reserve(expected_rows);
-        cells
-    }
-
-    pub fn reserve(&mut self, rows: usize) {
-        if self.mode == Mode::Infer {
-            self.numbers.reserve_exact(rows);
+        Self {
+            mode,
+            numbers: Vec::with_capacity(if mode == Mode::Infer { expected_rows } else { 0 }),
+            codes: Vec::new(),
+            levels: IndexSet::new(),
+            time: None,
+            wide: Vec::new(),
+            assumed_missing: Vec::new(),
+            fault: None,
         }
     }
 
@@ -78,49 +119,81 @@ impl Cells {
         self.numbers.is_empty() && self.codes.is_empty()
     }
 
-    /// Sets a row from its trimmed spelling.
+    /// The level of a row, if it holds text.
+    pub fn code(&self, row: usize) -> Option<usize> {
+        self.codes.get(row).filter(|&&code| code != Labels::MISSING).map(|&code| code as usize)
+    }
+
+    /// How many rows hold each level.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.levels.len()];
+        (0..self.codes.len()).filter_map(|row| self.code(row)).for_each(|code| counts[code] += 1);
+        counts
+    }
+
+    /// Sets a row from its trimmed spelling. Only if it `is_bare` is a word such as `NA` missing at
+    /// once; otherwise that depends on the rest of the column.
     #[inline]
-    pub fn set(&mut self, row: usize, cell: &str, notation: Notation) {
+    pub fn set(&mut self, row: usize, cell: &str, notation: Notation, is_bare: bool) {
         if self.mode == Mode::Infer
             && let Some(number) = notation.parse(cell)
         {
+            if number.abs() >= WIDE {
+                self.keep_digits(row, cell);
+            }
             self.push_number(row, number);
-        } else {
-            self.set_label(row, cell);
+        } else if is_bare && is_missing(cell) {
+            self.assume_missing(cell);
+        } else if !cell.is_empty() {
+            self.set_text(row, cell);
+        }
+    }
+
+    #[cold]
+    fn keep_digits(&mut self, row: usize, cell: &str) {
+        if cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+            self.wide.push((row, cell.to_owned()));
+        }
+    }
+
+    pub fn assume_missing(&mut self, word: &str) {
+        if self.mode == Mode::Text && !self.assumed_missing.iter().any(|known| known == word) {
+            self.assumed_missing.push(word.to_owned());
         }
     }
 
     #[inline]
     pub fn set_cell(&mut self, row: usize, cell: Cell) {
-        match cell {
-            Cell::Missing => {}
-            Cell::Number(number) => self.set_number(row, number),
-            Cell::Whole(whole) => self.set_whole(row, whole),
-            Cell::Text(text) => self.set_label(row, text.trim()),
+        match (cell, self.mode) {
+            (Cell::Missing, _) | (_, Mode::Skip) => {}
+            (Cell::Number(number), Mode::Infer) => self.push_number(row, number),
+            (Cell::Number(number), _) if number.is_nan() => {}
+            (Cell::Number(number), _) => self.set_text(row, &number.to_string()),
+            (Cell::Whole(whole), Mode::Infer) => {
+                if whole.unsigned_abs() >= WIDE as u128 {
+                    self.keep_digits(row, &whole.to_string());
+                }
+                self.push_number(row, whole as f64);
+            }
+            (Cell::Whole(whole), _) => self.set_text(row, &whole.to_string()),
+            (Cell::Time(kind, seconds), Mode::Infer) => {
+                self.time = Some(kind);
+                self.push_number(row, seconds);
+            }
+            (Cell::Time(kind, seconds), _) => self.set_text(row, &kind.spell(seconds)),
+            (Cell::Text(text), _) if text.trim().is_empty() => {}
+            (Cell::Text(text), _) => self.set_text(row, text.trim()),
+            (Cell::Faulty(problem), _) => self.fault = self.fault.or(Some((row, problem))),
         }
     }
 
-    #[inline]
-    pub fn set_number(&mut self, row: usize, number: f64) {
-        match self.mode {
-            Mode::Infer => self.push_number(row, number),
-            Mode::Text | Mode::Declared => self.set_label(row, &number.to_string()),
-            Mode::Skip => {}
-        }
-    }
-
-    /// Sets a whole number, which as text keeps digits that a float would lose.
-    fn set_whole(&mut self, row: usize, whole: i128) {
-        match self.mode {
-            Mode::Text | Mode::Declared => self.set_text(row, &whole.to_string()),
-            Mode::Infer | Mode::Skip => self.set_number(row, whole as f64),
-        }
-    }
-
-    /// Sets text, unless it marks a missing value.
-    pub fn set_label(&mut self, row: usize, label: &str) {
-        if self.is_wanted() && !number::is_missing(label) {
-            self.set_text(row, label);
+    /// Sets the rows from `start` on.
+    pub fn set_numbers(&mut self, start: usize, numbers: &[f64]) {
+        if self.mode == Mode::Infer {
+            self.numbers.resize(start, f64::NAN);
+            self.numbers.extend(numbers);
+        } else {
+            (start..).zip(numbers).for_each(|(row, &x)| self.set_cell(row, Cell::Number(x)));
         }
     }
 
@@ -142,11 +215,10 @@ impl Cells {
         self.numbers.push(number);
     }
 
-    /// Moves in a block whose first row is `start`.
+    /// Moves in a block of text whose first row is `start`.
     pub fn append(&mut self, start: usize, block: Self) {
         if !block.numbers.is_empty() {
-            self.numbers.resize(start, f64::NAN);
-            self.numbers.extend(block.numbers);
+            self.set_numbers(start, &block.numbers);
         }
         if !block.codes.is_empty() {
             let renumbered: Vec<_> =
@@ -155,34 +227,34 @@ impl Cells {
             self.codes.resize(start, Labels::MISSING);
             self.codes.extend(block.codes.into_iter().map(code));
         }
+        self.wide.extend(block.wide.into_iter().map(|(row, digits)| (start + row, digits)));
+        block.assumed_missing.iter().for_each(|word| self.assume_missing(word));
     }
 
-    /// The first text cell, if the column is mostly numbers all the same.
-    fn stray(&self) -> Option<(usize, &str)> {
-        let row = self.codes.iter().position(|&code| code != Labels::MISSING)?;
-        let numbers = self.numbers.iter().filter(|x| !x.is_nan()).count();
-        let codes = self.codes.iter().filter(|&&code| code != Labels::MISSING);
-        let is_stray = self.mode == Mode::Infer
-            && number::are_mostly_numbers(numbers, &self.levels, codes.map(|&code| code as usize));
-        is_stray.then(|| (row, self.levels[self.codes[row] as usize].as_str()))
-    }
-
-    /// Whether this is a text column of which some cells were taken for numbers.
-    pub fn lost_spellings(&self) -> bool {
-        !self.numbers.is_empty() && !self.codes.is_empty() && self.stray().is_none()
-    }
-
-    pub fn finish(mut self, rows: usize) -> Values {
-        if self.mode == Mode::Infer && self.codes.is_empty() {
-            self.numbers.resize(rows, f64::NAN);
-            return Values::Numbers(self.numbers);
+    /// Makes missing cells of the levels for which `is_blank` holds.
+    pub fn blank(&mut self, is_blank: impl Fn(&str) -> bool) {
+        let blanks: Vec<_> = self.levels.iter().map(|level| is_blank(level)).collect();
+        for code in self.codes.iter_mut().filter(|code| blanks.get(**code as usize) == Some(&true))
+        {
+            *code = Labels::MISSING;
         }
-        if let Some((row, cell)) = self.stray() {
-            return Values::Mixed { row, cell: cell.to_owned() };
-        }
-        self.codes.resize(rows, Labels::MISSING);
-        let mut labels = Labels::new(self.levels.into_iter().collect(), self.codes);
-        labels.is_declared = self.mode == Mode::Declared;
-        Values::Text(labels)
     }
+
+    /// Removes the given rows, which are sorted.
+    pub fn remove(&mut self, rows: &[usize]) {
+        remove(&mut self.numbers, rows);
+        remove(&mut self.codes, rows);
+        let moved = |row: usize| rows.binary_search(&row).err().map(|above| row - above);
+        self.wide.retain_mut(|(row, _)| moved(*row).map(|to| *row = to).is_some());
+        self.fault = self.fault.and_then(|(row, problem)| Some((moved(row)?, problem)));
+    }
+}
+
+/// Removes the items at sorted `positions`, of which some may lie past the end.
+pub(super) fn remove<T>(items: &mut Vec<T>, positions: &[usize]) {
+    let (mut index, mut positions) = (0.., positions.iter().peekable());
+    items.retain(|_| {
+        let index = index.next();
+        positions.next_if(|&&position| Some(position) == index).is_none()
+    });
 }

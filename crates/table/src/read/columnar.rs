@@ -1,43 +1,48 @@
-//! Makes a table of Arrow arrays, a column on each thread.
+//! Makes a table of typed columns, each on its own thread.
 
-use polars_arrow::array::ArrayRef;
-use polars_arrow::datatypes::Field;
 use rayon::prelude::*;
 
 use super::builder::{Header, Rows};
-use super::cells::Cells;
-use super::{Options, Source, arrow, contain};
-use crate::{Error, Place, Table, limits, quoted};
+use super::cells::{Cells, Declared};
+use super::{Source, contain};
+use crate::{Error, Options, Place, Table, limits, quoted};
 
-/// Gives the arrays of a field, which hold its rows in order.
-type Decoder<'a> = Box<dyn Fn(usize) -> Result<Vec<ArrayRef>, Error> + Sync + 'a>;
+/// Sets the cells of a field, from a given row on.
+pub(super) type Copier<'a> = Box<dyn Fn(usize, usize, &mut Cells) -> Result<(), Error> + Sync + 'a>;
 
 /// Columns whose names and types are known, and whose cells are decoded on demand.
 pub(super) struct Columnar<'a> {
-    pub fields: Vec<Field>,
+    /// The name of each field, and what it holds unless it is nested.
+    pub fields: Vec<(String, Option<Declared>)>,
+    /// The names of the fields that hold a pandas index.
+    pub index: Vec<String>,
     pub rows: usize,
-    pub decode: Decoder<'a>,
+    /// Rows in memory line up with the caller's other data, so none is ever left out.
+    pub is_file: bool,
+    pub copy: Copier<'a>,
 }
 
 impl Columnar<'_> {
     pub fn read(&self, source: &Source, options: &Options) -> Result<Table, Error> {
-        let fields = &self.fields;
-        let (flat, nested): (Vec<_>, Vec<_>) =
-            (0..fields.len()).partition(|&field| arrow::is_flat(&fields[field].dtype));
+        let fields = self.fields.iter().enumerate();
+        let flat: Vec<_> = fields
+            .filter_map(|(field, (name, holds))| Some((field, name.trim(), (*holds)?)))
+            .collect();
         limits::check_size(self.rows, flat.len()).map_err(|limit| source.error(limit))?;
-        let names = flat.iter().map(|&field| fields[field].name.trim().into()).collect();
-        let mut header = Header::new(names, Place::Row);
-        header.notes.extend(nested.iter().map(|&field| {
-            format!("column {} is nested and is left out", quoted(&fields[field].name))
-        }));
+        let mut header = Header::new(flat.iter().map(|field| field.1.into()).collect(), Place::Row);
+        header.index = self.index.clone();
+        header.may_hold_summaries = self.is_file;
+        let nested = self.fields.iter().filter(|(_, holds)| holds.is_none());
+        header.notes.extend(
+            nested.map(|(name, _)| format!("column {} is nested and is left out", quoted(name))),
+        );
         header.build(source, options, |modes| {
             let columns: Vec<_> = (modes.par_iter().zip(&flat))
-                .map(|(mode, &field)| {
-                    let mut cells =
-                        Cells::new(mode.or_text(arrow::is_text(&fields[field].dtype)), 0);
+                .map(|(mode, &(field, name, holds))| {
+                    let mut cells = Cells::new(mode.given(holds), self.rows);
                     if cells.is_wanted() {
-                        contain::panics(source, || self.copy(source, field, &mut cells))
-                            .map_err(|error| error.in_column(&fields[field].name))?;
+                        contain::panics(source, || (self.copy)(field, 0, &mut cells))
+                            .map_err(|error| error.in_column(name))?;
                     }
                     Ok(cells)
                 })
@@ -45,20 +50,5 @@ impl Columnar<'_> {
             let columns = columns.into_iter().collect::<Result<_, Error>>()?;
             Ok(Rows { columns, positions: (1..=self.rows).collect() })
         })
-    }
-
-    fn copy(&self, source: &Source, field: usize, cells: &mut Cells) -> Result<(), Error> {
-        let arrays = (self.decode)(field)?;
-        if arrays.iter().map(|array| array.len()).sum::<usize>() != self.rows {
-            return Err(contain::damaged(source));
-        }
-        cells.reserve(self.rows);
-        let mut start = 0;
-        for array in arrays {
-            let cell = arrow::cells(&*array).map_err(|problem| source.error(problem))?;
-            (0..array.len()).for_each(|row| cells.set_cell(start + row, cell(row)));
-            start += array.len();
-        }
-        Ok(())
     }
 }

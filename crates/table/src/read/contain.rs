@@ -1,8 +1,7 @@
-//! Turns a decoder's panic into an error. The Parquet library panics on some damaged files.
+//! Turns into errors the panics that decoders of binary formats raise on damaged files.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use super::Source;
 use crate::Error;
@@ -11,20 +10,17 @@ thread_local! {
     static IS_DECODING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `decode`, which must stay on this thread. Panics elsewhere are reported as before.
+/// Whether a panic on this thread will become an [`Error`] about a damaged file. A program's panic
+/// hook may then keep quiet.
+pub fn is_decoding() -> bool {
+    IS_DECODING.get()
+}
+
+/// Runs `decode`, which must stay on this thread.
 pub(super) fn panics<T>(
     source: &Source,
     decode: impl FnOnce() -> Result<T, Error>,
 ) -> Result<T, Error> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_DECODING.get() {
-                report(info);
-            }
-        }));
-    });
     let was_decoding = IS_DECODING.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(decode));
     IS_DECODING.set(was_decoding);

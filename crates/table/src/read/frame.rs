@@ -2,9 +2,10 @@
 
 use polars_core::prelude::{CompatLevel, DataFrame};
 
+use super::Source;
+use super::arrow::Schema;
 use super::columnar::Columnar;
-use super::{Options, Source};
-use crate::{Error, Table};
+use crate::{Error, Options, Table};
 
 impl Table {
     /// Copies a polars frame, which gives the table that its Parquet file would. Errors call it
@@ -22,12 +23,13 @@ impl Table {
     /// ```
     pub fn from_frame(name: &str, frame: &DataFrame, options: &Options) -> Result<Self, Error> {
         let (columns, level) = (frame.columns(), CompatLevel::newest());
-        let columnar = Columnar {
-            fields: columns.iter().map(|column| column.field().to_arrow(level)).collect(),
-            rows: frame.height(),
-            decode: Box::new(|field| Ok(vec![columns[field].clone().rechunk_to_arrow(level)])),
-        };
-        columnar.read(&Source::in_memory(name.as_ref(), Vec::new()), options)
+        let source = Source::in_memory(name.as_ref(), Vec::new());
+        let fields = columns.iter().map(|column| column.field().to_arrow(level)).collect();
+        let schema = Schema { fields, rows: frame.height(), pandas: None };
+        let columnar = schema.columns(&source, options, |field, _| {
+            Ok(vec![columns[field].clone().rechunk_to_arrow(level)])
+        });
+        Columnar { is_file: false, ..columnar }.read(&source, options)
     }
 }
 

@@ -4,35 +4,61 @@ use std::io::{BufReader, Read, Seek};
 use std::sync::Arc;
 
 use polars_arrow::array::{ArrayRef, DictionaryArray, PrimitiveArray};
-use polars_arrow::datatypes::{ArrowDataType, Field, IntegerType};
+use polars_arrow::datatypes::{ArrowDataType, Field, IntegerType, Metadata};
 use polars_arrow::io::ipc::read::{
     FileReader, StreamReader, StreamState, read_file_dictionaries, read_file_metadata,
     read_stream_metadata,
 };
 use polars_arrow::record_batch::RecordBatch;
 
+use super::arrow::Schema;
 use super::cells::Cell;
 use super::columnar::Columnar;
 use super::{Source, arrow};
-use crate::Error;
+use crate::{Error, Options};
 
 type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
 
-pub(super) fn open_file(source: &Source) -> Result<Columnar<'static>, Error> {
-    decode_file(BufReader::new(source.bytes()?)).map_err(|error| unreadable(source, &*error))
+/// The record batches of a file, each with an array for each field.
+struct Batches {
+    fields: Vec<Field>,
+    pandas: Option<String>,
+    arrays: Vec<Vec<ArrayRef>>,
 }
 
-pub(super) fn open_stream(source: &Source) -> Result<Columnar<'static>, Error> {
-    decode_stream(BufReader::new(source.bytes()?)).map_err(|error| unreadable(source, &*error))
+pub(super) fn open_file<'a>(source: &'a Source, options: &Options) -> Result<Columnar<'a>, Error> {
+    columns(source, options, decode_file(BufReader::new(source.bytes()?)))
 }
 
-fn unreadable(source: &Source, error: &dyn std::error::Error) -> Error {
-    source.error(format!("cannot read the file as Arrow: {error}"))
+pub(super) fn open_stream<'a>(
+    source: &'a Source,
+    options: &Options,
+) -> Result<Columnar<'a>, Error> {
+    columns(source, options, decode_stream(BufReader::new(source.bytes()?)))
 }
 
-fn decode_file(mut bytes: impl Read + Seek) -> Decoded<Columnar<'static>> {
+fn columns<'a>(
+    source: &'a Source,
+    options: &Options,
+    batches: Decoded<Batches>,
+) -> Result<Columnar<'a>, Error> {
+    let Batches { fields, pandas, arrays } =
+        batches.map_err(|error| source.error(format!("cannot read the file as Arrow: {error}")))?;
+    let lengths = arrays.iter().filter_map(|batch| Some(batch.first()?.len()));
+    let schema = Schema { fields, rows: lengths.fold(0, usize::saturating_add), pandas };
+    Ok(schema.columns(source, options, move |field, _| {
+        Ok(arrays.iter().map(|batch| batch[field].clone()).collect())
+    }))
+}
+
+fn pandas(metadata: Option<&Metadata>) -> Option<String> {
+    Some(metadata?.get("pandas")?.to_string())
+}
+
+fn decode_file(mut bytes: impl Read + Seek) -> Decoded<Batches> {
     let mut metadata = read_file_metadata(&mut bytes)?;
     let fields: Vec<_> = metadata.schema.iter_values().cloned().collect();
+    let pandas = pandas(metadata.custom_schema_metadata.as_deref());
     // Polars refuses the key of -1 that pandas leaves under a missing category. So keys are read
     // as plain numbers, and joined with their levels here.
     let levels =
@@ -54,7 +80,7 @@ fn decode_file(mut bytes: impl Read + Seek) -> Decoded<Columnar<'static>> {
         };
         batches.push(arrays.map(join).collect::<Decoded<_>>()?);
     }
-    Ok(of_batches(fields, batches))
+    Ok(Batches { fields, pandas, arrays: batches })
 }
 
 fn with_levels(keys: &ArrayRef, levels: &ArrayRef) -> Decoded<ArrayRef> {
@@ -65,25 +91,14 @@ fn with_levels(keys: &ArrayRef, levels: &ArrayRef) -> Decoded<ArrayRef> {
     Ok(DictionaryArray::try_new(kind, keys, levels.clone())?.boxed())
 }
 
-fn decode_stream(mut bytes: impl Read + Seek) -> Decoded<Columnar<'static>> {
+fn decode_stream(mut bytes: impl Read + Seek) -> Decoded<Batches> {
     let metadata = read_stream_metadata(&mut bytes)?;
     let fields = metadata.schema.iter_values().cloned().collect();
+    let pandas = pandas(metadata.custom_schema_metadata.as_ref());
     let batch = |state: Result<_, _>| match state? {
         StreamState::Some(batch) => Ok(RecordBatch::into_arrays(batch)),
         StreamState::Waiting => Err("it is cut short".into()),
     };
     let batches = StreamReader::new(bytes, metadata, None).map(batch).collect::<Decoded<_>>()?;
-    Ok(of_batches(fields, batches))
-}
-
-/// Each batch has an array for each field.
-fn of_batches(fields: Vec<Field>, batches: Vec<Vec<ArrayRef>>) -> Columnar<'static> {
-    let lengths = batches.iter().filter_map(|batch| Some(batch.first()?.len()));
-    Columnar {
-        fields,
-        rows: lengths.fold(0, usize::saturating_add),
-        decode: Box::new(move |field| {
-            Ok(batches.iter().map(|batch| batch[field].clone()).collect())
-        }),
-    }
+    Ok(Batches { fields, pandas, arrays: batches })
 }

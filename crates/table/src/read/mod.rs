@@ -1,88 +1,146 @@
 //! The one way in for every format.
 
 mod arff;
-mod arff_tokens;
 mod arrow;
-mod blocks;
 mod builder;
 mod cells;
 mod columnar;
 mod contain;
 mod delimited;
-mod dialect;
+mod folder;
+mod foreign;
 #[cfg(feature = "frame")]
 mod frame;
 mod ipc;
 mod layout;
+mod memory;
 mod npy;
 mod parquet;
 mod source;
+mod summary;
+mod typing;
 mod xlsx;
 
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::{Error, Table};
+use crate::{Error, Options, Reading, Table};
+pub use contain::is_decoding;
+pub use folder::parts;
+pub use memory::Data;
 use source::Source;
 
-/// What a caller knows about a file before reading it. Names match as in [`Table::find`], and
-/// those that the file lacks are passed over.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Columns to read as text whatever they hold, so that `01` stays `01`.
-    pub text: Vec<String>,
-    /// The only columns to read, if not all.
-    pub only: Option<Vec<String>>,
-    /// Whether a row of empty cells is a row of missing values and not a gap to skip.
-    pub keep_empty_rows: bool,
+/// Enough of a file to tell its format.
+const START_BYTES: u64 = 4096;
+const PARQUET: &[u8] = b"PAR1\x15";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Delimited,
+    Arff,
+    Workbook,
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Npy,
 }
 
 impl Table {
-    /// Reads a CSV, TSV, ARFF, Parquet, Arrow, xlsx or npy file. Its first bytes tell which.
+    /// Reads a CSV, TSV, ARFF, Parquet, Arrow, xlsx or npy file, perhaps compressed with gzip, or
+    /// a folder of Parquet parts. The first bytes tell which.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_with(path, &Options::default())
     }
 
     /// As [`read`](Self::read), with options.
     pub fn read_with(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        read(&Source::open(path.as_ref())?, options)
+        let path = path.as_ref();
+        if path.is_dir() {
+            return Ok(
+                folder::read(path, options)?.noting_unused(&options.reading, Format::Parquet)
+            );
+        }
+        read(&Source::open(path, &options.reading)?, options)
     }
 
     /// Reads the contents of a file called `name`.
     pub fn from_bytes(name: &str, bytes: Vec<u8>, options: &Options) -> Result<Self, Error> {
-        read(&Source::in_memory(name.as_ref(), bytes), options)
+        read(&Source::in_memory(name.as_ref(), bytes).prepared(&options.reading)?, options)
+    }
+
+    /// An option that the format has no use for is no error, since it may serve a second file.
+    fn noting_unused(mut self, reading: &Reading, format: Format) -> Self {
+        use Format::{Arff, Delimited, Workbook};
+        let options: [(_, _, &[Format]); 10] = [
+            ("no-header", reading.no_header, &[Delimited, Workbook]),
+            ("header-line", reading.header_line.is_some(), &[Delimited, Workbook]),
+            ("data-line", reading.data_line.is_some(), &[Delimited, Workbook]),
+            ("row-names", reading.row_names, &[Delimited]),
+            ("separator", reading.separator.is_some(), &[Delimited]),
+            ("quotes", reading.quotes.is_some(), &[Delimited]),
+            ("comment", reading.comment.is_some(), &[Delimited]),
+            ("encoding", reading.encoding.is_some(), &[Delimited, Arff]),
+            ("sheet", reading.sheet.is_some(), &[Workbook]),
+            ("decimal", reading.decimal.is_some(), &[Delimited, Workbook]),
+        ];
+        for (name, ..) in
+            options.iter().filter(|(_, is_set, formats)| *is_set && !formats.contains(&format))
+        {
+            self.notes.push(format!("--{name} has no effect on {}", self.path.display()));
+        }
+        self
     }
 }
 
 fn read(source: &Source, options: &Options) -> Result<Table, Error> {
-    let mut start = Vec::new();
-    let read = source.bytes()?.take(8).read_to_end(&mut start);
-    read.map_err(|error| source.unreadable(error))?;
-    let read_parquet = || contain::panics(source, || parquet::open(source))?.read(source, options);
-    match start.as_slice() {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => read_parquet(),
-        [b'A', b'R', b'R', b'O', b'W', b'1', 0, 0] => {
-            contain::panics(source, || ipc::open_file(source))?.read(source, options)
-        }
-        [0xff, 0xff, 0xff, 0xff, ..] => {
-            contain::panics(source, || ipc::open_stream(source))?.read(source, options)
-        }
-        [b'P', b'K', 3, 4, ..] => contain::panics(source, || xlsx::read(source, options)),
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
-            contain::panics(source, || npy::read(source, options))
-        }
-        [0x1f, 0x8b, ..] => Err(source.error("the file is compressed with gzip; unpack it first")),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => Err(source.error(
-            "this is an old or password-protected Excel file; save it as plain xlsx or as CSV",
-        )),
-        _ if has_extension(source, "parquet") => read_parquet(),
-        _ if has_extension(source, "arff") || arff::declares_relation(source) => {
-            arff::read(source, options)
-        }
-        _ => delimited::read(source, options),
+    let format = format_of(source)?;
+    let read_columns = |open: &dyn Fn() -> _| {
+        let columnar: columnar::Columnar = contain::panics(source, open)?;
+        columnar.read(source, options)
+    };
+    let table = match format {
+        Format::Delimited => delimited::read(source, options),
+        Format::Arff => arff::read(source, options),
+        Format::Workbook => contain::panics(source, || xlsx::read(source, options)),
+        Format::Npy => contain::panics(source, || npy::read(source, options)),
+        Format::Parquet => read_columns(&|| parquet::open(source, options)),
+        Format::ArrowFile => read_columns(&|| ipc::open_file(source, options)),
+        Format::ArrowStream => read_columns(&|| ipc::open_stream(source, options)),
+    };
+    Ok(table?.noting_unused(&options.reading, format))
+}
+
+fn format_of(source: &Source) -> Result<Format, Error> {
+    let start = source.start(START_BYTES)?;
+    let signatures: [(&[u8], _); 5] = [
+        (PARQUET, Format::Parquet),
+        (b"ARROW1\0\0", Format::ArrowFile),
+        (b"\xff\xff\xff\xff", Format::ArrowStream),
+        (b"PK\x03\x04", Format::Workbook),
+        (b"\x93NUMPY", Format::Npy),
+    ];
+    if let Some(&(_, format)) = signatures.iter().find(|(bytes, _)| start.starts_with(bytes)) {
+        Ok(format)
+    } else if let Some(problem) = foreign::refusal(&start) {
+        Err(source.error(problem))
+    } else if has_extension(source.path(), "parquet") {
+        Ok(Format::Parquet)
+    } else if has_extension(source.path(), "arff") || arff::declares_relation(source) {
+        Ok(Format::Arff)
+    } else {
+        Ok(Format::Delimited)
     }
 }
 
-fn has_extension(source: &Source, wanted: &str) -> bool {
-    source.path().extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))
+fn is_parquet(path: &Path) -> bool {
+    let mut start = [0; PARQUET.len()];
+    has_extension(path, "parquet")
+        || File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok_and(|()| start == PARQUET)
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))
 }

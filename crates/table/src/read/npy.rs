@@ -7,10 +7,10 @@ use std::io::{self, BufReader, Read};
 
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
+use super::Source;
 use super::builder::{Header, Rows};
-use super::cells::Cell;
-use super::{Options, Source};
-use crate::{Error, Place, Table, limits, quoted};
+use super::cells::{Cell, Declared};
+use crate::{Error, Options, Place, Table, limits, quoted};
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let unreadable = |error: io::Error| match error.kind() {
@@ -55,7 +55,8 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     Header::new(names, Place::Row).build(source, options, |modes| {
         use TypeChar::{Bool, Float, Int, Uint, UnicodeStr};
         let is_text = matches!(item.type_char(), Bool | UnicodeStr);
-        let modes: Vec<_> = modes.iter().map(|mode| mode.or_text(is_text)).collect();
+        let holds = if is_text { Declared::Strings } else { Declared::Numbers };
+        let modes: Vec<_> = modes.iter().map(|mode| mode.given(holds)).collect();
         let mut rows = Rows::new(&modes, count);
         let items = Items { file: open()?, shape, rows: &mut rows };
         match (item.type_char(), item_bytes) {
@@ -71,7 +72,11 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
             (Uint, 4) => items.copy(Cell::whole::<u32>),
             (Uint, 8) => items.copy(Cell::whole::<u64>),
             (Bool, _) => items.copy(Cell::truth),
-            (UnicodeStr, _) => items.copy(|text: String| Cell::Text(text.into())),
+            (UnicodeStr, _) => items.copy(|text: String| match text.as_str() {
+                // An array of strings cannot hold a missing value, so `astype(str)` spells it.
+                "nan" | "<NA>" => Cell::Missing,
+                _ => Cell::Text(text.into()),
+            }),
             _ => return Err(unknown_type()),
         }
         .map_err(unreadable)?;

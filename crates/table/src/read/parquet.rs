@@ -12,26 +12,26 @@ use polars_parquet::read::{
     read_metadata,
 };
 
+use super::arrow::Schema;
 use super::columnar::Columnar;
 use super::{Source, contain};
-use crate::Error;
+use crate::{Error, Options};
 
-pub(super) fn open<'a>(source: &'a Source) -> Result<Columnar<'a>, Error> {
+pub(super) fn open<'a>(source: &'a Source, options: &Options) -> Result<Columnar<'a>, Error> {
     let metadata = read_metadata(&mut source.bytes()?).map_err(|e| unreadable(source, e))?;
     let schema = infer_schema(&metadata).map_err(|e| unreadable(source, e))?;
-    let fields: Vec<_> = schema.iter_values().cloned().collect();
+    let pandas = metadata.key_value_metadata().iter().flatten().find(|pair| pair.key == "pandas");
+    let pandas = pandas.and_then(|pair| pair.value.clone());
     let groups = metadata.row_groups;
-    Ok(Columnar {
-        fields: fields.clone(),
-        rows: groups.iter().fold(0, |rows, group| rows.saturating_add(group.num_rows())),
-        decode: Box::new(move |field| {
-            let mut arrays = Vec::new();
-            for group in groups.iter().filter(|group| group.num_rows() > 0) {
-                arrays.extend(decode(source, group, &fields[field])?);
-            }
-            Ok(arrays)
-        }),
-    })
+    let rows = groups.iter().map(RowGroupMetadata::num_rows).fold(0, usize::saturating_add);
+    let schema = Schema { fields: schema.iter_values().cloned().collect(), rows, pandas };
+    Ok(schema.columns(source, options, move |_, field| {
+        let mut arrays = Vec::new();
+        for group in groups.iter().filter(|group| group.num_rows() > 0) {
+            arrays.extend(decode(source, group, field)?);
+        }
+        Ok(arrays)
+    }))
 }
 
 fn decode(

@@ -36,6 +36,14 @@ fn escapes_spaces_comments_and_missing_values_read_as_in_weka() {
 }
 
 #[test]
+fn keel_has_ranges_and_a_word_of_its_own_for_missing() {
+    let table = read(
+        "@relation r\n@attribute a real[0.0,9.0]\n@attribute b{x,y}\n@input a\n@data\n<null>, y\n",
+    );
+    assert_eq!(shown(&table), ["a [NaN]", r#"b ["y"]"#]);
+}
+
+#[test]
 fn a_faulty_file_is_refused_with_its_line_and_cause() {
     let cases = [
         ("", "no @data line"),

@@ -1,14 +1,8 @@
+use std::io::Read;
+
 use secateur_table::{Options, Place, Table};
 
-use crate::{CLEAN, read, shown, try_read};
-
-fn path(name: &str) -> String {
-    format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn open(name: &str) -> Table {
-    Table::read(path(name)).unwrap()
-}
+use crate::{CLEAN, assert_refused, open, path, read, set, shown, try_read};
 
 #[test]
 fn parquet_gives_the_clean_table_with_every_codec() {
@@ -34,7 +28,7 @@ fn parquet_types_become_numbers_or_levels() {
         "decimal [-1.25, 300.5]",
         r#"truth ["True", "False"]"#,
         r#"code ["01", "02"]"#,
-        r#"day ["2024-02-29", "?"]"#,
+        "day Date [1709164800.0, NaN]",
     ];
     assert_eq!(shown(&table), expected);
     assert!(table.notes()[0].contains("nested"));
@@ -46,6 +40,78 @@ fn a_workbook_gives_the_clean_table_and_names_its_sheet() {
     assert_eq!(shown(&table), shown(&read(CLEAN)));
     assert_eq!(table.place(2), Place::Row(7));
     assert!(table.notes()[1].starts_with("read the sheet \"Data\", not \"About\""));
+}
+
+#[test]
+fn a_sheet_is_chosen_by_name() {
+    let sheet = |name: &str| {
+        Table::read_with(path("survey.xlsx"), &set(&format!(r#"{{"sheet": "{name}"}}"#)))
+    };
+    assert_eq!(sheet("about").unwrap().columns()[0].name, "Measured in March");
+    assert_refused(sheet("Date"), r#"the sheets are "About", "Data""#);
+}
+
+#[test]
+fn a_formula_without_a_value_is_an_error_of_its_column() {
+    let table = open("formulas.xlsx");
+    assert_eq!(shown(&table)[..2], [r#"region ["NA", "EU"]"#, "x [1.0, NaN]"]);
+    assert_refused(Ok(table), "row 3, column \"twice\": the formula has no saved value");
+}
+
+#[test]
+fn a_folder_of_parts_is_one_table_with_its_partitions() {
+    let whole = shown(&read("x,city,year\n1.5,Le Mans,9\n2.5,Le Mans,10\n3.5,Nice,10\n"));
+    for writer in ["pandas", "polars", "duckdb"] {
+        assert_eq!(shown(&open(&format!("parts-{writer}"))), whole, "{writer}");
+    }
+}
+
+#[test]
+fn parts_come_in_numeric_order_and_must_be_alike() {
+    let folder = tempfile::tempdir().unwrap();
+    let add = |from: &str, to: &str| std::fs::copy(path(from), folder.path().join(to)).unwrap();
+    assert_refused(Table::read(folder.path()), "holds no Parquet files");
+    add("parts-pandas/city=Nice/year=10/part-0.parquet", "part-10.parquet");
+    add("parts-pandas/city=Le%20Mans/year=9/part-0.parquet", "part-2.parquet");
+    add("types.parquet", "_common_metadata");
+    assert_eq!(shown(&Table::read(folder.path()).unwrap()), ["x [1.5, 3.5]"]);
+    add("types.parquet", "part-11.parquet");
+    assert_refused(Table::read(folder.path()), "do not have the column \"x\" alike");
+}
+
+#[test]
+fn a_named_index_is_marked() {
+    let table = open("named-index.parquet");
+    let index = table.columns().iter().filter(|column| column.is_index);
+    assert_eq!(index.map(|column| &column.name).collect::<Vec<_>>(), ["city"]);
+}
+
+#[test]
+fn gzip_may_hold_any_format() {
+    for bytes in [CLEAN.into(), std::fs::read(path("snappy.parquet")).unwrap()] {
+        let mut packed = Vec::new();
+        flate2::read::GzEncoder::new(&bytes[..], Default::default())
+            .read_to_end(&mut packed)
+            .unwrap();
+        assert_eq!(shown(&read(&packed)), shown(&read(CLEAN)));
+        assert_refused(try_read(&packed[..packed.len() - 9]), "cannot unpack the file as gzip");
+    }
+}
+
+#[test]
+fn a_file_that_is_no_table_is_named_for_what_it_is() {
+    assert_refused(Table::read(path("archive.npz")), "npz archive");
+    for json in [r#"[{"a": 1, "b": 2}]"#, "{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}", "[\n [1, 2]\n]"] {
+        assert_refused(try_read(json), "this is JSON");
+    }
+    assert_refused(try_read("<!DOCTYPE html>\n<p>Sign in, please"), "a web page");
+    assert_refused(try_read(b"\x80\x04\x95"), "pickle");
+}
+
+#[test]
+fn an_option_that_the_format_cannot_use_gets_a_note() {
+    let table = Table::read_with(path("snappy.parquet"), &set(r#"{"sheet": "a"}"#)).unwrap();
+    assert!(table.notes()[0].starts_with("--sheet has no effect"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use secateur_table::{Options, Place, Table};
 
-use crate::{CLEAN, read, shown, try_read};
+use crate::{CLEAN, assert_refused, read, read_with, shown, try_read};
 
 #[test]
 fn a_clean_file_has_typed_columns() {
@@ -34,6 +34,9 @@ fn every_way_of_saving_it_gives_the_clean_table() {
         CLEAN.replace(",5,", "n/a,5,NULL"),
         CLEAN.replace("1200", "\"$1,200.00\"").replace("-2.25", "(2.25)").replace("1.5", "150%"),
         CLEAN.replace('é', "e\u{301}").replace('ö', "o\u{308}"),
+        "  größe count  colour \n 1.5 3  red\n-2.25  4 \"dark blue\"\nNaN  5  NaN\n1200 6 café\n"
+            .into(),
+        CLEAN.replace(",red\n", ",red\n# checked, twice, by me, too\n#done\n") + "# end,,\n",
         CLEAN.trim_end().to_owned(),
         format!("\u{feff}{CLEAN}"),
         format!("Field survey\n\n{CLEAN}"),
@@ -69,10 +72,10 @@ fn a_faulty_file_is_refused_with_its_line_and_cause() {
         (b"a,b,c\r\n\r\n1,2,3\r\n4,5\r\n", "line 4: the header on line 1 has 3 cells"),
         (b"a,b\n1,\"x\ny\"\n2,z\n3,5,w\n", "line 5: the header on line 1 has 2 cells"),
         (b"a,b\n1.5,2,5\n2.5,3,5\n", "line 2: the header on line 1 has 2 cells"),
-        (b"5.1,3.5,setosa\n4.9,3,setosa\n", "line 1: this row holds numbers"),
+        (b"5.1,3.5,setosa\n4.9,3,setosa\n", "line 1: this row looks like data"),
         (b"a,b,a\n1,2,3\n", "two columns are named \"a\""),
-        (b"\x1f\x8b\x08", "compressed with gzip"),
-        (b"PK\x03\x04", "as an xlsx workbook"),
+        (b"\x1f\x8b\x08", "cannot unpack the file as gzip"),
+        (b"PK\x03\x04", "a zip archive"),
     ];
     for (contents, expected) in cases {
         let message = try_read(contents).unwrap_err().to_string();
@@ -106,12 +109,43 @@ fn one_typo_among_numbers_is_an_error_with_its_place() {
 
 #[test]
 fn a_mark_with_two_readings_is_not_guessed() {
-    for contents in ["a;b\n1.234;1\n12;2\n", "a\tb\n1,234\t1\n5,678\t2\n", "a,b\n\"1,234\",1\n"] {
+    for contents in [
+        "a;b\n1.234;1\n12;2\n",
+        "a;b\n1,234;1\n5,678;2\n",
+        "a\tb\n1.155\t1\n937\t2\n",
+        "a\n1,155\n937\n",
+        "a\tb\n1,234\t1\n5,678\t2\n",
+        "a,b\n\"1,234\",1\n",
+    ] {
         let message = read(contents).numbers(0).unwrap_err().to_string();
-        assert!(message.contains("line 2") && message.contains("decimal mark"), "{message}");
+        assert!(message.contains("line 2") && message.contains("--decimal"), "{message}");
     }
+    assert_eq!(shown(&read("a\tb\n1.234\t1\n5.678\t2\n"))[0], "a [1.234, 5.678]");
     assert_eq!(shown(&read("a;b\n1.234;0,5\n"))[0], "a [1234.0]");
     assert_eq!(shown(&read("a;b\n1.234;0.5\n"))[0], "a [1.234]");
+}
+
+#[test]
+fn stray_quotes_are_refused_and_an_option_settles_them() {
+    let ditto = "a,b,c\n1,x,2\n3,\",4\n5,\",6\n";
+    assert_refused(try_read(ditto), "line 3: a quote opens here and closes on a later line");
+    assert_eq!(read_with(ditto, r#"{"quotes": "none"}"#).rows(), 3);
+    assert_eq!(read_with(ditto, r#"{"quotes": "double"}"#).rows(), 2);
+    for text in ["a,b\n\"6\" pipe,1\n", "a,b\n\"x,1\ny,2\n\"z,3\n", "a,b,c\n1,\"x,y\n2,u,v\"\n"] {
+        assert_refused(try_read(text), "--quotes none");
+    }
+    assert_eq!(shown(&read("a,b\n6\" pipe,1\n7\" pipe,2\n"))[0], r#"a ["6\" pipe", "7\" pipe"]"#);
+}
+
+#[test]
+fn a_backslash_escapes_a_quote_only_where_nothing_else_reads() {
+    assert_eq!(read("a,b\n\"C:\\\",1\n").labels(0).unwrap().levels(), ["C:\\"]);
+    assert_eq!(read("a,b\n\"x\\y \\\"z\\\"\",1\n").labels(0).unwrap().levels(), ["x\\y \"z\""]);
+}
+
+#[test]
+fn a_separator_can_be_named() {
+    assert_eq!(shown(&read_with("a:b\n1:2\n", r#"{"separator": ":"}"#)), ["a [1.0]", "b [2.0]"]);
 }
 
 #[test]
@@ -138,6 +172,7 @@ fn options_choose_columns_types_and_empty_rows() {
         text: vec!["code".into()],
         only: Some(vec!["code".into(), "x".into()]),
         keep_empty_rows: true,
+        ..Options::default()
     };
     let read = |text: &str| Table::from_bytes("data.csv", text.into(), &options).unwrap();
     let table = read("x,Code,z,z\n1,01,5,5\n\n,,,\n2,1,5,5\n");
@@ -187,7 +222,8 @@ proptest! {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["number", "text"]).unwrap();
         rows.iter().for_each(|row| writer.serialize(row).unwrap());
-        let table = read(writer.into_inner().unwrap());
+        let written = String::from_utf8(writer.into_inner().unwrap()).unwrap();
+        let table = read_with(&written, r#"{"quotes": "double"}"#);
         let (numbers, labels) = (table.numbers(0).unwrap(), table.labels(1).unwrap());
         for (row, (number, text)) in rows.iter().enumerate() {
             prop_assert_eq!((numbers[row], labels.get(row)), (*number, Some(text.as_str())));

@@ -23,7 +23,7 @@ use crate::progress::{Progress, note, warn};
   secateur fit datasets/servo.csv --target rise_time -o servo.model
   secateur fit datasets/glass.csv --target Type --learner tree --keep 30 -o glass.model")]
 pub struct Args {
-    /// The table: CSV, TSV, xlsx, Parquet, ARFF or npy
+    /// The table: CSV, TSV, xlsx, Parquet, Arrow, ARFF or npy
     data: PathBuf,
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]

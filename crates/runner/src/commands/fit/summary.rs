@@ -19,6 +19,7 @@ pub fn data(dataset: &Dataset, width: usize) -> String {
     };
     let kinds = [
         ("numeric", names(&|values| matches!(values, Values::Numbers(_)))),
+        ("dates or durations", names(&|values| matches!(values, Values::Times(..)))),
         ("categorical", names(&|values| matches!(values, Values::Text(_)))),
         ("with missing cells, which are filled", names(&|values| values.missing() > 0)),
     ];

@@ -5,8 +5,10 @@ use std::io::Read;
 use csv::{ByteRecord, ReaderBuilder};
 use memchr::{memchr, memchr_iter, memrchr2};
 
-use super::Source;
-use crate::{Error, limits};
+use super::Syntax;
+use super::quotes::ADVICE;
+use crate::read::Source;
+use crate::{Error, Quotes, limits};
 
 const BLOCK_BYTES: usize = 1 << 20;
 
@@ -22,29 +24,33 @@ pub(super) struct Block {
 pub(super) struct Blocks<'a> {
     source: &'a Source<'a>,
     text: Box<dyn Read + Send + 'a>,
-    separator: u8,
+    syntax: Syntax,
     rest: Vec<u8>,
     line: usize,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(source: &'a Source, separator: u8) -> Result<Self, Error> {
-        Ok(Self { source, text: Box::new(source.text()?), separator, rest: Vec::new(), line: 1 })
+    pub fn new(source: &'a Source, syntax: Syntax) -> Result<Self, Error> {
+        Ok(Self { source, text: Box::new(source.text()?), syntax, rest: Vec::new(), line: 1 })
     }
 
     fn next_block(&mut self) -> Result<Option<Block>, Error> {
         let mut bytes = std::mem::take(&mut self.rest);
         let end = loop {
             let wanted = BLOCK_BYTES.max(bytes.len());
+            let known = bytes.len();
             bytes.reserve(wanted);
             let read = self.text.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             let is_last = read.map_err(|error| self.source.unreadable(error))? < wanted;
-            let (end, open_quote) = last_row_end(&bytes, self.separator);
+            self.syntax.double_quotes(&mut bytes[known.saturating_sub(1)..]);
+            let (end, open_quote) = last_row_end(&bytes, self.syntax);
             let is_too_long = end == 0 && bytes.len() > limits::ROW_BYTES;
             match open_quote {
                 Some(quote) if is_last || is_too_long => {
                     let line = self.line + line_breaks(&bytes[..quote]);
-                    return Err(self.source.line_error(line, "a quote opens and is never closed"));
+                    return Err(self
+                        .source
+                        .line_error(line, format!("a quote opens and is never closed; {ADVICE}")));
                 }
                 _ if is_too_long => return Err(self.source.row_too_long(self.line)),
                 _ if is_last => break bytes.len(),
@@ -68,15 +74,15 @@ impl Iterator for Blocks<'_> {
 }
 
 /// Where the last whole row ends (0 if none does), and where a quote is left open.
-fn last_row_end(bytes: &[u8], separator: u8) -> (usize, Option<usize>) {
+fn last_row_end(bytes: &[u8], syntax: Syntax) -> (usize, Option<usize>) {
     // A final carriage return may be the first half of a line break.
     let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
     let row_end = |from, to| memrchr2(b'\n', b'\r', &bytes[from..to]).map(|at| from + at + 1);
     let (mut end, mut outside, mut open) = (0, 0, None);
-    for quote in memchr_iter(b'"', bytes) {
+    for quote in memchr_iter(b'"', bytes).take_while(|_| syntax.quotes != Quotes::None) {
         if open.take().is_some() {
             outside = quote + 1;
-        } else if quote == outside || [separator, b'\n', b'\r'].contains(&bytes[quote - 1]) {
+        } else if quote == outside || syntax.ends_cell(bytes[quote - 1]) {
             // It starts a cell or is the second of a doubled quote. Any other is plain text.
             end = row_end(outside, quote).unwrap_or(end);
             open = Some(quote);
@@ -103,11 +109,18 @@ pub(super) struct Record<'a> {
     pub line: usize,
     /// The empty lines just above it.
     pub gap: usize,
+    /// The row as it is written, without its line break.
+    pub raw: &'a [u8],
     text: &'a str,
     cells: &'a ByteRecord,
 }
 
 impl<'a> Record<'a> {
+    /// The cells as they stand between their quotes.
+    pub fn padded_cells(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        self.cells.iter()
+    }
+
     /// The cells, without padding.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let (text, mut start) = (self.text, 0);
@@ -137,16 +150,17 @@ impl Block {
     pub fn for_each_record(
         &self,
         source: &Source,
-        separator: u8,
+        syntax: Syntax,
         mut visit: impl FnMut(Record) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let bytes = self.bytes.as_slice();
+        let bytes = &*syntax.squeezed(&self.bytes);
         if let Some(at) = memchr(0, bytes) {
-            let problem = "a zero byte shows that this is not UTF-8 text; save the file as UTF-8";
+            let problem = "a zero byte shows that this is not UTF-8 text; if it is UTF-16, set --encoding utf-16le";
             return Err(source.line_error(self.first_line + line_breaks(&bytes[..at]), problem));
         }
         let mut reader = ReaderBuilder::new()
-            .delimiter(separator)
+            .delimiter(syntax.byte())
+            .quoting(syntax.quotes != Quotes::None)
             .has_headers(false)
             .flexible(true)
             .from_reader(bytes);
@@ -164,7 +178,16 @@ impl Block {
             line += line_breaks(&bytes[counted..start]);
             counted = start;
             let text = str::from_utf8(cells.as_slice()).map_err(|_| source.not_utf8(line))?;
-            visit(Record { line, gap: above - usize::from(after_last > 0), text, cells: &cells })?;
+            let raw = &bytes[start..reader.position().byte() as usize];
+            let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
+            let raw = raw.strip_suffix(b"\r").unwrap_or(raw);
+            visit(Record {
+                line,
+                gap: above - usize::from(after_last > 0),
+                raw,
+                text,
+                cells: &cells,
+            })?;
         }
     }
 }

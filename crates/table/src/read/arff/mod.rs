@@ -1,23 +1,29 @@
-//! Weka's attribute-relation file format, dense and sparse.
+//! Weka's attribute-relation file format, dense and sparse, and KEEL's form of it.
 
-use std::io::{BufRead, BufReader, Read};
+mod date;
+mod tokens;
+
+use std::io::{self, BufRead, BufReader};
 
 use indexmap::IndexSet;
 
-use super::arff_tokens::{Token, tokenize};
+use super::Source;
 use super::builder::{Header, Rows};
-use super::cells::{Cells, Mode};
-use super::{Options, Source};
-use crate::number::complaint;
-use crate::{Error, Place, Table, limits, quoted};
+use super::cells::{Cell, Cells, Declared, Mode};
+use crate::{Error, Options, Place, Table, TimeKind, limits, quoted};
+use date::Pattern;
+use tokens::{Token, tokenize};
 
 /// A sparse file of this many cells a byte is not data but a way to fill the memory.
 const CELLS_PER_BYTE: u64 = 500;
 
+/// All but the first are KEEL's.
+const PASSED_OVER: [&str; 5] = ["@relation", "@inputs", "@input", "@outputs", "@output"];
+
 enum Kind {
     Numeric,
     Nominal(IndexSet<String>),
-    /// A string or a date.
+    Date(Pattern),
     Text,
 }
 
@@ -38,7 +44,12 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let names = attributes.iter().map(|attribute| attribute.name.clone()).collect();
     Header::new(names, Place::Line).build(source, options, |modes| {
         let mode = |(mode, attribute): (&Mode, &Attribute)| {
-            mode.or_text(!matches!(attribute.kind, Kind::Numeric))
+            mode.given(match attribute.kind {
+                Kind::Numeric => Declared::Numbers,
+                Kind::Date(_) if *mode == Mode::Infer => Declared::Times(TimeKind::Date),
+                Kind::Date(_) | Kind::Nominal(_) => Declared::Levels,
+                Kind::Text => Declared::Strings,
+            })
         };
         let modes: Vec<_> = modes.iter().zip(&attributes).map(mode).collect();
         read_rows(source, &attributes, header_lines, Rows::new(&modes, count))
@@ -59,10 +70,10 @@ fn lines<'a>(
     let mut text = BufReader::new(source.text()?);
     let next_line = move |line| {
         let mut bytes = Vec::new();
-        let read = text.by_ref().take(limits::ROW_BYTES as u64).read_until(b'\n', &mut bytes);
+        let read = read_line(&mut text, &mut bytes);
         let content = match read {
             Ok(0) => return None,
-            Ok(limits::ROW_BYTES) => Err(source.row_too_long(line)),
+            Ok(limits::ROW_BYTES..) => Err(source.row_too_long(line)),
             // Comments are not read, so their encoding does not matter.
             Ok(_) if bytes.trim_ascii_start().starts_with(b"%") => Ok(String::new()),
             Ok(_) => String::from_utf8(bytes).map_err(|_| source.not_utf8(line)),
@@ -74,6 +85,23 @@ fn lines<'a>(
     Ok((1..).map_while(next_line).filter(move |line| !line.as_ref().is_ok_and(is_blank)))
 }
 
+/// Reads up to an LF, a CRLF or a lone CR, or until the line is past the limit.
+fn read_line(text: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    while line.len() < limits::ROW_BYTES && !matches!(line.last(), Some(b'\n' | b'\r')) {
+        let buffer = text.fill_buf()?;
+        let length = memchr::memchr2(b'\n', b'\r', buffer).map_or(buffer.len(), |at| at + 1);
+        if length == 0 {
+            break;
+        }
+        line.extend(&buffer[..length]);
+        text.consume(length);
+    }
+    if line.ends_with(b"\r") && text.fill_buf()?.starts_with(b"\n") {
+        text.consume(1);
+    }
+    Ok(line.len())
+}
+
 /// The attributes, and how many of the [`lines`] come before the data.
 fn read_header(source: &Source) -> Result<(Vec<Attribute>, usize), Error> {
     let mut attributes = Vec::new();
@@ -83,7 +111,7 @@ fn read_header(source: &Source) -> Result<(Vec<Attribute>, usize), Error> {
         let tokens = tokenize(&text).map_err(fail)?;
         match tokens.as_slice() {
             [] => {}
-            [keyword, ..] if keyword.is("@relation") => {}
+            [keyword, ..] if PASSED_OVER.iter().any(|word| keyword.is(word)) => {}
             [keyword, rest @ ..] if keyword.is("@attribute") => {
                 attributes.push(attribute(rest).map_err(fail)?);
             }
@@ -107,7 +135,11 @@ fn attribute(tokens: &[Token]) -> Result<Attribute, String> {
             let levels = levels.iter().map(|level| level.word().map(str::to_owned));
             Kind::Nominal(levels.collect::<Result<_, _>>()?)
         }
-        [kind, ..] if kind.is("numeric") || kind.is("real") || kind.is("integer") => Kind::Numeric,
+        [Token::Word(kind, _), ..] if is_numeric(kind) => Kind::Numeric,
+        [kind, Token::Word(pattern, _), ..] if kind.is("date") => {
+            Pattern::new(pattern).map_or(Kind::Text, Kind::Date)
+        }
+        // Without a pattern, a date is ISO text.
         [kind, ..] if kind.is("string") || kind.is("date") => Kind::Text,
         _ => {
             let name = quoted(name);
@@ -117,6 +149,12 @@ fn attribute(tokens: &[Token]) -> Result<Attribute, String> {
         }
     };
     Ok(Attribute { name: name.trim().to_owned(), kind })
+}
+
+/// KEEL adds a range, as in `real[0,9]`.
+fn is_numeric(kind: &str) -> bool {
+    let kind = kind.split_once('[').map_or(kind, |(kind, _)| kind);
+    ["numeric", "real", "integer"].iter().any(|word| word.eq_ignore_ascii_case(kind))
 }
 
 fn read_rows(
@@ -173,13 +211,28 @@ fn row_values<'a>(tokens: &'a [Token], width: usize) -> Result<Vec<Option<&'a To
 
 impl Attribute {
     fn set(&self, column: &mut Cells, row: usize, value: Option<&Token>) -> Result<(), String> {
-        if value.is_some_and(|value| value.is("?")) {
+        if value.is_some_and(|value| value.is("?") || value.is("<null>")) {
             return Ok(());
         }
         match (&self.kind, value.map(Token::word).transpose()?) {
-            (Kind::Numeric, None) => column.set_number(row, 0.0),
+            (Kind::Numeric, None) => column.set_cell(row, Cell::Number(0.0)),
             (Kind::Numeric, Some(cell)) => {
-                column.set_number(row, cell.parse().map_err(|_| complaint(cell))?);
+                let number =
+                    cell.parse().map(Cell::Whole).or_else(|_| cell.parse().map(Cell::Number));
+                column.set_cell(
+                    row,
+                    number.map_err(|_| {
+                        format!(
+                            "{} is not a number; correct it, or write ? if it is unknown",
+                            quoted(cell)
+                        )
+                    })?,
+                );
+            }
+            (Kind::Date(pattern), Some(cell)) if column.mode == Mode::Infer => {
+                let problem =
+                    || format!("{} does not fit the declared pattern of dates", quoted(cell));
+                column.set_cell(row, pattern.read(cell).ok_or_else(problem)?);
             }
             (Kind::Nominal(levels), Some(cell)) if !levels.contains(cell) => {
                 return Err(format!("{} is not among the declared levels", quoted(cell)));

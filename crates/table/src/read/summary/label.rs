@@ -1,0 +1,80 @@
+//! The words with which people mark a summary row.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// What a summary row holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Statistic {
+    Sum,
+    Mean,
+    Median,
+    Least,
+    Most,
+    Deviation,
+    Count,
+}
+
+const WORDS: [(Statistic, &str); 7] = [
+    (
+        Statistic::Sum,
+        "total totals subtotal subtotals sum sums all overall summe gesamt insgesamt gesamtergebnis \
+         zwischensumme ergebnis somme totaux suma soma totale totaal totalt summa razem итого всего \
+         合计 合計 总计 總計 総計 小计 小計 합계",
+    ),
+    (
+        Statistic::Mean,
+        "mean means average averages avg mittelwert durchschnitt moyenne media média promedio \
+         gemiddelde среднее 平均 平均值 평균",
+    ),
+    (Statistic::Median, "median médiane mediana"),
+    (Statistic::Least, "min minimum"),
+    (Statistic::Most, "max maximum"),
+    (Statistic::Deviation, "sd std stdev stddev deviation"),
+    (Statistic::Count, "count n anzahl"),
+];
+
+static STATISTICS: LazyLock<HashMap<&str, Statistic>> = LazyLock::new(|| {
+    WORDS.iter().flat_map(|&(kind, words)| words.split(' ').map(move |word| (word, kind))).collect()
+});
+
+/// A cell such as `Total`, `Mean rank` or `Lyon total`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Label {
+    pub statistic: Statistic,
+    /// Whether it seldom means anything else, unlike `Max`, `Media` or `Sum of us`.
+    pub is_plain: bool,
+    /// Whether it is also a grade, between `poor` and `good`.
+    pub is_grade: bool,
+}
+
+impl Label {
+    pub fn of(cell: &str) -> Option<Self> {
+        if cell.len() > 60 {
+            return None;
+        }
+        let words = || cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        let ends = [words().next()?, words().next_back()?];
+        let (statistic, word) = ends.into_iter().find_map(|word| {
+            let word = word.starts_with(char::is_alphabetic).then(|| word.to_lowercase())?;
+            Some((*STATISTICS.get(word.as_str())?, word))
+        })?;
+        let others = ["grand", "sub", "overall", "rank", "ranks", "row", "value", "values"];
+        let stands_alone =
+            words().filter(|w| !others.iter().any(|o| o.eq_ignore_ascii_case(w))).count() <= 1;
+        let is_common = ["all", "media", "soma", "ergebnis"].contains(&word.as_str());
+        let is_grade = cell.eq_ignore_ascii_case("average");
+        Some(Self {
+            is_grade,
+            statistic,
+            is_plain: statistic.is_usual() && stands_alone && !is_common,
+        })
+    }
+}
+
+impl Statistic {
+    /// Whether a table often has such a row without any other summary.
+    pub fn is_usual(self) -> bool {
+        matches!(self, Self::Sum | Self::Mean)
+    }
+}

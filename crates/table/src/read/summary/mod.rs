@@ -1,0 +1,211 @@
+//! Finds the rows that hold totals or means of other rows.
+//!
+//! A word such as "Total" is not enough, since it may be a name, and neither is a number that fits,
+//! since it may do so by chance. A row is sure where the evidence rules out both, and doubtful
+//! where there is some.
+
+mod evidence;
+mod label;
+
+use rayon::prelude::*;
+
+use super::builder::Rows;
+use crate::number::Notation;
+use evidence::{Body, Draft, Fit};
+use label::Label;
+
+/// The columns of numbers that are tested. More would add no evidence.
+const MOST_COLUMNS: usize = 32;
+/// The most summary rows at the end of a table.
+const TAIL: usize = 8;
+/// Above a row without a label. In a shorter table, any sum could be a coincidence.
+const FEWEST_ROWS: usize = 5;
+/// A chance below which a fit is no coincidence, for a row whose label points to it.
+const UNLIKELY: f64 = 0.01;
+/// The same for any row.
+const RARE: f64 = 1e-4;
+
+#[derive(Default)]
+pub(super) struct Summaries {
+    pub sure: Vec<usize>,
+    pub doubtful: Vec<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    Data,
+    /// It fits its label, as a person called Max may: sure beside a sure row, and otherwise data.
+    Companion,
+    Doubtful,
+    /// It fits its label well: sure beside a sure row, and otherwise doubtful.
+    Likely,
+    Sure,
+}
+
+struct Sheet<'a> {
+    rows: usize,
+    columns: &'a [Draft<'a>],
+    /// The columns that a summary would sum up.
+    measures: &'a [&'a Draft<'a>],
+}
+
+/// Only the columns for which `may_measure` holds can be summed up; any can hold a label.
+pub(super) fn find(rows: &Rows, may_measure: &[bool], notation: Notation) -> Summaries {
+    let filled = rows.columns.par_iter().zip(may_measure).filter(|(cells, _)| !cells.is_empty());
+    let (columns, may_measure): (Vec<_>, Vec<bool>) =
+        filled.map(|(cells, may)| (Draft::new(cells, notation), may)).unzip();
+    let measures =
+        columns.iter().zip(may_measure).filter(|(column, may)| *may && column.holds_numbers());
+    let measures: Vec<_> = measures.map(|(column, _)| column).take(MOST_COLUMNS).collect();
+    let sheet = Sheet { rows: rows.positions.len(), columns: &columns, measures: &measures };
+
+    let mut verdicts = vec![Verdict::Data; sheet.rows];
+    if !measures.is_empty() {
+        for column in columns.iter().filter(|column| column.has_labels()).take(MOST_COLUMNS) {
+            sheet.judge_labelled(column, &mut verdicts);
+        }
+        sheet.judge_tail(&mut verdicts);
+    }
+    let rows_with = |verdict| (0..sheet.rows).filter(|&row| verdicts[row] == verdict).collect();
+    Summaries { sure: rows_with(Verdict::Sure), doubtful: rows_with(Verdict::Doubtful) }
+}
+
+impl Sheet<'_> {
+    /// Judges together the rows that one column marks as sums or means, wherever they stand. Each
+    /// may sum up the whole table, or the rows between it and the mark before or after it.
+    fn judge_labelled(&self, column: &Draft, verdicts: &mut [Verdict]) {
+        let is_marked: Vec<_> = (0..self.rows).map(|row| column.label(row).is_some()).collect();
+        let body = |range| Body::new(self.measures, &is_marked, range);
+        let whole = body(0..self.rows);
+        let (mut fitting, mut others, mut chance) = (Vec::new(), Vec::new(), 1.0);
+        let mut runs = is_marked.chunk_by(|a, b| a == b).peekable();
+        let (mut start, mut above) = (0, body(0..0));
+        // Once this many more marks fail than fit, the word is a level like any other.
+        while let Some(run) = runs.next().filter(|_| others.len() < fitting.len() + 20) {
+            let end = start + run.len();
+            if run[0] {
+                let below = body(end..end + runs.peek().map_or(0, |next| next.len()));
+                for row in start..end {
+                    let Some(label) = column.label(row).filter(|l| l.statistic.is_usual()) else {
+                        continue;
+                    };
+                    let fits = [&whole, &above, &below].map(|body| body.fit(row, Some(label)));
+                    let list =
+                        if fits.iter().any(Fit::bears_out) { &mut fitting } else { &mut others };
+                    list.push(row);
+                    // Each of the tries had its chance.
+                    let clear = fits.iter().filter(|fit| fit.matches > fit.misses);
+                    chance *= clear.map(|fit| fit.chance * fits.len() as f64).fold(1.0, f64::min);
+                }
+            } else {
+                above = body(start..end);
+            }
+            start = end;
+        }
+        let mut raise = |rows: &[usize], verdict| {
+            rows.iter().for_each(|&row| verdicts[row] = verdicts[row].max(verdict));
+        };
+        if chance < RARE && others.is_empty() {
+            raise(&fitting, Verdict::Sure);
+        } else if chance < RARE && fitting.len() > others.len() {
+            raise(&fitting, Verdict::Doubtful);
+            others.retain(|&row| column.label(row).is_some_and(|label| label.is_plain));
+            raise(&others, Verdict::Doubtful);
+        } else if self.rows > 2 && column.repeats(0) == Some(1) && self.is_suspect(column, 0) {
+            raise(&[0], Verdict::Doubtful);
+        }
+    }
+
+    /// Whether a label that no other row holds would be out of place in a row of data.
+    fn is_suspect(&self, column: &Draft, row: usize) -> bool {
+        column.label(row).is_some_and(|label| {
+            let may_be_level = label.is_grade
+                && column.is_categorical()
+                && !self.columns.iter().any(|column| column.is_blank(row));
+            label.is_plain && !may_be_level
+        })
+    }
+
+    /// Judges the last rows, with a label or without, against all the data above them.
+    fn judge_tail(&self, verdicts: &mut [Verdict]) {
+        let is_excluded: Vec<_> =
+            verdicts.iter().map(|&verdict| verdict == Verdict::Sure).collect();
+        let first = self.rows.saturating_sub(TAIL).max(2);
+        let mut body = Body::new(self.measures, &is_excluded, 0..0);
+        for start in first..self.rows {
+            body.extend_to(start);
+            let judge = |row: usize| {
+                if is_excluded[row] { Verdict::Sure } else { self.judge(&body, start, row) }
+            };
+            if judge(start) == Verdict::Data {
+                continue;
+            }
+            let tail: Vec<_> = (start..self.rows).map(judge).collect();
+            let strongest = tail.iter().copied().max().unwrap_or(Verdict::Data);
+            let is_labelled = |row| self.label(row).is_some();
+            // Rows of data follow, so this is no summary of the table, or else it is a subtotal.
+            if (start..)
+                .zip(&tail)
+                .any(|(row, &verdict)| verdict == Verdict::Data && !is_labelled(row))
+            {
+                if tail[0] == Verdict::Sure && is_labelled(start) {
+                    verdicts[start] = Verdict::Sure;
+                }
+                continue;
+            }
+            for (row, verdict) in (start..).zip(tail) {
+                verdicts[row] = verdicts[row].max(match (verdict, strongest) {
+                    (_, Verdict::Companion) if start + 1 == self.rows => Verdict::Data,
+                    (Verdict::Companion | Verdict::Likely | Verdict::Sure, Verdict::Sure) => {
+                        Verdict::Sure
+                    }
+                    _ => Verdict::Doubtful,
+                });
+            }
+            return;
+        }
+    }
+
+    /// The first label in a row that no other row holds, with its column.
+    fn label(&self, row: usize) -> Option<(&Draft<'_>, Label)> {
+        let mut unique = self.columns.iter().filter(|column| column.repeats(row) == Some(1));
+        unique.find_map(|column| Some((column, column.label(row)?)))
+    }
+
+    fn judge(&self, body: &Body, body_rows: usize, row: usize) -> Verdict {
+        let by_numbers = match body_rows {
+            FEWEST_ROWS.. => self.judge_numbers(body.fit(row, None), row),
+            _ => Verdict::Data,
+        };
+        let Some((column, label)) = self.label(row) else {
+            return by_numbers;
+        };
+        let fit = body.fit(row, Some(label));
+        let (is_suspect, is_telling) = (self.is_suspect(column, row), fit.chance < UNLIKELY);
+        by_numbers.max(match fit.bears_out() {
+            true if fit.misses == 0 && fit.matches > 1 && fit.chance < RARE => Verdict::Sure,
+            true if is_suspect && is_telling => Verdict::Sure,
+            true if is_suspect || is_telling || (fit.misses == 0 && fit.matches > 1) => {
+                Verdict::Likely
+            }
+            true => Verdict::Companion,
+            false if is_suspect => Verdict::Doubtful,
+            false => Verdict::Data,
+        })
+    }
+
+    fn judge_numbers(&self, fit: Fit, row: usize) -> Verdict {
+        if fit.telling <= fit.misses || (fit.outlying == 0 && fit.chance >= RARE) {
+            return Verdict::Data;
+        }
+        let has_level = self.columns.iter().any(|column| column.repeats(row) > Some(1));
+        let stands_out = self.columns.iter().any(|column| column.number(row).is_none());
+        // Columns move together, so one match must be convincing by itself.
+        let convinces = fit.least_chance < if fit.outlying > 0 { 1e-3 } else { 1e-7 };
+        if fit.misses == 0 && !has_level && convinces && (stands_out || fit.outlying > 1) {
+            Verdict::Sure
+        } else {
+            Verdict::Doubtful
+        }
+    }
+}
