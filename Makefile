@@ -4,6 +4,7 @@
 # make test              the tests; test-python, those of the Python package
 # make lint              rustfmt and clippy; lint-python, ruff and mypy
 # make bench             timings beside R and Python; see docs/speed.md
+# make same-bytes        studies and fits with each instruction set; same-bytes-neon, with NEON under qemu
 # make test-python       the Python package, built and tested in .venv; lint-python lints it
 #
 # With REPEATS=1 the studies are about a tenth the size, and go into out/paper.
@@ -14,11 +15,12 @@ BENCHES = learners optimal lasso python fit
 TARGET = $(or $(CARGO_TARGET_DIR),target)
 SECATEUR = $(TARGET)/release/secateur
 RESULTS = $(if $(REPEATS),out,results)/paper
+COMMITTED = out/committed
 
 # The ten repeats of a cross-validation stand against a thousand realisations of the decomposition.
 repeats = $(if $(REPEATS),--repeats $(REPEATS)$(if $(filter decomposition,$1),00))
 
-.PHONY: bench build lint quick reproduce reproduce-slurm sensory test
+.PHONY: bench build committed lint quick reproduce reproduce-slurm same-bytes same-bytes-neon sensory test
 
 build:
 	cargo build --release --locked --package secateur
@@ -45,16 +47,36 @@ $(SECATEUR) run configs/paper/$1.toml -o $(RESULTS)/$1 $(call repeats,$1)
 
 endef
 
-reproduce: build sensory
+# The studies write over the committed results, so those are set aside first. Without git, that is done once.
+committed:
+	@mkdir -p out
+	@if [ -e .git ]; then rm -rf $(COMMITTED) && mkdir $(COMMITTED) && git archive HEAD:results/paper | tar -xf - -C $(COMMITTED); \
+	elif [ ! -d $(COMMITTED) ]; then rm -rf $(COMMITTED).part && cp -R results/paper $(COMMITTED).part && mv $(COMMITTED).part $(COMMITTED); fi
+
+reproduce: build sensory committed
 	$(foreach study,$(STUDIES),$(call run,$(study)))
 	$(SECATEUR) report $(RESULTS)
+	@$(SECATEUR) verify $(addprefix $(RESULTS)/,$(STUDIES)) --against $(COMMITTED) || true
 
 submit = $$(SECATEUR=$(SECATEUR) scripts/slurm/submit.sh configs/paper/$1.toml $(RESULTS)/$1 $(call repeats,$1))
 
-reproduce-slurm: build sensory
+reproduce-slurm: build sensory committed
 	$(foreach study,$(STUDIES),reports=$$reports:$(call submit,$(study)) &&) \
 	mkdir -p out && sbatch --dependency afterany$$reports --output out/index.log \
 		scripts/slurm/report.sbatch $(SECATEUR) $(RESULTS)
+
+same-bytes: build
+	scripts/same-bytes.sh $(foreach set,avx512 avx2 neon portable,"env SECATEUR_SIMD=$(set) $(SECATEUR)")
+
+# docs/developing.md lists what this needs.
+ARM = aarch64-unknown-linux-gnu
+ARM_CARGO = cargo
+
+same-bytes-neon: build
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc $(ARM_CARGO) build --release --locked \
+		--ignore-rust-version --package secateur --target $(ARM) --target-dir $(TARGET)/arm
+	SMALL=1 scripts/same-bytes.sh $(SECATEUR) \
+		"env SECATEUR_SIMD=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(TARGET)/arm/$(ARM)/release/secateur"
 
 .PHONY: install-python test-python lint-python
 

@@ -4,9 +4,11 @@
 mod classes;
 mod estimate;
 pub mod hint;
+pub mod maths;
 mod metric;
 mod seed;
 pub mod settings;
+pub mod simd;
 pub mod split;
 mod target;
 mod task;

@@ -18,7 +18,7 @@ fn main() -> Result<(), Error> {
     for pool in [single(learner, &samples, 1)?, bag(learner, &samples, 50, 1)?] {
         let mean = pool.predict(test_inputs.view())?.sum_axis(Axis(0)) / pool.len() as f64;
         let residuals = &mean.column(0) - &aview1(&test_targets);
-        let error = residuals.dot(&residuals) / residuals.len() as f64;
+        let error = (&residuals * &residuals).sum() / residuals.len() as f64;
         println!("{} member(s): test MSE {error:.2}", pool.len());
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! Fast small neural networks and decision trees: bagged, boosted and tuned.
 //!
 //! Everything that trains takes [`Samples`] and a seed, and gives a [`Pool`] of members. The same
-//! seed gives the same pool on any number of threads, for one [`instruction_set`].
+//! seed gives the same pool on any number of threads and any processor.
 //!
 //! ```
 //! use secateur_learner::{Generator, NetworkParams, Samples, Target, bag};
@@ -44,7 +44,6 @@ pub use network::{NclParams, NetworkParams, ncl};
 pub use pool::{Block, Pool};
 pub use samples::Samples;
 pub use secateur_core::{Seed, Target, Task, Watch};
-pub use simd::instruction_set;
 pub use synthetic::Generator;
 pub use tree::TreeParams;
 pub use tune::{Tuned, Tuning, tune};

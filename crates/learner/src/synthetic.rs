@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use ndarray::Array2;
 use rand::Rng;
-use rand_distr::StandardNormal;
+use secateur_core::maths::{atan2, exp, hypot, sin, square, standard_normal};
 use serde::{Deserialize, Serialize};
 
 use crate::Seed;
@@ -52,7 +52,7 @@ impl Generator {
         for mut row in inputs.rows_mut() {
             let target = self.draw_case(&mut case, &mut rng);
             row.assign(&ndarray::aview1(&case));
-            targets.push(target + noise * rng.sample::<f64, _>(StandardNormal));
+            targets.push(target + noise * standard_normal(&mut rng));
         }
         (inputs, targets)
     }
@@ -61,19 +61,16 @@ impl Generator {
         match self {
             Generator::Friedman1 => {
                 x.fill_with(|| rng.r#gen());
-                10.0 * (PI * x[0] * x[1]).sin()
-                    + 20.0 * (x[2] - 0.5).powi(2)
-                    + 10.0 * x[3]
-                    + 5.0 * x[4]
+                10.0 * sin(PI * x[0] * x[1]) + 20.0 * square(x[2] - 0.5) + 10.0 * x[3] + 5.0 * x[4]
             }
-            Generator::Friedman2 => reactance(x, rng).hypot(x[0]),
-            Generator::Friedman3 => reactance(x, rng).atan2(x[0]),
+            Generator::Friedman2 => hypot(reactance(x, rng), x[0]),
+            Generator::Friedman3 => atan2(reactance(x, rng), x[0]),
             Generator::Peak => {
-                x.fill_with(|| rng.sample(StandardNormal));
+                x.fill_with(|| standard_normal(rng));
                 let radius = rng.gen_range(0.0..3.0);
                 let length = x.iter().map(|x| x * x).sum::<f64>().sqrt();
                 x.iter_mut().for_each(|x| *x *= radius / length);
-                25.0 * (-radius * radius / 2.0).exp()
+                25.0 * exp(-radius * radius / 2.0)
             }
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! Run with `cargo run --example prune`.
 
+use secateur_core::maths::sin;
+
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -9,7 +11,7 @@ use secateur_pruning::{Error, Keep, Predictions, Problem, Procedure, Target};
 
 fn main() -> Result<(), Error> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let target: Vec<f64> = (0..500).map(|row| (f64::from(row) / 50.0).sin()).collect();
+    let target: Vec<f64> = (0..500).map(|row| sin(f64::from(row) / 50.0)).collect();
     let predictions = Array2::from_shape_fn((60, target.len()), |(member, row)| {
         let bias = if member % 3 == 0 { 0.5 } else { 0.0 };
         target[row] + bias + rng.gen_range(-0.5..0.5)

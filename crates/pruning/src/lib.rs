@@ -25,7 +25,6 @@ mod method;
 pub mod methods;
 mod problem;
 pub mod pruner;
-mod simd;
 mod validate;
 
 pub use combine::{Combined, Rule, Selection, Tally, Voting};

@@ -19,6 +19,12 @@ mod _core {
     #[pymodule_export]
     use crate::training::{predict_pool, train};
 
+    /// A `SECATEUR_SIMD` that cannot be obeyed stops the import.
+    #[pymodule_init]
+    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        secateur_core::simd::InstructionSet::chosen().map(drop).map_err(crate::refusal)
+    }
+
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -46,13 +46,13 @@ impl Ranking {
             let scores: Vec<Rounded> = scores.collect::<Result<_, _>>()?;
             for (sum, rank) in sums.iter_mut().zip(ranks(&scores)) {
                 *sum += rank;
-                total += datasets * (rank - middle).powi(2);
+                total += datasets * libm::pow(rank - middle, 2.0);
             }
         }
         Ok(Self {
             datasets,
             mean_ranks: sums.iter().map(|sum| sum / datasets).collect(),
-            between_methods: sums.iter().map(|sum| (sum - datasets * middle).powi(2)).sum(),
+            between_methods: sums.iter().map(|sum| libm::pow(sum - datasets * middle, 2.0)).sum(),
             total,
         })
     }

@@ -9,6 +9,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use secateur_bench::{output_of, peer, print_head, timed};
+use secateur_core::maths::{log10, square};
 use secateur_core::split::{Layout, Split};
 use secateur_stats::median;
 use secateur_table::Table;
@@ -113,7 +114,7 @@ fn main() -> Result<()> {
 fn print_row(name: &str, means: &[Measures; 3]) {
     let lowest = means.iter().map(|m| m[0]).fold(f64::INFINITY, f64::min);
     let errors = means.map(|[error, ..]| {
-        let decimals = (2.0 - lowest.log10().floor()).clamp(0.0, 4.0) as usize;
+        let decimals = (2.0 - log10(lowest).floor()).clamp(0.0, 4.0) as usize;
         let bold = if error == lowest { "**" } else { "" };
         format!("{bold}{error:.decimals$}{bold}")
     });
@@ -171,7 +172,7 @@ fn secateur(job: &Job, folder: &Path) -> Result<Measures> {
     let (column, rows) = (test.index(target)?, 0..test.rows());
     let total: f64 = if job.task == "regression" {
         let (predicted, truth) = (predicted.numbers(0)?, test.numbers(column)?);
-        rows.map(|row| (predicted[row] - truth[row]).powi(2)).sum()
+        rows.map(|row| square(predicted[row] - truth[row])).sum()
     } else {
         let (predicted, truth) = (predicted.labels(0)?, test.labels(column)?);
         rows.map(|row| f64::from(predicted.get(row) != truth.get(row))).sum()

@@ -5,6 +5,8 @@ use std::fmt;
 use rand::distributions::{Distribution, WeightedIndex};
 use serde::{Deserialize, Serialize};
 
+use secateur_core::maths::{exp, exp_m1, ln};
+
 use crate::learner::check_members;
 use crate::{Draws, Error, Learner, Pool, Samples, Seed, Target, Trainer, Watch};
 
@@ -107,7 +109,7 @@ fn reweigh(chances: &mut [f64], errors: &[f64], loss: BoostLoss) -> Result<f64, 
     let loss_of = |error: f64| match (loss, error / largest) {
         (BoostLoss::Linear, share) => share,
         (BoostLoss::Square, share) => share * share,
-        (BoostLoss::Exponential, share) => -(-share).exp_m1(),
+        (BoostLoss::Exponential, share) => -exp_m1(-share),
     };
     let mean: f64 =
         chances.iter().zip(errors).map(|(chance, &error)| chance * loss_of(error)).sum();
@@ -117,9 +119,9 @@ fn reweigh(chances: &mut [f64], errors: &[f64], loss: BoostLoss) -> Result<f64, 
     if mean >= 0.5 {
         return Err(BoostStop::WeakMember);
     }
-    let weight = ((1.0 - mean) / mean).ln();
+    let weight = ln((1.0 - mean) / mean);
     for (chance, &error) in chances.iter_mut().zip(errors) {
-        *chance *= (-weight * (1.0 - loss_of(error))).exp();
+        *chance *= exp(-weight * (1.0 - loss_of(error)));
     }
     let total: f64 = chances.iter().sum();
     chances.iter_mut().for_each(|chance| *chance /= total);

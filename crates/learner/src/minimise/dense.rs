@@ -4,39 +4,45 @@
 //! cannot hold. The factor `J` of the inverse `J Jᵀ` needs half the digits, keeps the inverse
 //! positive definite, and takes the same three multiplications an entry.
 
+// The tiles index several fixed-size arrays at once, which iterators would only obscure.
+#![allow(clippy::needless_range_loop)]
+
 use pulp::Simd;
 
-use super::Step;
-use crate::simd::{
-    Lanes, for_each_tile, lane_sums, outlined, registers, scalars, scalars_mut, set_product, zeros,
-};
+use super::{Estimate, Objective, Step};
+use crate::simd::{LANES, Line, for_each_tile, line_sum, line_sums, parts, scalars, scalars_mut};
+
+/// The most lines in a strip of columns.
+const STRIP: usize = 6;
 
 /// The factor is `scale * (matrix + step partnerᵀ)`. The last update stays pending so that one pass
 /// over the matrix both applies it and multiplies by the next gradient.
-pub(super) struct Dense<S: Simd> {
-    simd: S,
+pub(crate) struct Dense {
     size: usize,
-    /// In strips of columns, one for each tile, and row by row within a strip.
-    matrix: Vec<Lanes<S>>,
+    /// The diagonal factor to start from.
+    reach: Vec<Line>,
+    /// In strips of columns, and row by row within a strip.
+    matrix: Vec<Line>,
     scale: f32,
-    step: Vec<Lanes<S>>,
-    partner: Vec<Lanes<S>>,
+    step: Vec<Line>,
+    partner: Vec<Line>,
     /// `Jᵀ g`: the gradient in the coordinates in which the estimate is the identity.
-    whitened: Vec<Lanes<S>>,
-    product: Vec<Lanes<S>>,
+    whitened: Vec<Line>,
+    product: Vec<Line>,
     /// For each row of the matrix, a product that is still to be summed across lanes.
-    row_products: Vec<Lanes<S>>,
+    row_products: Vec<Line>,
 }
 
-impl<S: Simd> Dense<S> {
-    pub fn new(simd: S, size: usize) -> Self {
-        let blank = zeros::<S>(size);
+impl Dense {
+    /// `reach` is, for each of `size` unknowns, about the inverse square root of the curvature.
+    pub fn new(size: usize, reach: Vec<Line>) -> Self {
+        let blank = vec![Line::ZERO; reach.len()];
         Dense {
-            simd,
             size,
-            matrix: registers::<S>(size * blank.len()),
+            reach,
+            matrix: Vec::new(),
             scale: 1.0,
-            row_products: registers::<S>(blank.len() * S::F32_LANES),
+            row_products: vec![Line::ZERO; blank.len() * LANES],
             step: blank.clone(),
             partner: blank.clone(),
             whitened: blank.clone(),
@@ -44,36 +50,82 @@ impl<S: Simd> Dense<S> {
         }
     }
 
-    /// Goes back to the diagonal factor `reach`.
+    /// Applies the pending update to a strip, and multiplies its columns by the gradient.
     #[inline(always)]
-    pub fn forget(&mut self, reach: &[Lanes<S>], gradient: &[Lanes<S>]) {
-        let zero = self.simd.splat_f32s(0.0);
-        self.matrix.fill(zero);
-        self.step.fill(zero);
-        self.partner.fill(zero);
-        let (lanes, size) = (S::F32_LANES, self.size);
-        for_each_tile!(self.step.len(), 8, |first, T| {
+    fn update_and_multiply<S: Simd, const T: usize>(
+        &mut self,
+        simd: S,
+        first: usize,
+        gradient: &[f32],
+    ) {
+        let (rows, _) = self.matrix[first * self.size..][..T * self.size].as_chunks_mut::<T>();
+        let (partners, products) = (&self.partner[first..][..T], &mut self.product[first..][..T]);
+        for part in parts(simd) {
+            let (mut partner, mut sums) = ([part.splat(0.0); T], [part.splat(0.0); T]);
+            for t in 0..T {
+                partner[t] = partners[t].get(part);
+            }
+            for ((cells, &step), &gradient) in
+                rows.iter_mut().zip(scalars(&self.step)).zip(gradient)
+            {
+                for t in 0..T {
+                    let cell = cells[t].get(part).add_product(part.splat(step), partner[t]);
+                    cells[t].set(part, cell);
+                    sums[t] = sums[t].add_product(part.splat(gradient), cell);
+                }
+            }
+            for t in 0..T {
+                products[t].set(part, sums[t]);
+            }
+        }
+    }
+
+    /// Adds a strip's share to each row's product with the whitened gradient.
+    #[inline(always)]
+    fn multiply_rows<S: Simd, const T: usize>(&mut self, simd: S, first: usize) {
+        let (rows, _) = self.matrix[first * self.size..][..T * self.size].as_chunks::<T>();
+        for part in parts(simd) {
+            let mut whitened = [part.splat(0.0); T];
+            for t in 0..T {
+                whitened[t] = self.whitened[first + t].get(part);
+            }
+            for (cells, product) in rows.iter().zip(&mut self.row_products) {
+                let mut sum = if first == 0 { part.splat(0.0) } else { product.get(part) };
+                for t in 0..T {
+                    sum = sum.add_product(cells[t].get(part), whitened[t]);
+                }
+                product.set(part, sum);
+            }
+        }
+    }
+}
+
+impl Estimate for Dense {
+    #[inline(always)]
+    fn restart(&mut self, _: &impl Objective, gradient: &[Line], direction: &mut [Line]) {
+        let (size, reach) = (self.size, scalars(&self.reach));
+        self.matrix.clear();
+        self.matrix.resize(size * self.reach.len(), Line::ZERO);
+        for_each_tile!(self.reach.len(), STRIP, |first, T| {
             let strip = scalars_mut(&mut self.matrix[first * size..]);
-            for (column, row) in (first * lanes..size).take(T * lanes).enumerate() {
-                strip[row * T * lanes + column] = scalars(reach)[row];
+            for (column, row) in (first * LANES..size).take(T * LANES).enumerate() {
+                strip[row * T * LANES + column] = reach[row];
             }
         });
         self.scale = 1.0;
-        set_product(self.simd, &mut self.whitened, 1.0, reach, gradient);
+        self.step.fill(Line::ZERO);
+        self.partner.fill(Line::ZERO);
+        let outputs = scalars_mut(&mut self.whitened).iter_mut().zip(scalars_mut(direction));
+        for ((whitened, direction), (reach, gradient)) in
+            outputs.zip(reach.iter().zip(scalars(gradient)))
+        {
+            *whitened = reach * gradient;
+            *direction = -reach * *whitened;
+        }
     }
 
-    /// Learns from a step, and replaces its direction by the next.
     #[inline(always)]
-    pub fn redirect(&mut self, step: Step<Lanes<S>>) {
-        let (simd, width) = (self.simd, self.step.len());
-        for_each_tile!(width, 8, |first, T| {
-            outlined(
-                simd,
-                #[inline(always)]
-                || self.update_and_multiply::<T>(first, scalars(step.gradient)),
-            );
-        });
-
+    fn redirect<S: Simd>(&mut self, simd: S, _: &mut impl Objective, step: Step) {
         // BFGS is slow to enlarge an estimate that is too small, so when the best step was longer
         // than the one proposed, the whole estimate grows part of the way.
         let shortfall = step.length * step.length * -step.slope / step.curvature;
@@ -83,69 +135,40 @@ impl<S: Simd> Dense<S> {
         let of_new = -growth / step.curvature;
         let of_old = -of_new - (-step.slope * step.curvature).sqrt().recip();
         let new_slope = step.length * step.slope + step.curvature;
-        let (scale, length) = (simd.splat_f32s(self.scale), simd.splat_f32s(step.length));
-        self.scale *= growth;
-        let [of_new, of_old, new_slope] =
-            [simd.splat_f32s(of_new), simd.splat_f32s(of_old), simd.splat_f32s(new_slope)];
-        let (growth, shrink) = (simd.splat_f32s(growth), simd.splat_f32s(self.scale.recip()));
-        let mut overlap = simd.splat_f32s(0.0);
-        let (products, directions) = (&self.product[..width], &step.direction[..width]);
-        let (whitened, partners) = (&mut self.whitened[..width], &mut self.partner[..width]);
-        for (i, taken) in self.step.iter_mut().enumerate() {
-            let new = simd.mul_f32s(scale, products[i]);
-            let partner = simd.mul_add_e_f32s(of_new, new, simd.mul_f32s(of_old, whitened[i]));
-            let next = simd.mul_add_e_f32s(new_slope, partner, simd.mul_f32s(growth, new));
-            overlap = simd.mul_add_e_f32s(partner, next, overlap);
-            (whitened[i], partners[i]) = (next, simd.mul_f32s(shrink, partner));
-            *taken = simd.mul_f32s(length, directions[i]);
-        }
-        let overlap = simd.reduce_sum_f32s(overlap);
+        let (old_scale, scale) = (self.scale, self.scale * growth);
+        let (width, shrink) = (self.step.len(), scale.recip());
+        self.scale = scale;
 
-        for_each_tile!(width, 8, |first, T| {
-            outlined(
-                simd,
-                #[inline(always)]
-                || self.multiply_rows::<T>(first),
-            );
+        for_each_tile!(width, STRIP, |first, T| {
+            self.update_and_multiply::<S, T>(simd, first, scalars(&step.to.gradient));
         });
-        let overlap = simd.splat_f32s(overlap);
-        let scale = simd.splat_f32s(-self.scale);
-        for (i, rows) in self.row_products.chunks_exact(S::F32_LANES).enumerate() {
-            let applied = simd.mul_f32s(scale, lane_sums(simd, rows));
-            step.direction[i] = simd.negate_mul_add_e_f32s(overlap, self.step[i], applied);
-        }
-    }
-
-    /// Applies the pending update to some columns, and multiplies them by the gradient.
-    #[inline(always)]
-    fn update_and_multiply<const T: usize>(&mut self, first: usize, gradient: &[f32]) {
-        let (simd, size) = (self.simd, self.size);
-        let (mut partner, mut sums) = ([simd.splat_f32s(0.0); T], [simd.splat_f32s(0.0); T]);
-        partner.copy_from_slice(&self.partner[first..][..T]);
-        let (rows, _) = self.matrix[first * size..][..T * size].as_chunks_mut::<T>();
-        for ((cells, &step), &gradient) in rows.iter_mut().zip(scalars(&self.step)).zip(gradient) {
-            let (step, gradient) = (simd.splat_f32s(step), simd.splat_f32s(gradient));
-            for t in 0..T {
-                cells[t] = simd.mul_add_e_f32s(step, partner[t], cells[t]);
-                sums[t] = simd.mul_add_e_f32s(gradient, cells[t], sums[t]);
+        let (products, directions) = (&self.product[..width], &mut step.direction[..width]);
+        let (whitened, partners) = (&mut self.whitened[..width], &mut self.partner[..width]);
+        let mut overlaps = Line::ZERO;
+        for part in parts(simd) {
+            let mut overlap = part.splat(0.0);
+            for (i, taken) in self.step.iter_mut().enumerate() {
+                let new = part.splat(old_scale) * products[i].get(part);
+                let partner = (part.splat(of_old) * whitened[i].get(part))
+                    .add_product(part.splat(of_new), new);
+                let next = (part.splat(growth) * new).add_product(part.splat(new_slope), partner);
+                overlap = overlap.add_product(partner, next);
+                whitened[i].set(part, next);
+                partners[i].set(part, part.splat(shrink) * partner);
+                taken.set(part, part.splat(step.length) * directions[i].get(part));
             }
+            overlaps.set(part, overlap);
         }
-        self.product[first..][..T].copy_from_slice(&sums);
-    }
+        let overlap = line_sum(simd, &overlaps);
 
-    /// Adds some columns' share to each row's product with the whitened gradient.
-    #[inline(always)]
-    fn multiply_rows<const T: usize>(&mut self, first: usize) {
-        let (simd, size) = (self.simd, self.size);
-        let mut whitened = [simd.splat_f32s(0.0); T];
-        whitened.copy_from_slice(&self.whitened[first..][..T]);
-        let (rows, _) = self.matrix[first * size..][..T * size].as_chunks::<T>();
-        for (cells, product) in rows.iter().zip(&mut self.row_products) {
-            let mut sum = if first == 0 { simd.splat_f32s(0.0) } else { *product };
-            for t in 0..T {
-                sum = simd.mul_add_e_f32s(cells[t], whitened[t], sum);
+        for_each_tile!(width, STRIP, |first, T| self.multiply_rows::<S, T>(simd, first));
+        let (row_products, _) = self.row_products.as_chunks::<LANES>();
+        for ((direction, taken), rows) in directions.iter_mut().zip(&self.step).zip(row_products) {
+            let sums = line_sums(simd, rows);
+            for part in parts(simd) {
+                let pending = part.splat(-overlap) * taken.get(part);
+                direction.set(part, pending.sub_product(part.splat(scale), sums.get(part)));
             }
-            *product = sum;
         }
     }
 }

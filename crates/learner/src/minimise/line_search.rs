@@ -2,8 +2,8 @@
 
 use pulp::Simd;
 
-use super::{Objective, Position};
-use crate::simd::{Lanes, dot, set_sum};
+use super::{Objective, Position, Step};
+use crate::simd::{Line, dot, set_sum};
 
 /// The share of the fall that the slope promises which a step must deliver.
 const SUFFICIENT_FALL: f64 = 1e-4;
@@ -12,13 +12,6 @@ const REMAINING_SLOPE: f64 = 0.9;
 /// The objective's relative rounding error.
 const NOISE: f64 = 4e-7;
 const MAX_TRIALS: usize = 30;
-
-/// An accepted step, as a multiple of the direction, with the slopes along the direction.
-pub(super) struct Found {
-    pub length: f32,
-    pub slope_before: f32,
-    pub slope_after: f32,
-}
 
 #[derive(Clone, Copy)]
 struct Probe {
@@ -29,14 +22,14 @@ struct Probe {
 
 /// Leaves the accepted point in `trial`.
 #[inline(always)]
-pub(super) fn line_search<S: Simd>(
+pub(super) fn line_search<'a, S: Simd>(
     simd: S,
-    objective: &mut impl Objective<S>,
-    here: &Position<Lanes<S>>,
-    direction: &[Lanes<S>],
-    trial: &mut Position<Lanes<S>>,
+    objective: &mut impl Objective,
+    here: &'a Position,
+    direction: &'a mut [Line],
+    trial: &'a mut Position,
     evaluations: &mut usize,
-) -> Option<Found> {
+) -> Option<Step<'a>> {
     let slope_before = dot(simd, direction, &here.gradient);
     if !(f32::MIN..0.0).contains(&slope_before) {
         return None;
@@ -46,22 +39,25 @@ pub(super) fn line_search<S: Simd>(
     let mut length = 1.0;
     // The objective is never negative, so a step that promises to make it so is too long.
     if start.value + start.slope < 0.0 {
+        std::hint::cold_path();
         length = (start.value / -start.slope) as f32;
     }
+    let ceiling = start.value * (1.0 + NOISE);
     for _ in 0..MAX_TRIALS {
         set_sum(simd, &mut trial.point, &here.point, length, direction);
-        trial.value = objective.evaluate(&trial.point, &mut trial.gradient);
+        trial.value = objective.evaluate(&trial.point, ceiling, &mut trial.gradient);
         *evaluations += 1;
-        let slope_after = dot(simd, direction, &trial.gradient);
+        let slope_after =
+            if trial.value <= ceiling { dot(simd, direction, &trial.gradient) } else { f32::NAN };
         let probe = Probe { length: length.into(), value: trial.value, slope: slope_after.into() };
 
         let fell = probe.value <= start.value + SUFFICIENT_FALL * probe.length * start.slope;
         // Where rounding hides the fall, the slope still shows it.
-        let seems_lower = probe.value <= start.value * (1.0 + NOISE)
-            && probe.slope <= -REMAINING_SLOPE * start.slope;
+        let seems_lower = probe.slope <= -REMAINING_SLOPE * start.slope;
         if (fell || seems_lower) && probe.slope.is_finite() {
             if probe.slope >= REMAINING_SLOPE * start.slope {
-                return Some(Found { length, slope_before, slope_after });
+                let (slope, curvature) = (slope_before, length * (slope_after - slope_before));
+                return Some(Step { from: here, to: trial, direction, length, slope, curvature });
             }
             short = probe;
         } else {

@@ -1,16 +1,16 @@
-//! Training rows made ready once for many fits, and packed into registers for each.
+//! Training rows made ready once for many fits, and packed into lines for each.
 //!
 //! A dummy column is dense once it is centred. So a mostly-zero column is only divided by its
 //! deviation, and the kernel moves its centring into the biases. Sorting the rows by their first
 //! such column then leaves few of them in any one block.
 
 use ndarray::{ArrayView2, aview1};
-use pulp::Simd;
 
+use super::axes::Axes;
 use super::layer::SparseBlock;
 use super::scaling::{Scale, Scaling};
 use super::shape::{Shape, outputs_for};
-use crate::simd::{Lanes, registers, scalars_mut};
+use crate::simd::{LANES, Line, scalars_mut};
 use crate::{Samples, Target};
 
 /// About as many training rows as one block of a bootstrap sample spans.
@@ -26,6 +26,8 @@ pub(crate) struct Design {
     columns: Vec<usize>,
     /// The dense columns and the bias.
     width: usize,
+    /// What the dense inputs have been turned onto.
+    pub(super) axes: Axes,
     /// What standardising makes of a zero, for each sparse column.
     pub(super) offsets: Vec<f32>,
     /// The rows of the samples, in the order in which they are held here.
@@ -36,13 +38,13 @@ pub(crate) struct Design {
 }
 
 /// Rows with one to a lane. Unused lanes have a count of 0.
-pub(super) struct Batch<V> {
+pub(super) struct Batch {
     pub blocks: usize,
     pub width: usize,
-    pub dense: Vec<V>,
-    pub sparse: Vec<SparseBlock<V>>,
-    pub counts: Vec<V>,
-    pub targets: Vec<V>,
+    pub dense: Vec<Line>,
+    pub sparse: Vec<SparseBlock>,
+    pub counts: Vec<Line>,
+    pub targets: Vec<Line>,
 }
 
 impl Design {
@@ -88,6 +90,7 @@ impl Design {
             classes: samples.target.classes(),
             offsets: sparse_inputs.iter().map(|&input| scales[input].apply(0.0)).collect(),
             columns: [dense_inputs, vec![inputs.ncols()], sparse_inputs].concat(),
+            axes: Axes::default(),
             scaling,
             width,
             order,
@@ -95,6 +98,12 @@ impl Design {
             sparse,
             targets,
         }
+    }
+
+    /// Turns the dense inputs onto their principal axes.
+    pub fn decorrelated(mut self) -> Self {
+        self.axes = Axes::turn(&mut self.dense, self.width);
+        self
     }
 
     /// The shape of the network that the kernel trains, without the constant inputs.
@@ -113,7 +122,8 @@ impl Design {
 
     /// Puts the kernel's weights in the order of the inputs.
     pub(super) fn to_stored(&self, hidden: usize, weights: &[f32]) -> Vec<f32> {
-        let shape = self.shape(hidden);
+        let (shape, mut weights) = (self.shape(hidden), weights.to_vec());
+        self.axes.turn_back(&mut weights, hidden);
         let mut stored = vec![0.0; self.stored_shape(hidden).hidden_weights()];
         for (&input, row) in self.columns.iter().zip(weights.chunks(hidden)) {
             stored[input * hidden..][..hidden].copy_from_slice(row);
@@ -125,62 +135,64 @@ impl Design {
     /// The inverse of [`Self::to_stored`].
     pub(super) fn to_kernel(&self, hidden: usize, stored: &[f32]) -> Vec<f32> {
         let rows = self.columns.iter().flat_map(|&input| &stored[input * hidden..][..hidden]);
-        rows.chain(&stored[self.stored_shape(hidden).hidden_weights()..]).copied().collect()
+        let mut weights: Vec<f32> =
+            rows.chain(&stored[self.stored_shape(hidden).hidden_weights()..]).copied().collect();
+        self.axes.turn_forward(&mut weights, hidden);
+        weights
     }
 
     /// Packs each row that is in the sample once, with its count. `None` takes every row once.
-    #[inline(always)]
-    pub(super) fn pack<S: Simd>(&self, counts: Option<&[u32]>) -> Batch<Lanes<S>> {
-        let (lanes, width, outputs) = (S::F32_LANES, self.width, outputs_for(self.classes));
+    pub(super) fn pack(&self, counts: Option<&[u32]>) -> Batch {
+        let (width, outputs) = (self.width, outputs_for(self.classes));
         let count_at = |position: usize| counts.map_or(1, |counts| counts[self.order[position]]);
         let present: Vec<usize> = (0..self.order.len()).filter(|&at| count_at(at) > 0).collect();
-        let blocks = present.len().div_ceil(lanes);
+        let blocks = present.len().div_ceil(LANES);
         let mut batch = Batch {
             blocks,
             width,
-            dense: registers::<S>(blocks * width),
+            dense: vec![Line::ZERO; blocks * width],
             sparse: Vec::new(),
-            counts: registers::<S>(blocks),
-            targets: registers::<S>(blocks * outputs),
+            counts: vec![Line::ZERO; blocks],
+            targets: vec![Line::ZERO; blocks * outputs],
         };
         for (slot, &at) in present.iter().enumerate() {
             scalars_mut(&mut batch.counts)[slot] = count_at(at) as f32;
-            place::<S>(&mut batch.dense, slot, &self.dense[at * width..][..width]);
-            place::<S>(&mut batch.targets, slot, &self.targets[at * outputs..][..outputs]);
+            place(&mut batch.dense, slot, &self.dense[at * width..][..width]);
+            place(&mut batch.targets, slot, &self.targets[at * outputs..][..outputs]);
         }
         if !self.sparse.is_empty() {
-            batch.sparse = present.chunks(lanes).map(|rows| self.pack_sparse::<S>(rows)).collect();
+            batch.sparse = present.chunks(LANES).map(|rows| self.pack_sparse(rows)).collect();
         }
         batch
     }
 
-    fn pack_sparse<S: Simd>(&self, rows: &[usize]) -> SparseBlock<Lanes<S>> {
-        let mut block: SparseBlock<Lanes<S>> = Vec::new();
+    fn pack_sparse(&self, rows: &[usize]) -> SparseBlock {
+        let mut block: SparseBlock = Vec::new();
         for (lane, &row) in rows.iter().enumerate() {
             for &(column, value) in &self.sparse[row] {
                 let at =
                     block.binary_search_by_key(&column, |entry| entry.0).unwrap_or_else(|at| {
-                        block.insert(at, (column, bytemuck::Zeroable::zeroed()));
+                        block.insert(at, (column, Line::ZERO));
                         at
                     });
-                scalars_mut(std::slice::from_mut(&mut block[at].1))[lane] = value;
+                block[at].1.0[lane] = value;
             }
         }
         block
     }
 }
 
-impl<V> Batch<V> {
+impl Batch {
     /// Rows to predict. All columns are dense, so a prediction does not depend on the other rows.
-    pub fn of_inputs<S: Simd<f32s = V>>(inputs: ArrayView2<f64>, scales: &[Scale]) -> Self {
-        let (blocks, width) = (inputs.nrows().div_ceil(S::F32_LANES), scales.len() + 1);
-        let mut dense = registers::<S>(blocks * width);
+    pub fn of_inputs(inputs: ArrayView2<f64>, scales: &[Scale]) -> Self {
+        let (blocks, width) = (inputs.nrows().div_ceil(LANES), scales.len() + 1);
+        let mut dense = vec![Line::ZERO; blocks * width];
         let mut scaled = vec![1.0; width];
         for (slot, row) in inputs.rows().into_iter().enumerate() {
             for ((scaled, scale), &value) in scaled.iter_mut().zip(scales).zip(row) {
                 *scaled = scale.apply(value);
             }
-            place::<S>(&mut dense, slot, &scaled);
+            place(&mut dense, slot, &scaled);
         }
         Batch { blocks, width, dense, sparse: Vec::new(), counts: Vec::new(), targets: Vec::new() }
     }
@@ -188,10 +200,10 @@ impl<V> Batch<V> {
 
 /// Writes one row into its lane of its block.
 #[inline(always)]
-fn place<S: Simd>(blocks: &mut [Lanes<S>], slot: usize, row: &[f32]) {
-    let block = &mut blocks[slot / S::F32_LANES * row.len()..][..row.len()];
-    for (register, &value) in block.iter_mut().zip(row) {
-        scalars_mut(std::slice::from_mut(register))[slot % S::F32_LANES] = value;
+fn place(blocks: &mut [Line], slot: usize, row: &[f32]) {
+    let block = &mut blocks[slot / LANES * row.len()..][..row.len()];
+    for (line, &value) in block.iter_mut().zip(row) {
+        line.0[slot % LANES] = value;
     }
 }
 

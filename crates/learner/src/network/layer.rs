@@ -6,83 +6,79 @@
 use pulp::Simd;
 
 use super::activation::sigmoid;
-use crate::simd::{Lanes, for_each_tile, outlined, strided};
+use crate::simd::{Line, Part, for_each_tile, outlined, parts, strided};
 
 /// The columns of one block that are mostly zero elsewhere, each with its index.
-pub(super) type SparseBlock<V> = Vec<(usize, V)>;
+pub(super) type SparseBlock = Vec<(usize, Line)>;
 
 /// A layer's inputs and size. Its weights are `units` to an input column.
 #[derive(Clone, Copy)]
-pub(super) struct Layer<'a, V> {
-    /// Register `block * width + column` holds one column of one block.
-    pub dense: &'a [V],
+pub(super) struct Layer<'a> {
+    /// Line `block * width + column` holds one column of one block.
+    pub dense: &'a [Line],
     /// One entry a block, or none at all.
-    pub sparse: &'a [SparseBlock<V>],
+    pub sparse: &'a [SparseBlock],
     pub width: usize,
     pub blocks: usize,
     pub units: usize,
 }
 
-/// Whether the sums of `units` units for `count` blocks or columns fit in the registers.
-const fn fits<S: Simd>(units: usize, count: usize) -> bool {
-    (units + 1) * count < S::REGISTER_COUNT
+/// The most units in a tile. Without vectors, tiles would only lengthen the build.
+const fn most_units<S: Simd>() -> usize {
+    match (S::F32_LANES, S::REGISTER_COUNT) {
+        (1, _) => 1,
+        (_, 32..) => 10,
+        _ => 6,
+    }
 }
 
-const fn widest_tile<S: Simd>() -> usize {
-    if fits::<S>(8, 2) { 8 } else { 6 }
+/// The most blocks or columns whose sums for so many units fit in the registers, up to four.
+const fn most_beside<S: Simd>(units: usize) -> usize {
+    let fit = (S::REGISTER_COUNT - 1) / (units + 1);
+    if fit < 4 { fit } else { 4 }
 }
 
-/// Runs `$body` on `0..$count` in groups of `$N`: 4 if `$fours`, then 2, then 1.
-macro_rules! for_each_group {
-    ($count:expr, $fours:expr, |$first:ident, $N:ident| $body:expr) => {{
-        let (count, mut $first) = ($count, 0);
-        while const { $fours } && $first + 4 <= count {
-            const $N: usize = 4;
-            $body;
-            $first += 4;
-        }
-        while $first + 2 <= count {
-            const $N: usize = 2;
-            $body;
-            $first += 2;
-        }
-        if $first < count {
-            const $N: usize = 1;
-            $body;
-        }
-    }};
-}
-
-/// Writes the units' outputs to the start of each block's `stride` registers in `out`.
+/// Writes the units' outputs to the start of each block's `stride` lines in `out`.
 #[inline(always)]
 pub(super) fn forward<S: Simd, const SIGMOID: bool>(
     simd: S,
-    layer: Layer<Lanes<S>>,
+    layer: &Layer,
     weights: &[f32],
-    out: &mut [Lanes<S>],
+    out: &mut [Line],
     stride: usize,
 ) {
-    for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
+    for_each_tile!(layer.units, most_units::<S>(), |unit, T| {
         let (weights, out) = (&weights[unit..], &mut out[unit..]);
         outlined(
             simd,
             #[inline(always)]
-            move || {
-                for_each_group!(layer.blocks, T <= 3 && fits::<S>(T, 4), |block, B| {
-                    forward_tile::<S, T, B, SIGMOID>(simd, layer, block, weights, out, stride)
-                });
-            },
+            move || forward_units::<S, T, SIGMOID>(simd, *layer, weights, out, stride),
         );
     });
 }
 
 #[inline(always)]
-fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
+fn forward_units<S: Simd, const T: usize, const SIGMOID: bool>(
     simd: S,
-    layer: Layer<Lanes<S>>,
+    layer: Layer,
+    weights: &[f32],
+    out: &mut [Line],
+    stride: usize,
+) {
+    for_each_tile!(layer.blocks, most_beside::<S>(T), |block, B| {
+        for part in parts(simd) {
+            forward_tile::<S, T, B, SIGMOID>(part, layer, block, weights, out, stride);
+        }
+    });
+}
+
+#[inline(always)]
+fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
+    part: Part<S>,
+    layer: Layer,
     first: usize,
     weights: &[f32],
-    out: &mut [Lanes<S>],
+    out: &mut [Line],
     stride: usize,
 ) {
     let Layer { dense, width, units, .. } = layer;
@@ -90,22 +86,21 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     for b in 0..B {
         blocks[b] = &dense[(first + b) * width..][..width];
     }
-    let mut sums = [[simd.splat_f32s(0.0); T]; B];
+    let mut sums = [[part.splat(0.0); T]; B];
     for (column, weights) in (0..width).zip(strided::<_, T>(weights, units, width)) {
         for t in 0..T {
-            let weight = simd.splat_f32s(weights[t]);
+            let weight = part.splat(weights[t]);
             for b in 0..B {
-                sums[b][t] = simd.mul_add_e_f32s(blocks[b][column], weight, sums[b][t]);
+                sums[b][t] = sums[b][t].add_product(blocks[b][column].get(part), weight);
             }
         }
     }
     if SIGMOID && !layer.sparse.is_empty() {
         for b in 0..B {
-            for &(column, input) in &layer.sparse[first + b] {
+            for (column, input) in &layer.sparse[first + b] {
                 let weights = &weights[column * units..][..T];
                 for t in 0..T {
-                    sums[b][t] =
-                        simd.mul_add_e_f32s(input, simd.splat_f32s(weights[t]), sums[b][t]);
+                    sums[b][t] = sums[b][t].add_product(input.get(part), part.splat(weights[t]));
                 }
             }
         }
@@ -113,24 +108,24 @@ fn forward_tile<S: Simd, const T: usize, const B: usize, const SIGMOID: bool>(
     for b in 0..B {
         let out = &mut out[(first + b) * stride..][..T];
         for t in 0..T {
-            out[t] = if SIGMOID { sigmoid(simd, sums[b][t]) } else { sums[b][t] };
+            out[t].set(part, if SIGMOID { sigmoid(sums[b][t]) } else { sums[b][t] });
         }
     }
 }
 
 /// Replaces the outputs of `units` sigmoids by their deltas, given those of the layer they feed.
 ///
-/// Each block of `hidden` has one more register, for the bias.
+/// Each block of `hidden` has one more line, for the bias.
 #[inline(always)]
 pub(super) fn backward<S: Simd>(
     simd: S,
-    hidden: &mut [Lanes<S>],
+    hidden: &mut [Line],
     units: usize,
     weights: &[f32],
-    deltas: &[Lanes<S>],
+    deltas: &[Line],
     outputs: usize,
 ) {
-    for_each_tile!(units, widest_tile::<S>(), |unit, T| {
+    for_each_tile!(units, most_units::<S>(), |unit, T| {
         let (hidden, weights) = (&mut hidden[unit..], &weights[unit * outputs..][..T * outputs]);
         outlined(
             simd,
@@ -149,10 +144,10 @@ pub(super) fn backward<S: Simd>(
 #[inline(always)]
 fn backward_tile<S: Simd, const T: usize>(
     simd: S,
-    hidden: &mut [Lanes<S>],
+    hidden: &mut [Line],
     stride: usize,
     weights: &[f32],
-    deltas: &[Lanes<S>],
+    deltas: &[Line],
     outputs: usize,
 ) {
     let mut rows = [&weights[..outputs]; T];
@@ -160,81 +155,97 @@ fn backward_tile<S: Simd, const T: usize>(
         rows[t] = &weights[t * outputs..][..outputs];
     }
     for (block, deltas) in deltas.chunks_exact(outputs).enumerate() {
-        let mut sums = [deltas[0]; T];
-        for t in 0..T {
-            sums[t] = simd.mul_f32s(deltas[0], simd.splat_f32s(rows[t][0]));
-        }
-        for output in 1..outputs {
-            for t in 0..T {
-                sums[t] =
-                    simd.mul_add_e_f32s(deltas[output], simd.splat_f32s(rows[t][output]), sums[t]);
-            }
-        }
         let hidden = &mut hidden[block * stride..][..T];
-        for t in 0..T {
-            let slope = simd.negate_mul_add_e_f32s(hidden[t], hidden[t], hidden[t]);
-            hidden[t] = simd.mul_f32s(sums[t], slope);
+        for part in parts(simd) {
+            let mut sums = [deltas[0].get(part); T];
+            for t in 0..T {
+                sums[t] = sums[t] * part.splat(rows[t][0]);
+            }
+            for output in 1..outputs {
+                for t in 0..T {
+                    let weight = part.splat(rows[t][output]);
+                    sums[t] = sums[t].add_product(deltas[output].get(part), weight);
+                }
+            }
+            for t in 0..T {
+                let unit = hidden[t].get(part);
+                hidden[t].set(part, sums[t] * unit.sub_product(unit, unit));
+            }
         }
     }
 }
 
-/// Adds input times delta to one register of partial sums for each weight.
+/// Adds input times delta to one line of partial sums for each weight. If `fresh`, those of the
+/// dense columns are written over instead.
 #[inline(always)]
 pub(super) fn add_gradient<S: Simd>(
     simd: S,
-    layer: Layer<Lanes<S>>,
-    deltas: &[Lanes<S>],
-    stride: usize,
-    partials: &mut [Lanes<S>],
+    layer: &Layer,
+    (deltas, stride): (&[Line], usize),
+    partials: &mut [Line],
+    fresh: bool,
 ) {
-    for_each_tile!(layer.units, widest_tile::<S>(), |unit, T| {
+    for_each_tile!(layer.units, most_units::<S>(), |unit, T| {
         let (deltas, partials) = (&deltas[unit..], &mut partials[unit..]);
         outlined(
             simd,
             #[inline(always)]
-            move || {
-                for_each_group!(layer.width, fits::<S>(T, 4), |column, C| {
-                    gradient_tile::<S, T, C>(simd, layer, column, deltas, stride, partials)
-                });
-                for (sparse, deltas) in
-                    layer.sparse.iter().zip(strided::<_, T>(deltas, stride, layer.blocks))
-                {
-                    let deltas = *deltas;
-                    for &(column, input) in sparse {
-                        let partials = &mut partials[column * layer.units..][..T];
-                        for t in 0..T {
-                            partials[t] = simd.mul_add_e_f32s(input, deltas[t], partials[t]);
-                        }
-                    }
-                }
-            },
+            move || gradient_units::<S, T>(simd, *layer, (deltas, stride), partials, fresh),
         );
     });
 }
 
 #[inline(always)]
-fn gradient_tile<S: Simd, const T: usize, const C: usize>(
+fn gradient_units<S: Simd, const T: usize>(
     simd: S,
-    layer: Layer<Lanes<S>>,
+    layer: Layer,
+    (deltas, stride): (&[Line], usize),
+    partials: &mut [Line],
+    fresh: bool,
+) {
+    for_each_tile!(layer.width, most_beside::<S>(T), |column, C| {
+        for part in parts(simd) {
+            gradient_tile::<S, T, C>(part, layer, column, (deltas, stride), partials, fresh);
+        }
+    });
+    for (sparse, deltas) in layer.sparse.iter().zip(strided::<_, T>(deltas, stride, layer.blocks)) {
+        for (column, input) in sparse {
+            let partials = &mut partials[column * layer.units..][..T];
+            for part in parts(simd) {
+                let input = input.get(part);
+                for t in 0..T {
+                    partials[t]
+                        .set(part, partials[t].get(part).add_product(input, deltas[t].get(part)));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn gradient_tile<S: Simd, const T: usize, const C: usize>(
+    part: Part<S>,
+    layer: Layer,
     first: usize,
-    deltas: &[Lanes<S>],
-    stride: usize,
-    partials: &mut [Lanes<S>],
+    (deltas, stride): (&[Line], usize),
+    partials: &mut [Line],
+    fresh: bool,
 ) {
     let Layer { dense, width, blocks, units, .. } = layer;
-    let mut sums = [[simd.splat_f32s(0.0); T]; C];
+    let mut sums = [[part.splat(0.0); T]; C];
     let inputs = strided::<_, C>(&dense[first..], width, blocks);
     for (inputs, deltas) in inputs.zip(strided::<_, T>(deltas, stride, blocks)) {
         for t in 0..T {
             for c in 0..C {
-                sums[c][t] = simd.mul_add_e_f32s(inputs[c], deltas[t], sums[c][t]);
+                sums[c][t] = sums[c][t].add_product(inputs[c].get(part), deltas[t].get(part));
             }
         }
     }
     for c in 0..C {
         let partials = &mut partials[(first + c) * units..][..T];
         for t in 0..T {
-            partials[t] = simd.add_f32s(partials[t], sums[c][t]);
+            partials[t]
+                .set(part, if fresh { sums[c][t] } else { partials[t].get(part) + sums[c][t] });
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Networks with one hidden layer of sigmoids.
 
 mod activation;
+mod axes;
+mod centring;
+mod curvature;
 mod design;
 mod kernel;
 mod layer;
@@ -88,7 +91,8 @@ impl Learner for NetworkParams {
         self.check_target(trainer.samples.target)?;
         let design = trainer.designs[usize::from(self.scale_target)]
             .get_or_init(|| Design::standardising(trainer.samples, self.scale_target));
-        let networks = trainer.each(draws, |counts, seed| Ok(design.train(self, counts, seed)))?;
+        let networks =
+            trainer.each(draws, |counts, seed| design.train(self, counts, seed, trainer.watch))?;
         Ok(Box::new(design.collect(self.hidden, networks)))
     }
 }

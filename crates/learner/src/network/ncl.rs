@@ -1,14 +1,14 @@
 //! Negative correlation learning (Liu and Yao 1999).
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+use secateur_core::simd::dispatch;
 use serde::{Deserialize, Serialize};
 
 use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks};
 use crate::error::require;
-use crate::minimise::Objective;
-use crate::simd::{Lanes, add_scaled, dot, registers, scalars, scalars_mut, set_sum, zeros};
-use crate::{Error, Learner, Pool, Samples};
+use crate::simd::{LANES, Line, add_scaled, dot, line_sum, padded, parts, scalars, set_sum};
+use crate::{Error, Learner, Pool, Samples, Watch};
 
 /// The settings of [`ncl`].
 ///
@@ -48,6 +48,7 @@ pub fn ncl(
     network: &NetworkParams,
     samples: &Samples,
     params: &NclParams,
+    watch: Watch,
 ) -> Result<Pool, Error> {
     network.check()?;
     params.check()?;
@@ -57,8 +58,8 @@ pub fn ncl(
         [Some(networks)] if bagged.classes().or(samples.target.classes()).is_none() => {
             let design = Design::new(samples, networks.scaling.clone());
             let descent =
-                Descent { design: &design, networks, decay: network.decay as f32, params };
-            let members = Arch::new().dispatch(descent);
+                Descent { design: &design, networks, decay: network.decay as f32, params, watch };
+            let members = dispatch(descent)?;
             Ok(Pool::new(
                 bagged.inputs(),
                 None,
@@ -78,12 +79,12 @@ struct Joint<'a, S: Simd> {
     kernel: Kernel<'a, S>,
     lambda: f32,
     decay: f32,
-    /// Registers of weights for each member.
+    /// Lines of weights for each member.
     width: usize,
-    targets: Vec<Lanes<S>>,
+    targets: Vec<Line>,
     /// Each member's outputs, and their mean, at the point last given to `value`.
-    outputs: Vec<Lanes<S>>,
-    mean: Vec<Lanes<S>>,
+    outputs: Vec<Line>,
+    mean: Vec<Line>,
 }
 
 impl<'a, S: Simd> Joint<'a, S> {
@@ -97,27 +98,28 @@ impl<'a, S: Simd> Joint<'a, S> {
         lambda: f32,
     ) -> Self {
         let shape = design.shape(hidden);
-        let kernel = Kernel::new(simd, design.pack::<S>(None), shape, decay, &design.offsets);
+        let kernel = Kernel::new(simd, design.pack(None), shape, decay, &design.offsets);
         Joint {
             simd,
             lambda,
             decay,
-            width: shape.weights().div_ceil(S::F32_LANES),
+            width: shape.weights().div_ceil(LANES),
             targets: kernel.batch.targets.clone(),
-            outputs: registers::<S>(members * kernel.batch.blocks),
-            mean: registers::<S>(kernel.batch.blocks),
+            outputs: vec![Line::ZERO; members * kernel.batch.blocks],
+            mean: vec![Line::ZERO; kernel.batch.blocks],
             kernel,
         }
     }
 
     #[inline(always)]
-    fn value(&mut self, point: &[Lanes<S>]) -> f64 {
+    fn value(&mut self, point: &[Line], watch: Watch) -> Result<f64, Error> {
         let (simd, members) = (self.simd, (point.len() / self.width) as f32);
         let (mut own_errors, mut squares) = (0.0, 0.0);
-        self.mean.fill(simd.splat_f32s(0.0));
+        self.mean.fill(Line::ZERO);
         for (weights, outputs) in
             point.chunks(self.width).zip(self.outputs.chunks_mut(self.targets.len()))
         {
+            watch.checkpoint()?;
             self.kernel.predict(scalars(weights), outputs);
             add_scaled(simd, &mut self.mean, 1.0 / members, outputs);
             own_errors += squared_distance(simd, outputs, &self.targets, &self.kernel.batch.counts);
@@ -125,34 +127,45 @@ impl<'a, S: Simd> Joint<'a, S> {
         }
         let mean_error =
             squared_distance(simd, &self.mean, &self.targets, &self.kernel.batch.counts);
-        f64::from(1.0 - self.lambda) * own_errors
+        Ok(f64::from(1.0 - self.lambda) * own_errors
             + f64::from(self.lambda * members) * mean_error
-            + f64::from(self.decay) * squares
+            + f64::from(self.decay) * squares)
     }
 
     /// The gradient at the point last given to `value`.
     ///
     /// A member's share is its ordinary gradient for the targets `y + λ (fᵢ − f̄)`.
     #[inline(always)]
-    fn gradient(&mut self, point: &[Lanes<S>], gradient: &mut [Lanes<S>]) {
+    fn gradient(
+        &mut self,
+        point: &[Line],
+        gradient: &mut [Line],
+        watch: Watch,
+    ) -> Result<(), Error> {
         let members = point.chunks(self.width).zip(gradient.chunks_mut(self.width));
         for ((weights, gradient), outputs) in members.zip(self.outputs.chunks(self.targets.len())) {
             let targets = &mut self.kernel.batch.targets;
             set_sum(self.simd, targets, &self.targets, self.lambda, outputs);
             add_scaled(self.simd, targets, -self.lambda, &self.mean);
-            self.kernel.evaluate(weights, gradient);
+            self.kernel.evaluate(weights, f64::INFINITY, gradient);
+            watch.checkpoint()?;
         }
+        Ok(())
     }
 }
 
 #[inline(always)]
-fn squared_distance<S: Simd>(simd: S, a: &[Lanes<S>], b: &[Lanes<S>], counts: &[Lanes<S>]) -> f64 {
-    let mut sum = simd.splat_f32s(0.0);
-    for ((&a, &b), &count) in a.iter().zip(b).zip(counts) {
-        let difference = simd.sub_f32s(a, b);
-        sum = simd.mul_add_e_f32s(simd.mul_f32s(count, difference), difference, sum);
+fn squared_distance<S: Simd>(simd: S, a: &[Line], b: &[Line], counts: &[Line]) -> f64 {
+    let mut total = Line::ZERO;
+    for part in parts(simd) {
+        let mut sum = part.splat(0.0);
+        for ((a, b), count) in a.iter().zip(b).zip(counts) {
+            let difference = a.get(part) - b.get(part);
+            sum = sum.add_product(count.get(part) * difference, difference);
+        }
+        total.set(part, sum);
     }
-    simd.reduce_sum_f32s(sum).into()
+    line_sum(simd, &total).into()
 }
 
 struct Descent<'a> {
@@ -160,40 +173,38 @@ struct Descent<'a> {
     networks: &'a Networks,
     decay: f32,
     params: &'a NclParams,
+    watch: Watch<'a>,
 }
 
 impl WithSimd for Descent<'_> {
-    type Output = Vec<Network>;
+    type Output = Result<Vec<Network>, Error>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Vec<Network> {
-        let Descent { design, networks, decay, params } = self;
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Descent { design, networks, decay, params, watch } = self;
         let (hidden, members) = (networks.shape.hidden, &networks.members);
         let mut joint =
             Joint::new(simd, design, hidden, members.len(), decay, params.lambda as f32);
         let mut point = Vec::new();
         for member in members {
-            let weights = design.to_kernel(hidden, &member.weights);
-            let mut padded = zeros::<S>(weights.len());
-            scalars_mut(&mut padded)[..weights.len()].copy_from_slice(&weights);
-            point.extend(padded);
+            point.extend(padded(&design.to_kernel(hidden, &member.weights)));
         }
         let (mut trial, mut gradient) = (point.clone(), point.clone());
-        let mut value = joint.value(&point);
+        let mut value = joint.value(&point, watch)?;
         let mut rate = 0.5;
         'epochs: for _ in 0..params.epochs {
-            joint.gradient(&point, &mut gradient);
+            joint.gradient(&point, &mut gradient, watch)?;
             rate *= 2.0;
             loop {
                 set_sum(simd, &mut trial, &point, -rate, &gradient);
-                let trial_value = joint.value(&trial);
+                let trial_value = joint.value(&trial, watch)?;
                 if trial_value < value {
                     value = trial_value;
                     break;
                 }
                 rate /= 2.0;
                 // No step that moves a weight lowers the objective: this is a minimum.
-                if rate == 0.0 || scalars(&trial) == scalars(&point) {
+                if rate == 0.0 || trial == point {
                     break 'epochs;
                 }
             }
@@ -201,7 +212,7 @@ impl WithSimd for Descent<'_> {
         }
         let stored =
             point.chunks(joint.width).map(|weights| design.to_stored(hidden, scalars(weights)));
-        stored.map(|weights| Network { weights, convergence: None }).collect()
+        Ok(stored.map(|weights| Network { weights, convergence: None }).collect())
     }
 }
 
@@ -210,6 +221,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
+    use crate::simd::scalars_mut;
     use crate::{Generator, Seed, Target};
 
     #[test]
@@ -220,15 +232,16 @@ mod tests {
         for lambda in [0.0, 0.5, 0.99, 1.0] {
             let mut joint = Joint::new(pulp::Scalar::new(), &design, 2, 3, 0.3, lambda);
             let mut rng = Seed::new(2).rng();
-            let point: Vec<f32> = (0..3 * joint.width).map(|_| rng.gen_range(-1.0..1.0)).collect();
+            let mut point = vec![Line::ZERO; 3 * joint.width];
+            scalars_mut(&mut point).fill_with(|| rng.gen_range(-1.0..1.0));
             let mut gradient = point.clone();
-            joint.value(&point);
-            joint.gradient(&point, &mut gradient);
-            for (weight, &slope) in gradient.iter().enumerate() {
+            joint.value(&point, Watch::default()).unwrap();
+            joint.gradient(&point, &mut gradient, Watch::default()).unwrap();
+            for (weight, &slope) in scalars(&gradient).iter().enumerate() {
                 let mut value_at = |shift: f32| {
                     let mut moved = point.clone();
-                    moved[weight] += shift;
-                    joint.value(&moved)
+                    scalars_mut(&mut moved)[weight] += shift;
+                    joint.value(&moved, Watch::default()).unwrap()
                 };
                 let estimate = (value_at(0.01) - value_at(-0.01)) / 0.02;
                 assert!((estimate - f64::from(slope)).abs() < 5e-3, "{estimate} against {slope}");

@@ -1,17 +1,18 @@
 //! The predictions of a pool of networks.
 
 use ndarray::{ArrayView2, ArrayViewMut3};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+use secateur_core::simd::dispatch;
 
 use super::Networks;
 use super::design::Batch;
 use super::kernel::Kernel;
-use crate::simd::{registers, scalars};
+use crate::simd::{LANES, Line, scalars};
 
 impl Networks {
     /// Fills `out`, which is members by rows by outputs.
     pub fn predict(&self, inputs: ArrayView2<f64>, out: ArrayViewMut3<f64>) {
-        Arch::new().dispatch(Prediction { networks: self, inputs, out });
+        dispatch(Prediction { networks: self, inputs, out });
     }
 }
 
@@ -27,9 +28,9 @@ impl WithSimd for Prediction<'_, '_, '_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
         let Networks { shape, scaling, members } = self.networks;
-        let (lanes, outputs) = (S::F32_LANES, shape.outputs());
-        let batch = Batch::of_inputs::<S>(self.inputs, &scaling.inputs);
-        let mut blocks = registers::<S>(batch.blocks * outputs);
+        let outputs = shape.outputs();
+        let batch = Batch::of_inputs(self.inputs, &scaling.inputs);
+        let mut blocks = vec![Line::ZERO; batch.blocks * outputs];
         let mut kernel = Kernel::new(simd, batch, *shape, 0.0, &[]);
         for (member, mut out) in members.iter().zip(self.out.outer_iter_mut()) {
             kernel.predict(&member.weights, &mut blocks);
@@ -48,12 +49,12 @@ impl WithSimd for Prediction<'_, '_, '_> {
                 }
                 Some(classes) => {
                     for (row, out) in out.chunks_exact_mut(classes).enumerate() {
-                        let values = &values[row / lanes * lanes * classes + row % lanes..];
+                        let values = &values[row / LANES * LANES * classes + row % LANES..];
                         // Once more in f64, so that the probabilities sum to 1 at that precision.
                         let total: f64 =
-                            (0..classes).map(|class| f64::from(values[class * lanes])).sum();
+                            (0..classes).map(|class| f64::from(values[class * LANES])).sum();
                         for (class, out) in out.iter_mut().enumerate() {
-                            *out = f64::from(values[class * lanes]) / total;
+                            *out = f64::from(values[class * LANES]) / total;
                         }
                     }
                 }

@@ -1,6 +1,7 @@
 //! Standardisation, learnt from the training rows alone.
 
 use ndarray::{ArrayView1, aview1};
+use secateur_core::maths::square;
 
 use crate::{Samples, Target};
 
@@ -28,7 +29,7 @@ impl Scale {
         // In units of the range, neither a large offset nor an extreme scale costs any digits.
         let unit = |x: f64| (x - middle) / reach;
         let mean = column.iter().map(|&x| unit(x)).sum::<f64>() / rows;
-        let squares = column.iter().map(|&x| (unit(x) - mean).powi(2)).sum::<f64>();
+        let squares = column.iter().map(|&x| square(unit(x) - mean)).sum::<f64>();
         let deviation = (reach * (squares / (rows - 1.0)).sqrt()).min(f64::MAX);
         Scale { mean: middle + reach * mean, deviation }
     }

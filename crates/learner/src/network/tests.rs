@@ -1,16 +1,18 @@
-//! The kernel on every instruction set of this processor, against plain `f64` arithmetic.
+//! The kernel on every instruction set of this processor, against plain `f64` arithmetic and itself.
 
 use ndarray::Array2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use pulp::Simd;
+use pulp::{Simd, WithSimd};
 use rand::Rng;
+use secateur_core::maths::{exp, ln, square};
+use secateur_core::simd::{InstructionSet, dispatch};
 
-use super::Design;
 use super::kernel::Kernel;
+use super::train::Training;
+use super::{Design, NetworkParams};
 use crate::builders::{bootstrap, rows_of};
-use crate::minimise::Objective;
-use crate::simd::{scalars, scalars_mut, zeros};
+use crate::simd::{Line, scalars, scalars_mut, zeros};
 use crate::{Samples, Seed, Target};
 
 const DECAY: f64 = 0.3;
@@ -40,31 +42,52 @@ fn plain_objective(
         let scales = design.scaling.inputs.iter().zip(samples.inputs.row(row));
         let sums = layer(scales.map(|(scale, &x)| scale.apply(x).into()).collect(), first, hidden);
         let mut outputs =
-            layer(sums.iter().map(|t| 1.0 / (1.0 + (-t).exp())).collect(), second, shape.outputs());
+            layer(sums.iter().map(|t| 1.0 / (1.0 + exp(-t))).collect(), second, shape.outputs());
         match samples.target {
-            Target::Values(values) => (outputs[0] - values[row]).powi(2),
+            Target::Values(values) => square(outputs[0] - values[row]),
             Target::Classes { labels, count } => {
                 if count == 2 {
                     outputs.insert(0, 0.0);
                 }
-                outputs.iter().map(|output| output.exp()).sum::<f64>().ln() - outputs[labels[row]]
+                ln(outputs.iter().copied().map(exp).sum()) - outputs[labels[row]]
             }
         }
     };
     rows.iter().map(loss).sum::<f64>() + DECAY * weights.iter().map(|w| w * w).sum::<f64>()
 }
 
-fn check<S: Simd>(simd: S, design: &Design, samples: &Samples, hidden: usize, seed: u64) {
+/// The value and the gradient at `point`.
+#[derive(Clone, Copy)]
+struct Evaluation<'a> {
+    design: &'a Design,
+    counts: &'a [u32],
+    hidden: usize,
+    point: &'a [Line],
+}
+
+impl WithSimd for Evaluation<'_> {
+    type Output = (f64, Vec<Line>);
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Evaluation { design, counts, hidden, point } = self;
+        let (batch, mut gradient) = (design.pack(Some(counts)), point.to_vec());
+        let mut kernel =
+            Kernel::new(simd, batch, design.shape(hidden), DECAY as f32, &design.offsets);
+        // Neither must an evaluation leave anything behind, nor one that is cut short differ.
+        let value = kernel.evaluate(point, f64::INFINITY, &mut gradient);
+        assert_eq!(kernel.evaluate(point, value * 0.9, &mut gradient), value);
+        (kernel.evaluate(point, value, &mut gradient), gradient)
+    }
+}
+
+fn check(design: &Design, samples: &Samples, hidden: usize, seed: u64) {
     let counts = bootstrap(samples.rows(), seed, 0);
     let (shape, mut rng) = (design.shape(hidden), Seed::new(seed).rng());
-    let mut point = zeros::<S>(shape.weights());
+    let mut point = zeros(shape.weights());
     scalars_mut(&mut point)[..shape.weights()].fill_with(|| rng.gen_range(-0.7..0.7));
-    let mut gradient = point.clone();
-    let mut kernel =
-        Kernel::new(simd, design.pack::<S>(Some(&counts)), shape, DECAY as f32, &design.offsets);
-    // Twice, since the second must not see anything left by the first.
-    kernel.evaluate(&point, &mut gradient);
-    let value = kernel.evaluate(&point, &mut gradient);
+    let evaluation = Evaluation { design, counts: &counts, hidden, point: &point };
+    let (value, gradient) = dispatch(evaluation);
 
     let stored = |values| design.to_stored(hidden, scalars(values)).into_iter().map(f64::from);
     let along: Vec<f64> = stored(&point).map(|weight| weight * rng.gen_range(-1.0..1.0)).collect();
@@ -82,7 +105,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn objective_and_gradient_match_the_definition(
+    fn the_objective_is_as_defined_and_instruction_sets_train_alike(
         rows in prop_oneof![1..40usize, 200..1000usize],
         numbers in 0..7usize,
         levels in prop_oneof![Just(0usize), 10..30usize],
@@ -103,14 +126,16 @@ proptest! {
         let samples = Samples::new(inputs.view(), target).unwrap();
         let design = Design::standardising(&samples, false);
 
-        check(pulp::Scalar::new(), &design, &samples, hidden, seed);
-        #[cfg(target_arch = "x86_64")]
-        {
-            pulp::x86::V3::try_new().inspect(|&simd| check(simd, &design, &samples, hidden, seed));
-            pulp::x86::V4::try_new().inspect(|&simd| check(simd, &design, &samples, hidden, seed));
-        }
-        #[cfg(target_arch = "aarch64")]
-        pulp::aarch64::Neon::try_new().inspect(|&simd| check(simd, &design, &samples, hidden, seed));
+        check(&design, &samples, hidden, seed);
+
+        // Long enough for the preconditioner to be measured.
+        let params = NetworkParams { hidden, decay: 0.01, max_iterations: 33, scale_target: false };
+        let bits = |set: &InstructionSet| {
+            let training = Training { design: &design, params: &params, counts: None, seed: Seed::new(seed), watch: Default::default() };
+            Vec::from_iter(set.dispatch(training).unwrap().weights.iter().map(|weight| weight.to_bits()))
+        };
+        let all = Vec::from_iter(InstructionSet::available().iter().map(bits));
+        prop_assert!(all.iter().all(|bits| *bits == all[0]));
     }
 }
 

@@ -1,13 +1,16 @@
 //! Training one network.
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use rand::Rng;
+use secateur_core::maths::square;
+use secateur_core::simd::dispatch;
 
+use super::curvature::Curvature;
 use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks, Scaling};
-use crate::minimise::{Search, minimise};
-use crate::simd::{Lanes, scalars, scalars_mut, zeros};
-use crate::{Error, Samples, Seed, Target};
+use crate::minimise::{Dense, Limited, Objective, Stop, minimise};
+use crate::simd::{Line, outlined, padded, scalars};
+use crate::{Error, Samples, Seed, Target, Watch};
 
 /// Weights start uniformly within this distance of 0.
 const START_RANGE: f32 = 0.7;
@@ -29,12 +32,18 @@ impl NetworkParams {
 impl Design {
     /// Learns the scaling from `samples` and applies it to them.
     pub fn standardising(samples: &Samples, scale_target: bool) -> Self {
-        Design::new(samples, Scaling::of(samples, scale_target))
+        Design::new(samples, Scaling::of(samples, scale_target)).decorrelated()
     }
 
     /// Trains on each row as often as `counts` says, or once.
-    pub fn train(&self, params: &NetworkParams, counts: Option<&[u32]>, seed: Seed) -> Network {
-        Arch::new().dispatch(Training { design: self, params, counts, seed })
+    pub fn train(
+        &self,
+        params: &NetworkParams,
+        counts: Option<&[u32]>,
+        seed: Seed,
+        watch: Watch,
+    ) -> Result<Network, Error> {
+        dispatch(Training { design: self, params, counts, seed, watch })
     }
 
     pub fn collect(&self, hidden: usize, members: Vec<Network>) -> Networks {
@@ -42,53 +51,82 @@ impl Design {
     }
 }
 
-struct Training<'a> {
-    design: &'a Design,
-    params: &'a NetworkParams,
-    counts: Option<&'a [u32]>,
-    seed: Seed,
+pub(super) struct Training<'a> {
+    pub design: &'a Design,
+    pub params: &'a NetworkParams,
+    pub counts: Option<&'a [u32]>,
+    pub seed: Seed,
+    pub watch: Watch<'a>,
 }
 
 impl WithSimd for Training<'_> {
-    type Output = Network;
+    type Output = Result<Network, Error>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> Network {
-        let Training { design, params, counts, seed } = self;
-        let shape = design.shape(params.hidden);
-        let mut rng = seed.rng();
-        let mut point = zeros::<S>(shape.weights());
-        scalars_mut(&mut point)[..shape.weights()]
-            .fill_with(|| rng.gen_range(-START_RANGE..START_RANGE));
+    fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+        let Training { design, params, counts, seed, watch } = self;
+        let (shape, mut rng) = (design.shape(params.hidden), seed.rng());
+        let mut start = vec![0.0; shape.weights()];
+        start.fill_with(|| rng.gen_range(-START_RANGE..START_RANGE));
+        design.axes.turn_forward(&mut start, params.hidden);
+        let (mut point, decay) = (padded(&start), params.decay as f32);
 
-        let batch = design.pack::<S>(counts);
-        let mut kernel = Kernel::new(simd, batch, shape, params.decay as f32, &design.offsets);
-        let convergence = minimise(simd, &mut kernel, &mut point, &search::<S>(design, params));
-        Network {
+        let mut fit = Fit {
+            simd,
+            kernel: Kernel::new(simd, design.pack(counts), shape, decay, &design.offsets),
+            curvature: Curvature::expected(design, shape, decay),
+        };
+        let stop = stop(design, params);
+        // The whole matrix finds lower minima of small networks, and is cheap beside many rows.
+        let convergence = if shape.weights() <= (design.rows() / 16).clamp(100, 1024) {
+            let dense = Dense::new(shape.weights(), fit.curvature.reach());
+            minimise(simd, &mut fit, dense, &mut point, &stop, watch)?
+        } else {
+            minimise(simd, &mut fit, Limited::new(point.len()), &mut point, &stop, watch)?
+        };
+        Ok(Network {
             weights: design.to_stored(params.hidden, scalars(&point)),
             convergence: Some(convergence),
-        }
+        })
     }
 }
 
-fn search<S: Simd>(design: &Design, params: &NetworkParams) -> Search<Lanes<S>> {
-    let shape = design.shape(params.hidden);
-    let (size, rows, spread) = (shape.weights(), design.rows(), design.spread);
-    // The curvature grows with the rows. Along a hidden weight it is also multiplied by the square
-    // of an output weight, which will be about as large as the target's spread, and by the square
-    // of a sigmoid's slope. Starting from this is what makes unscaled targets train well.
-    let output_curvature = rows as f64;
-    let hidden_curvature = 0.1 * output_curvature * spread.max(1.0).powi(2);
-    let mut reach = zeros::<S>(size);
-    let (hidden, output) = scalars_mut(&mut reach)[..size].split_at_mut(shape.hidden_weights());
-    hidden.fill((hidden_curvature + params.decay).sqrt().recip() as f32);
-    output.fill((output_curvature + params.decay).sqrt().recip() as f32);
-    Search {
-        size,
-        reach,
-        // The whole matrix needs fewer steps, and pays while it costs no more than the rows do.
-        dense: size <= (rows / 2).clamp(200, 1024),
+fn stop(design: &Design, params: &NetworkParams) -> Stop {
+    // A target in large units has long plateaus, and needs more patience.
+    let most = if design.spread > 2.0 { 1e-3 } else { 5e-3 };
+    let weights = design.shape(params.hidden).weights();
+    Stop {
         max_iterations: params.max_iterations,
-        enough: 1e-4 * spread.clamp(1e-6, 1.0).powi(2),
+        enough: 1e-4 * square(design.spread.clamp(1e-6, 1.0)),
+        // Half of one row's share of the objective is far within the chance of the sample.
+        // Where weights outnumber the rows, steps gain less each, and one weight's share is taken.
+        tolerance: (0.5 / design.rows().max(weights) as f64).clamp(3e-5, most),
+    }
+}
+
+struct Fit<'a, S: Simd> {
+    simd: S,
+    kernel: Kernel<'a, S>,
+    curvature: Curvature<'a>,
+}
+
+impl<S: Simd> Objective for Fit<'_, S> {
+    #[inline(always)]
+    fn evaluate(&mut self, point: &[Line], ceiling: f64, gradient: &mut [Line]) -> f64 {
+        self.kernel.evaluate(point, ceiling, gradient)
+    }
+
+    #[inline(always)]
+    fn precondition(&self, vector: &[Line], product: &mut [Line]) {
+        self.curvature.divide(self.simd, vector, product);
+    }
+
+    #[inline(always)]
+    fn survey(&mut self, point: &[Line]) {
+        outlined(
+            self.simd,
+            #[inline(always)]
+            || self.curvature.measure(self.simd, &mut self.kernel, scalars(point)),
+        );
     }
 }

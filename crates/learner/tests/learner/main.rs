@@ -1,5 +1,8 @@
 //! The learners, through their public interface.
 
+// The platform's maths serves as an independent answer.
+#![allow(clippy::disallowed_methods)]
+
 mod ensembles;
 mod networks;
 mod stored;

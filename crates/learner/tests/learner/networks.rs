@@ -127,11 +127,31 @@ fn ncl_lowers_the_error_of_the_mean_at_any_scale() {
     let params = NetworkParams { scale_target: false, ..Default::default() };
     let samples = regression(&inputs, &targets);
     let bagged = bag(&params, &samples, 10, 1).unwrap();
-    let trained = ncl(&bagged, &params, &samples, &NclParams::default()).unwrap();
+    let trained = ncl(&bagged, &params, &samples, &NclParams::default(), Watch::default()).unwrap();
     assert!(mse(&trained, &inputs, &targets) < 0.9 * mse(&bagged, &inputs, &targets));
 
-    let untrained = ncl(&bagged, &params, &samples, &NclParams { epochs: 0, lambda: 0.5 }).unwrap();
+    let untrained =
+        ncl(&bagged, &params, &samples, &NclParams { epochs: 0, lambda: 0.5 }, Watch::default())
+            .unwrap();
     assert_eq!(untrained.to_bytes().unwrap(), bagged.to_bytes().unwrap());
+}
+
+#[test]
+fn a_fit_and_ncl_can_be_cancelled_part_way() {
+    let (inputs, targets) = Generator::Friedman1.draw(100, 1.0, 1);
+    let (samples, params) = (regression(&inputs, &targets), NetworkParams::default());
+    let calls = std::sync::atomic::AtomicUsize::new(0);
+    // One member reports its progress only once.
+    let cancel = || calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) >= 5;
+    let watch = Watch::cancelling(&cancel);
+    let draws = Draws { count: 1, draw: &|_| (None, Seed::new(1)) };
+    assert_eq!(
+        Trainer::new(&samples, watch).train(&params, draws).unwrap_err().to_string(),
+        "cancelled"
+    );
+    let bagged = bag(&params, &samples, 3, 1).unwrap();
+    let refusal = ncl(&bagged, &params, &samples, &NclParams::default(), watch).unwrap_err();
+    assert_eq!(refusal.to_string(), "cancelled");
 }
 
 #[test]

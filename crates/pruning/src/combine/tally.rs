@@ -6,8 +6,8 @@ use crate::problem::positions::Positions;
 use crate::problem::predictions::top_class;
 use crate::problem::scores::Scores;
 use crate::problem::votes::MAX_PROBABILITY;
-use crate::simd::vectorised;
 use crate::{Error, Predictions, Problem, Votes, Voting};
+use secateur_core::simd::vectorised;
 
 /// The vote of some members, equally weighted, on every row. It agrees with [`crate::Rule`].
 #[derive(Clone)]

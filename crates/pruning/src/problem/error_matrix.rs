@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use faer::MatRef;
 use rayon::prelude::*;
+use secateur_core::simd::{add_scaled, dot, sum};
 
-use super::gram::add_products;
+use super::gram::Block;
 use super::positions::blocks;
-use crate::simd::add_scaled;
 use crate::{Error, Watch};
 
 /// The symmetric matrix `C[i][j] = mean over rows of (f_i - y)(f_j - y)`.
@@ -33,20 +32,21 @@ impl ErrorMatrix {
         Self { members, entries }
     }
 
-    /// The mean over rows of the products of residuals. `block` gives those of some rows, in a
-    /// buffer: members x (rows x `outputs`).
+    /// The mean over rows of the products of residuals. `fill` makes a block of those of some
+    /// rows: members x (rows x `outputs`).
     pub(crate) fn from_blocks(
         members: usize,
         rows: usize,
         outputs: usize,
         watch: Watch,
-        block: impl for<'b> Fn(Range<usize>, &'b mut Vec<f64>) -> MatRef<'b, f64> + Sync,
+        fill: impl Fn(Range<usize>, &mut Block) + Sync,
     ) -> Result<Self, Error> {
         let mut entries = sum_over_stripes(members, rows, members * members, |rows, sums| {
-            let mut buffer = Vec::new();
+            let mut block = Block::default();
             for rows in blocks(rows, 256_usize.div_ceil(outputs)) {
                 watch.checkpoint()?;
-                add_products(sums, block(rows, &mut buffer));
+                fill(rows, &mut block);
+                block.add_own_products(sums);
             }
             Ok(())
         })?;
@@ -94,6 +94,32 @@ impl ErrorMatrix {
         (0..self.members).map(|member| self.get(member, member)).collect()
     }
 
+    /// `wᵀ C w`, from little more than half of the matrix.
+    #[inline(always)]
+    pub(crate) fn quadratic_form(&self, weights: &[f64]) -> f64 {
+        const LANES: usize = 16;
+        let (groups, rest) = weights.as_chunks::<LANES>();
+        let mut total = [0.0; LANES];
+        for (index, group) in groups.iter().enumerate() {
+            let first = index * LANES;
+            let mut sums = [0.0; LANES];
+            let rows = self.entries.chunks_exact(self.members).zip(weights).enumerate().skip(first);
+            for (member, (row, &weight)) in rows {
+                // Entries below the group's own square stand for their mirror images too.
+                let weight = if member < first + LANES { weight } else { 2.0 * weight };
+                add_scaled(&mut sums, weight, &row[first..][..LANES]);
+            }
+            for lane in 0..LANES {
+                total[lane] += sums[lane] * group[lane];
+            }
+        }
+        let first = weights.len() - rest.len();
+        let corner = (first..)
+            .zip(rest)
+            .map(|(member, weight)| weight * dot(rest, &self.row(member)[first..]));
+        sum(&total) + corner.sum::<f64>()
+    }
+
     /// The mean squared error of the plain average of `subset`.
     pub fn mse(&self, subset: &[usize]) -> f64 {
         let row_sum = |&i: &usize| subset.iter().map(|&j| self.get(i, j)).sum::<f64>();
@@ -124,4 +150,22 @@ pub(crate) fn sum_over_stripes(
     let mut total = sums.remove(0);
     sums.iter().for_each(|sums| add_scaled(&mut total, 1.0, sums));
     Ok(total)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quadratic_form_is_the_plain_double_sum() {
+        for members in 1..52 {
+            let matrix = ErrorMatrix::from_fn(members, |i, j| ((i * 31 + j * j) % 11) as f64);
+            let weights = Vec::from_iter((0..members).map(|i| (i % 5) as f64));
+            let term = |k: usize| weights[k / members] * matrix.entries[k] * weights[k % members];
+            assert_eq!(
+                matrix.quadratic_form(&weights),
+                (0..members * members).map(term).sum::<f64>()
+            );
+        }
+    }
 }

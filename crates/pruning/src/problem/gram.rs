@@ -1,89 +1,193 @@
-//! Adds the products of a block of residuals to the lower triangle of a matrix.
+//! Sums over a block of rows of the products of two members' residuals.
+//!
+//! Each sum runs through the rows in order with fused multiply-adds, so it has the same bits on any
+//! processor and for any layout of the predictions. The kernels of matrix libraries do not.
 
-use std::ops::RangeInclusive;
+// The tile indexes several fixed-size arrays at once, which iterators would only obscure.
+#![allow(clippy::needless_range_loop)]
 
-use faer::linalg::matmul::triangular::{BlockStructure, matmul};
-use faer::{Accum, MatMut, MatRef, Par};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+use secateur_core::simd::dispatch;
 
-/// At these orders faer takes as long for a triangle as for the square. The least is one tile, and
-/// beyond the greatest a block leaves the cache, so that faer's packing pays.
-const SMALL: RangeInclusive<usize> = 16..=256;
+/// The members in a panel: a cache line, and the widest register.
+const PANEL: usize = 8;
 
-/// Adds `block` times its transpose to `sums`, by columns. Entries above the diagonal are void.
-pub(crate) fn add_products(sums: &mut [f64], block: MatRef<f64>) {
-    let members = block.nrows();
-    match block.try_as_col_major() {
-        Some(block) if SMALL.contains(&members) => {
-            let rows = Vec::from_iter((0..block.ncols()).map(|row| block.col(row).as_slice()));
-            Arch::new().dispatch(Tiles { rows: &rows, members, sums });
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Line([f64; PANEL]);
+
+/// Members x rows, in panels of members that lie row after row.
+#[derive(Default)]
+pub(crate) struct Block {
+    lines: Vec<Line>,
+    members: usize,
+    rows: usize,
+}
+
+impl Block {
+    /// Takes this shape. Every member, or every row, must then be set.
+    pub fn reshape(&mut self, members: usize, rows: usize) {
+        (self.members, self.rows) = (members, rows);
+        self.lines.resize(members.div_ceil(PANEL) * self.stride(), Line::default());
+    }
+
+    /// Odd, so that the lines of one row do not compete for one set of the cache.
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.rows | 1
+    }
+
+    #[inline(always)]
+    fn panel(&self, member: usize) -> &[Line] {
+        &self.lines[member / PANEL * self.stride()..][..self.rows]
+    }
+
+    #[inline(always)]
+    pub fn set_member(&mut self, member: usize, values: impl IntoIterator<Item = f64>) {
+        let first = member / PANEL * self.stride();
+        for (line, value) in self.lines[first..][..self.rows].iter_mut().zip(values) {
+            line.0[member % PANEL] = value;
         }
-        _ => {
-            let sums = MatMut::from_column_major_slice_mut(sums, members, members);
-            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            matmul(sums, lower, Accum::Add, block, full, block.transpose(), full, 1.0, Par::Seq);
+    }
+
+    /// Sets a row to each member's value less `target`.
+    #[inline(always)]
+    pub fn set_row(&mut self, row: usize, values: &[f64], target: f64) {
+        let (stride, (panels, rest)) = (self.stride(), values.as_chunks::<PANEL>());
+        for (panel, values) in panels.iter().enumerate() {
+            let line = &mut self.lines[panel * stride + row].0;
+            for lane in 0..PANEL {
+                line[lane] = values[lane] - target;
+            }
         }
+        for (lane, value) in rest.iter().enumerate() {
+            self.lines[panels.len() * stride + row].0[lane] = value - target;
+        }
+    }
+
+    /// Adds the products of each member of `other` with each of these, to `other`'s members x these.
+    pub fn add_products_with(&self, other: &Block, sums: &mut [f64]) {
+        dispatch(Products { along: self, down: other, is_symmetric: false, sums });
+    }
+
+    /// Adds the members' products with one another. Entries below the diagonal are void.
+    pub fn add_own_products(&self, sums: &mut [f64]) {
+        dispatch(Products { along: self, down: self, is_symmetric: true, sums });
     }
 }
 
-struct Tiles<'a> {
-    rows: &'a [&'a [f64]],
-    members: usize,
+struct Products<'a> {
+    along: &'a Block,
+    down: &'a Block,
+    is_symmetric: bool,
     sums: &'a mut [f64],
 }
 
-impl WithSimd for Tiles<'_> {
+impl WithSimd for Products<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        if S::REGISTER_COUNT >= 32 { self.add::<S, 12>(simd) } else { self.add::<S, 6>(simd) }
+        if const { S::REGISTER_COUNT >= 32 } && self.down.members > 4 {
+            self.add::<S, 8>(simd)
+        } else {
+            self.add::<S, 4>(simd)
+        }
     }
 }
 
-impl Tiles<'_> {
-    /// A tile is `COLUMNS` columns by two vectors, and stays in registers.
+impl Products<'_> {
     #[inline(always)]
-    fn add<S: Simd, const COLUMNS: usize>(self, simd: S) {
-        let (members, height) = (self.members, 2 * S::F64_LANES);
-        for j in (0..members).step_by(COLUMNS) {
-            for i in (j..members).step_by(height) {
-                // A tile that would stick out moves back, and its overlap is not added.
-                let (top, left) = (i.min(members - height), j.min(members - COLUMNS));
-                let mut tile = [[simd.splat_f64s(0.0); 2]; COLUMNS];
-                for row in self.rows {
-                    let down = S::as_simd_f64s(&row[top..][..height]).0;
-                    for (column, &across) in tile.iter_mut().zip(&row[left..][..COLUMNS]) {
-                        let across = simd.splat_f64s(across);
-                        column[0] = simd.mul_add_e_f64s(down[0], across, column[0]);
-                        column[1] = simd.mul_add_e_f64s(down[1], across, column[1]);
-                    }
+    fn add<S: Simd, const HEIGHT: usize>(mut self, simd: S) {
+        let (members, lanes) = (self.along.members, S::F64_LANES);
+        for left in (0..members).step_by(3 * lanes) {
+            let end = members.min(left + 3 * lanes);
+            for top in (0..if self.is_symmetric { end } else { self.down.members }).step_by(HEIGHT)
+            {
+                let left = if self.is_symmetric { left.max(top) } else { left };
+                match (end - left).div_ceil(lanes) {
+                    1 => self.tile::<S, HEIGHT, 1>(simd, top, left),
+                    2 => self.tile::<S, HEIGHT, 2>(simd, top, left),
+                    _ => self.tile::<S, HEIGHT, 3>(simd, top, left),
                 }
-                for (offset, column) in { tile }.iter().enumerate().skip(j - left) {
-                    let products: &[f64] = bytemuck::cast_slice(column);
-                    let sums = &mut self.sums[(left + offset) * members + i..];
-                    sums.iter_mut()
-                        .zip(&products[i - top..])
-                        .for_each(|(sum, product)| *sum += product);
+            }
+        }
+    }
+
+    /// `HEIGHT` members by `WIDTH` registers of members, whose sums stay in registers.
+    #[inline(always)]
+    fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        top: usize,
+        left: usize,
+    ) {
+        let (down, first) = (self.down.panel(top), top % PANEL / HEIGHT * HEIGHT);
+        let (mut panels, mut registers) = ([down; WIDTH], [0; WIDTH]);
+        for w in 0..WIDTH {
+            let member = left + w * S::F64_LANES;
+            panels[w] = &self.along.panel(member)[..down.len()];
+            registers[w] = member % PANEL / S::F64_LANES;
+        }
+        let mut tile = [[simd.splat_f64s(0.0); WIDTH]; HEIGHT];
+        for row in 0..down.len() {
+            let mut along = [simd.splat_f64s(0.0); WIDTH];
+            for w in 0..WIDTH {
+                along[w] = S::as_simd_f64s(&panels[w][row].0).0[registers[w]];
+            }
+            for h in 0..HEIGHT {
+                let factor = simd.splat_f64s(down[row].0[first + h]);
+                for w in 0..WIDTH {
+                    tile[h][w] = simd.mul_add_f64s(along[w], factor, tile[h][w]);
                 }
+            }
+        }
+        // What sticks out beyond the last members is left out.
+        let rows = self.sums.chunks_exact_mut(self.along.members).skip(top);
+        for (sums, products) in rows.zip(&{ tile }) {
+            let products: &[f64] = bytemuck::cast_slice(products);
+            match sums.get_mut(left..left + products.len()) {
+                Some(sums) => add(sums, products),
+                None => add(&mut sums[left..], products),
             }
         }
     }
 }
 
+#[inline(always)]
+fn add(sums: &mut [f64], terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+}
+
 #[cfg(test)]
 mod tests {
+    use secateur_core::simd::InstructionSet;
+
     use super::*;
 
     #[test]
-    fn every_order_matches_plain_sums() {
-        for members in (1..50).chain([256, 257]) {
-            let block = faer::Mat::from_fn(members, 7, |i, row| ((i * 31 + row * row) % 11) as f64);
-            let mut sums = vec![1.0; members * members];
-            add_products(&mut sums, block.as_ref());
-            for (i, j) in (0..members).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                let plain: f64 = (0..7).map(|row| block[(i, row)] * block[(j, row)]).sum();
-                assert_eq!(sums[j * members + i], 1.0 + plain);
+    fn every_shape_and_instruction_set_gives_the_plain_fused_sums() {
+        let entry = |member: usize, row: usize| 1.0 / (1 + (member * 31 + row * row) % 11) as f64;
+        let plain =
+            |i, j| 1.0 + (0..7).fold(0.0, |sum, row| entry(i, row).mul_add(entry(j, row), sum));
+        let (mut along, mut down) = (Block::default(), Block::default());
+        for (members, set) in (1..60)
+            .rev()
+            .flat_map(|n| InstructionSet::available().into_iter().map(move |set| (n, set)))
+        {
+            let others = members % 13 + 1;
+            along.reshape(members, 7);
+            down.reshape(others, 7);
+            (0..7).for_each(|row| {
+                along.set_row(row, &Vec::from_iter((0..members).map(|i| entry(i, row))), 0.0)
+            });
+            (0..others).for_each(|i| down.set_member(i, (0..7).map(|row| entry(i, row))));
+            for (down, is_symmetric) in [(&along, true), (&down, false)] {
+                let mut sums = vec![1.0; down.members * members];
+                set.dispatch(Products { along: &along, down, is_symmetric, sums: &mut sums });
+                for (i, j) in (0..down.members).flat_map(|i| (0..members).map(move |j| (i, j))) {
+                    assert!(is_symmetric && j < i || sums[i * members + j] == plain(i, j));
+                }
             }
         }
     }

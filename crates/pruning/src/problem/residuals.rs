@@ -2,16 +2,15 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
 use ndarray::ArrayView2;
 
 use super::error_matrix::{ErrorMatrix, sum_over_stripes};
+use super::gram::Block;
 use super::positions::{Positions, blocks};
 use super::predictions::is_member_major;
-use crate::simd::{sum_pairs, vectorised};
 use crate::{Error, Watch};
 use secateur_core::lowest;
+use secateur_core::simd::{sum_pairs, vectorised};
 
 /// Prediction minus target, members x rows, never held whole.
 pub(crate) struct Residuals<'a> {
@@ -84,8 +83,8 @@ impl Residuals<'_> {
     }
 
     pub fn error_matrix(&self) -> Result<ErrorMatrix, Error> {
-        ErrorMatrix::from_blocks(self.members(), self.rows.len(), 1, self.watch, |rows, buffer| {
-            self.block(rows, buffer)
+        ErrorMatrix::from_blocks(self.members(), self.rows.len(), 1, self.watch, |rows, block| {
+            self.fill(rows, block)
         })
     }
 
@@ -93,21 +92,16 @@ impl Residuals<'_> {
     /// residuals: vectors x members.
     pub fn mean_products(&self, vectors: &[f64]) -> Result<Vec<f64>, Error> {
         let (members, count) = (self.members(), vectors.len() / self.rows.len());
-        let vectors = MatRef::from_column_major_slice(vectors, self.rows.len(), count);
         self.mean_over_rows(members * count, |rows, sums| {
-            let mut sums = MatMut::from_column_major_slice_mut(sums, members, count);
-            let mut buffer = Vec::new();
+            let (mut block, mut others) = (Block::default(), Block::default());
             for rows in blocks(rows, 64) {
                 self.watch.checkpoint()?;
-                let vectors = vectors.subrows(rows.start, rows.len());
-                matmul(
-                    &mut sums,
-                    Accum::Add,
-                    self.block(rows, &mut buffer),
-                    vectors,
-                    1.0,
-                    Par::Seq,
-                );
+                others.reshape(count, rows.len());
+                for (index, vector) in vectors.chunks(self.rows.len()).enumerate() {
+                    others.set_member(index, vector[rows.clone()].iter().copied());
+                }
+                self.fill(rows, &mut block);
+                block.add_products_with(&others, sums);
             }
             Ok(())
         })
@@ -127,33 +121,26 @@ impl Residuals<'_> {
         self.values.nrows()
     }
 
-    /// The residuals of some rows, members x rows, in the memory order of the predictions.
-    fn block<'b>(&self, rows: Range<usize>, block: &'b mut Vec<f64>) -> MatRef<'b, f64> {
+    /// Makes `block` the residuals of some rows, reading the predictions in their memory order.
+    fn fill(&self, rows: Range<usize>, block: &mut Block) {
         let mut buffer = Vec::new();
-        block.clear();
+        block.reshape(self.members(), rows.len());
         vectorised(
             #[inline(always)]
             || {
                 if is_member_major(self.values) {
                     for member in 0..self.members() {
                         let values = self.member_values(member, rows.clone(), &mut buffer);
-                        block.extend(
-                            values.iter().zip(&self.target[rows.clone()]).map(|(f, y)| f - y),
-                        );
+                        let pairs = values.iter().zip(&self.target[rows.clone()]);
+                        block.set_member(member, pairs.map(|(f, y)| f - y));
                     }
                 } else {
-                    for row in rows.clone() {
-                        let y = self.target[row];
-                        block.extend(self.row_values(row, &mut buffer).iter().map(|f| f - y));
+                    for (slot, row) in rows.clone().enumerate() {
+                        block.set_row(slot, self.row_values(row, &mut buffer), self.target[row]);
                     }
                 }
             },
         );
-        if is_member_major(self.values) {
-            MatRef::from_row_major_slice(block, self.members(), rows.len())
-        } else {
-            MatRef::from_column_major_slice(block, self.members(), rows.len())
-        }
     }
 
     /// A member's predictions on some rows, gathered in `buffer` unless they are contiguous.

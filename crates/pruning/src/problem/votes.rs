@@ -1,10 +1,10 @@
 //! Each classifier's answers, and where they are right as bitsets.
 
 use ndarray::s;
+use secateur_core::simd::vectorised;
 
 use super::positions::blocks;
 use super::predictions::top_class;
-use crate::simd::vectorised;
 use crate::{Error, Predictions};
 
 /// The largest probability accepted: 1, with room for rounding in single precision.

@@ -5,6 +5,8 @@
 
 use std::fmt;
 
+use secateur_core::maths::square;
+
 use crate::{Predictions, Problem, Target};
 
 /// The share of bootstrap samples that leave out a given row: 1/e.
@@ -126,7 +128,7 @@ fn no_hard_rows(misses: &[usize], members: usize) -> Option<Memorised> {
     let beyond_limit = rows_from(OUT_OF_BAG + 3.5 * binomial_variance(OUT_OF_BAG).sqrt());
 
     let mean = shares().sum::<f64>() / misses.len() as f64;
-    let variance = shares().map(|share| (share - mean).powi(2)).sum::<f64>() / misses.len() as f64;
+    let variance = shares().map(|share| square(share - mean)).sum::<f64>() / misses.len() as f64;
     let rows_differ = variance > 2.0 * binomial_variance(mean);
     let enough = members >= 20 && disputed >= 30 && near_limit >= 3;
     (enough && rows_differ && 200 * beyond_limit < disputed)

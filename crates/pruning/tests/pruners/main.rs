@@ -1,5 +1,8 @@
 //! Tests of the pruners through the public API.
 
+// The platform's maths serves as an independent answer.
+#![allow(clippy::disallowed_methods)]
+
 mod classification;
 mod combining;
 mod every_method;

@@ -5,6 +5,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use secateur_core::simd::InstructionSet;
 
 use super::Command;
 use crate::progress::note;
@@ -41,6 +42,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
 
 impl Cli {
     fn run(self) -> Result<()> {
+        InstructionSet::chosen()?;
         let threads = self.threads.unwrap_or(0);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build();
         pool.context("cannot start the threads")?.install(|| self.command.run())

@@ -12,6 +12,7 @@ mod prune;
 mod reading;
 mod report;
 mod run;
+mod verify;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -25,6 +26,7 @@ pub enum Command {
     Predict(predict::Args),
     Prune(prune::Args),
     Report(report::Args),
+    Verify(verify::Args),
     Compare(compare::Args),
 }
 
@@ -37,6 +39,7 @@ impl Command {
             Self::Predict(args) => predict::run(args),
             Self::Prune(args) => prune::run(args),
             Self::Report(args) => report::run(args),
+            Self::Verify(args) => verify::run(args),
             Self::Compare(args) => compare::run(args),
         }
     }

@@ -38,13 +38,6 @@ pub fn caveats(manifest: &Manifest) -> Vec<String> {
             series(&manifest.missing)
         ));
     }
-    if manifest.instruction_sets.len() > 1 {
-        caveats.push(format!(
-            "The work ran on mixed instruction sets ({}). The results are valid, but no one machine \
-             will repeat them exactly.",
-            series(&manifest.instruction_sets)
-        ));
-    }
     caveats
 }
 
@@ -63,11 +56,9 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
     }
     settings.push(format!("Methods: {}.", series(config.compare.methods.iter().map(method))));
     settings.push(format!(
-        "Seed {}, with Secateur {} on {}. The file manifest.json has every setting and the data's \
+        "Seed {}, with Secateur {}. The file manifest.json has every setting and the data's \
          checksums.",
-        config.seed,
-        manifest.version,
-        series(&manifest.instruction_sets)
+        config.seed, manifest.version
     ));
     page.list(settings);
 }

@@ -1,10 +1,9 @@
 //! Finished work on disk, each piece under the checksum of everything that decides it.
 //!
-//! A file is a line with the checksum of the rest, a line with the instruction sets that made it,
-//! and the contents. It is renamed into place whole but not flushed, which would take longer than
-//! much of the work: a file that a power cut damages fails its checksum and is made again.
+//! A file is a line with the checksum of the contents, and the contents. It is renamed into place
+//! whole but not flushed, which would take longer than much of the work: a file that a power cut
+//! damages fails its checksum and is made again.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,9 +13,9 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// Raise this whenever the same settings would give other rows, splits or members.
-pub const LEARNER_NUMERICS: u32 = 1;
+pub const LEARNER_NUMERICS: u32 = 2;
 /// Raise this whenever the same members would give other selections or scores. No model is refitted.
-pub const PRUNER_NUMERICS: u32 = 1;
+pub const PRUNER_NUMERICS: u32 = 2;
 
 /// The SHA-256 of `bytes`, in hexadecimal.
 pub fn checksum(bytes: &[u8]) -> String {
@@ -42,11 +41,6 @@ pub enum Shelf {
     Scores,
 }
 
-pub struct Entry {
-    pub instruction_sets: BTreeSet<String>,
-    pub contents: Vec<u8>,
-}
-
 pub struct Cache {
     root: PathBuf,
 }
@@ -67,27 +61,21 @@ impl Cache {
     }
 
     /// The entry, unless it is absent or damaged.
-    pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Entry> {
+    pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Vec<u8>> {
         let bytes = fs::read(self.path(shelf, key)).ok()?;
-        let (stated, rest) = split_line(&bytes)?;
-        let (instruction_sets, contents) = split_line(rest)?;
-        (stated == checksum(rest)).then(|| Entry {
-            instruction_sets: instruction_sets.split(',').map(str::to_owned).collect(),
-            contents: contents.to_vec(),
-        })
+        let (stated, contents) = split_line(&bytes)?;
+        (stated == checksum(contents)).then(|| contents.to_vec())
     }
 
-    pub fn put(&self, shelf: Shelf, key: &Key, entry: &Entry) -> Result<()> {
-        let sets = Vec::from_iter(entry.instruction_sets.iter().map(String::as_str)).join(",");
-        let rest = [sets.as_bytes(), b"\n", &entry.contents].concat();
+    pub fn put(&self, shelf: Shelf, key: &Key, contents: &[u8]) -> Result<()> {
         let path = self.path(shelf, key);
         let write = || -> io::Result<()> {
             let folder = path.parent().unwrap_or(&self.root);
             fs::create_dir_all(folder)?;
             let mut file =
                 tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-            file.write_all((checksum(&rest) + "\n").as_bytes())?;
-            file.write_all(&rest)?;
+            file.write_all((checksum(contents) + "\n").as_bytes())?;
+            file.write_all(contents)?;
             file.persist(&path)?;
             Ok(())
         };

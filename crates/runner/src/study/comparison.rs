@@ -58,7 +58,7 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
     })
 }
 
-pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
+pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
     let mut seconds = vec![Vec::new(); plan.entrants.len()];
     for scenario in &plan.manifest.problems {

@@ -3,9 +3,13 @@
 //! Three running sums for each size and test row are enough, so memory does not grow with the
 //! realisations. They are taken about the target, which keeps large targets from costing digits.
 
+use std::convert::identity;
+
 use anyhow::{Result, bail, ensure};
 use ndarray::{ArrayView2, Axis};
 use secateur_pruning::Target;
+
+use secateur_core::maths::square;
 
 use super::plan::{Entrant, Plan};
 use super::stock::{Results, Stock};
@@ -102,11 +106,12 @@ impl Sums {
         let (counts, by_size) = self.values.split_at(self.rows);
         let tested: Vec<_> = (0..self.rows).filter(|&row| counts[row] > 0.0).collect();
         let terms = |(&size, sums): (&usize, &[f64])| {
-            let mean = |run: usize, power: i32| {
-                let of_row = |&row: &usize| (sums[run * self.rows + row] / counts[row]).powi(power);
+            let mean = |run: usize, of_mean: fn(f64) -> f64| {
+                let of_row = |&row: &usize| of_mean(sums[run * self.rows + row] / counts[row]);
                 tested.iter().map(of_row).sum::<f64>() / tested.len() as f64
             };
-            let (squared_bias, error, member_error) = (mean(0, 2), mean(1, 1), mean(2, 1));
+            let (squared_bias, error, member_error) =
+                (mean(0, square), mean(1, identity), mean(2, identity));
             // The square of a mean of u residuals holds u squares and u (u - 1) products.
             let products = (size as f64 * error - member_error) / (size as f64 - 1.0);
             [error, squared_bias, member_error - squared_bias, products - squared_bias]
@@ -115,7 +120,7 @@ impl Sums {
     }
 }
 
-pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
+pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
     for scenario in &plan.manifest.problems {
         let blocks = plan.units_of(scenario.dataset);
@@ -158,7 +163,7 @@ pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
 fn jackknife(estimates: &[f64]) -> Option<f64> {
     let blocks = estimates.len() as f64;
     let mean = estimates.iter().sum::<f64>() / blocks;
-    let squares: f64 = estimates.iter().map(|estimate| (estimate - mean).powi(2)).sum();
+    let squares: f64 = estimates.iter().map(|estimate| square(estimate - mean)).sum();
     (blocks > 1.0).then(|| (squares * (blocks - 1.0) / blocks).sqrt())
 }
 
@@ -210,9 +215,9 @@ mod tests {
                     }
                 }
                 expected[0] +=
-                    mean(draws.iter().map(|draw| (mean(draw.clone()) - truth).powi(2)).collect());
-                expected[1] += (centre - truth).powi(2);
-                expected[2] += mean(draws.concat().iter().map(|f| (f - centre).powi(2)).collect());
+                    mean(draws.iter().map(|draw| square(mean(draw.clone()) - truth)).collect());
+                expected[1] += square(centre - truth);
+                expected[2] += mean(draws.concat().iter().map(|f| square(f - centre)).collect());
                 expected[3] += mean(products);
             }
             for (term, total) in terms.iter().zip(expected) {

@@ -16,8 +16,6 @@ pub struct Manifest {
     pub format: u32,
     /// The version of Secateur that ran the study.
     pub version: String,
-    /// The instruction sets that the work ran on. Results repeat exactly only on the same one.
-    pub instruction_sets: Vec<String>,
     /// Whether `--only` or `--repeats` left out part of what the config asks for.
     pub partial: bool,
     /// Optional data sets whose files were absent. They appear nowhere else.
@@ -67,7 +65,7 @@ impl Manifest {
     /// The file's name in an output folder.
     pub const FILE: &str = "manifest.json";
     /// The newest format that this version reads, and the one that it writes.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
 
     /// Reads the manifest of the study in `dir`.
     pub fn read(dir: &Path) -> Result<Self> {

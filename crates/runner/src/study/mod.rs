@@ -13,6 +13,7 @@ mod comparison;
 mod curve;
 mod data;
 mod decomposition;
+mod difference;
 mod manifest;
 mod optimality;
 mod plan;
@@ -28,6 +29,7 @@ mod trial;
 mod work;
 
 pub use cache::{LEARNER_NUMERICS, PRUNER_NUMERICS};
+pub use difference::{Agreement, Difference};
 pub use manifest::{DatasetFacts, Manifest, Scenario};
 pub use records::{Choice, CurvePoint, Overlap, Record, Score, Search, Terms};
 pub use run::Study;

@@ -32,7 +32,7 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
     })
 }
 
-pub fn collect(stock: &mut Stock, results: &mut Results) -> Result<()> {
+pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     let plan = stock.plan;
     let exact = plan.entrants.iter().find(|entrant| entrant.recipe.is_exact());
     let exact = exact.context("an optimality study needs the method `exact`")?;

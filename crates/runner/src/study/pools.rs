@@ -1,17 +1,14 @@
 //! The members of one scenario in one fold: from the cache if they are there, and trained if not.
 
 use std::any::Any;
-use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use secateur_core::{Seed, Settings, Watch};
 use secateur_ensemble::{Cases, Pipeline};
-use secateur_learner::{
-    BoostStop, Candidate, Pool, adaboost_r2, instruction_set, ncl, single_watched,
-};
+use secateur_learner::{BoostStop, Candidate, Pool, adaboost_r2, ncl, single_watched};
 use serde::{Deserialize, Serialize};
 
-use super::cache::{Cache, Entry, Key, Shelf, split_line};
+use super::cache::{Cache, Key, Shelf, split_line};
 use crate::config::Builder;
 
 /// Trained members, and what boosting says of them.
@@ -48,22 +45,6 @@ impl Members {
     }
 }
 
-/// What went into a unit's results.
-#[derive(Default)]
-pub struct Provenance {
-    pub instruction_sets: BTreeSet<String>,
-    pub pools_trained: usize,
-}
-
-impl Provenance {
-    /// A cache entry for work that was done here, from what has been used so far.
-    pub fn entry(&self, contents: Vec<u8>) -> Entry {
-        let mut instruction_sets = self.instruction_sets.clone();
-        instruction_sets.insert(instruction_set().to_owned());
-        Entry { instruction_sets, contents }
-    }
-}
-
 pub struct Pools<'a> {
     pub cache: &'a Cache,
     /// Stands for the rows, the seed and the learner's grid.
@@ -72,7 +53,8 @@ pub struct Pools<'a> {
     pub pipeline: &'a Pipeline,
     pub watch: Watch<'a>,
     pub train: &'a Cases,
-    pub provenance: &'a mut Provenance,
+    /// Counts the pools that were not in the cache.
+    pub trained: &'a mut usize,
 }
 
 impl Pools<'_> {
@@ -123,7 +105,7 @@ impl Pools<'_> {
             Builder::Ncl(params) => self.cached((builder, size), 1, |pools| {
                 let network = (learner as &dyn Any).downcast_ref().context("NCL needs networks")?;
                 let bagged = pools.bag(chosen, train)?.pool;
-                Ok(ncl(&bagged, network, &train.samples()?, &params)?.into())
+                Ok(ncl(&bagged, network, &train.samples()?, &params, pools.watch)?.into())
             })?,
         };
         Ok((members, None))
@@ -155,19 +137,16 @@ impl Pools<'_> {
             return Ok(members);
         }
         let members = train(self)?;
-        self.provenance.pools_trained += 1;
+        *self.trained += 1;
         members.to_bytes().map_or(Ok(()), |bytes| self.save(&key, bytes))?;
         Ok(members)
     }
 
-    fn load<T>(&mut self, key: &Key, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
-        let entry = self.cache.get(Shelf::Pools, key)?;
-        let value = read(&entry.contents)?;
-        self.provenance.instruction_sets.extend(entry.instruction_sets);
-        Some(value)
+    fn load<T>(&self, key: &Key, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+        read(&self.cache.get(Shelf::Pools, key)?)
     }
 
     fn save(&self, key: &Key, contents: Vec<u8>) -> Result<()> {
-        self.cache.put(Shelf::Pools, key, &self.provenance.entry(contents))
+        self.cache.put(Shelf::Pools, key, &contents)
     }
 }

@@ -13,13 +13,13 @@ use crate::config::StudyKind;
 
 /// Writes the manifest and the CSV files into `dir`, and returns the methods' times.
 pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>> {
-    let mut stock = Stock::new(plan, cache);
+    let stock = Stock::new(plan, cache);
     let mut results = Results::default();
     let study = plan.manifest.config.study;
     match study {
-        StudyKind::Comparison => comparison::collect(&mut stock, &mut results)?,
-        StudyKind::Optimality => optimality::collect(&mut stock, &mut results)?,
-        StudyKind::Decomposition => decomposition::collect(&mut stock, &mut results)?,
+        StudyKind::Comparison => comparison::collect(&stock, &mut results)?,
+        StudyKind::Optimality => optimality::collect(&stock, &mut results)?,
+        StudyKind::Decomposition => decomposition::collect(&stock, &mut results)?,
     }
 
     // The manifest goes first and comes last, so it never describes another study's files.
@@ -31,8 +31,7 @@ pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>
     files.set(&results.curves, study != StudyKind::Decomposition)?;
     files.set(&results.overlaps, study == StudyKind::Optimality)?;
     files.set(&results.terms, study == StudyKind::Decomposition)?;
-    let instruction_sets = stock.instruction_sets.into_iter().collect();
-    Manifest { instruction_sets, ..plan.manifest.clone() }.write(dir)?;
+    plan.manifest.write(dir)?;
     Ok(results.times)
 }
 

@@ -69,7 +69,6 @@ impl Study {
         let manifest = Manifest {
             format: Manifest::FORMAT,
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            instruction_sets: Vec::new(),
             partial,
             missing,
             problems: scenarios(&config, &facts, &catalogue)?,

@@ -1,7 +1,5 @@
 //! The finished measurements in the cache, and the records that each kind of study makes of them.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result};
 use secateur_core::Settings;
 use serde::de::DeserializeOwned;
@@ -10,32 +8,29 @@ use super::cache::{Cache, Shelf};
 use super::plan::{Entrant, Plan, Position, Unit};
 use super::{Choice, CurvePoint, MethodTime, Overlap, Scenario, Score, Search, Terms};
 
-/// The measurements of a finished study, and the instruction sets of those that have been read.
+/// The measurements of a finished study.
 pub struct Stock<'a> {
     pub plan: &'a Plan<'a>,
     cache: &'a Cache,
-    pub instruction_sets: BTreeSet<String>,
 }
 
 impl<'a> Stock<'a> {
     pub fn new(plan: &'a Plan<'a>, cache: &'a Cache) -> Self {
-        Self { plan, cache, instruction_sets: BTreeSet::new() }
+        Self { plan, cache }
     }
 
-    pub fn read(&mut self, scenario: &Scenario, unit: &Unit, entrant: &Entrant) -> Result<Vec<u8>> {
+    pub fn read(&self, scenario: &Scenario, unit: &Unit, entrant: &Entrant) -> Result<Vec<u8>> {
         let entry = self.cache.get(Shelf::Scores, &self.plan.score_key(scenario, unit, entrant));
-        let entry = entry.with_context(|| {
+        entry.with_context(|| {
             format!(
                 "the cache has lost results of `{}` on `{}`: run the study again",
                 entrant.label, scenario.name
             )
-        })?;
-        self.instruction_sets.extend(entry.instruction_sets);
-        Ok(entry.contents)
+        })
     }
 
     pub fn read_all<T: DeserializeOwned>(
-        &mut self,
+        &self,
         scenario: &Scenario,
         units: &[Unit],
         entrant: &Entrant,

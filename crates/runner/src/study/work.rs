@@ -12,7 +12,7 @@ use super::cache::{Cache, Shelf};
 use super::data::{Data, Parts};
 use super::decomposition::Sums;
 use super::plan::{Entrant, Plan, Position, Unit};
-use super::pools::{Pools, Provenance};
+use super::pools::Pools;
 use super::trial::{Trial, run_trials};
 use super::{Scenario, comparison, optimality};
 use crate::Monitor;
@@ -113,12 +113,12 @@ impl Workshop<'_> {
         let name = &plan.manifest.datasets[unit.dataset].name;
         self.monitor.advance(0, name);
         let step = plan.cost(unit.dataset) / lacking.len() as u64;
-        let mut provenance = Provenance::default();
+        let mut trained = 0;
         for (scenario, entrants) in lacking {
             let mut measurements: Vec<_> =
                 entrants.iter().map(|entrant| Measurement::new(plan, scenario, entrant)).collect();
             for &position in &unit.positions {
-                self.measure(scenario, position, entrants, &mut measurements, &mut provenance)
+                self.measure(scenario, position, entrants, &mut measurements, &mut trained)
                     .with_context(|| {
                         format!(
                             "data set `{}`, repeat {}, fold {}",
@@ -131,10 +131,10 @@ impl Workshop<'_> {
             }
             for (entrant, measurement) in entrants.iter().zip(measurements) {
                 let key = plan.score_key(scenario, unit, entrant);
-                self.cache.put(Shelf::Scores, &key, &provenance.entry(measurement.to_bytes()?))?;
+                self.cache.put(Shelf::Scores, &key, &measurement.to_bytes()?)?;
             }
         }
-        Ok(provenance.pools_trained)
+        Ok(trained)
     }
 
     fn measure(
@@ -143,7 +143,7 @@ impl Workshop<'_> {
         position: Position,
         entrants: &[&Entrant],
         measurements: &mut [Measurement],
-        provenance: &mut Provenance,
+        trained: &mut usize,
     ) -> Result<()> {
         let (plan, dataset) = (self.plan, scenario.dataset);
         let parts =
@@ -157,7 +157,7 @@ impl Workshop<'_> {
             pipeline: &plan.pipeline(scenario),
             watch: Watch::cancelling(&is_cancelled),
             train: &parts.train,
-            provenance,
+            trained,
         };
         let ensemble = &plan.manifest.variant(scenario).ensemble;
         run_trials(pools, scenario, ensemble, &parts, entrants, |index, trial| {

@@ -1,5 +1,8 @@
 //! Runs the real program, with one module a command.
 
+// The platform's maths serves as an independent answer.
+#![allow(clippy::disallowed_methods)]
+
 mod compare;
 mod config;
 mod dataset;
@@ -14,6 +17,7 @@ mod run;
 mod sandbox;
 mod stored;
 mod study;
+mod verify;
 
 use sandbox::Sandbox;
 
@@ -26,4 +30,12 @@ fn the_version_is_printed() {
 #[test]
 fn zero_threads_are_refused() {
     assert!(Sandbox::new().fails(&["--threads", "0"]).contains("--threads"));
+}
+
+#[test]
+fn an_unknown_instruction_set_is_refused() {
+    let sandbox = Sandbox::new();
+    let output = sandbox.command(&["report", "."]).env("SECATEUR_SIMD", "sse").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("SECATEUR_SIMD is `sse`"));
 }

@@ -1,23 +1,22 @@
-//! Stored outputs, which tie the cache's version numbers to the numbers that the code gives.
+//! Stored outputs, which tie the cache's version numbers to the very bits that the code gives.
 //!
 //! If a change fails a test here, caches made before it are stale. Raise the constant that the
 //! failure names, and store the outputs for the new version with `UPDATE_NUMERICS=1 cargo test`.
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::process::Command;
 
-use ndarray::{Array3, Axis};
+use ndarray::{Array2, Array3, Axis};
+use rand::Rng;
 use secateur::study::{LEARNER_NUMERICS, PRUNER_NUMERICS, Score};
-use secateur_core::Settings;
-use secateur_learner::Generator;
+use secateur_core::simd::InstructionSet;
+use secateur_core::{Seed, Settings};
 use secateur_pruning::{METHODS, Predictions, Problem, Target};
 use serde_json::Value;
 
 use crate::sandbox::{Sandbox, repo_file};
 use crate::study::{FRIEDMAN, dataset, methods, servo};
-
-/// Wide enough for the rounding of another instruction set, over the few iterations taken here.
-const TOLERANCE: f64 = 2e-3;
 
 type Outputs = BTreeMap<String, f64>;
 
@@ -37,7 +36,7 @@ fn compare(name: &str, version: u32, outputs: &Outputs) {
         let stored =
             stored.get(key).unwrap_or_else(|| panic!("store {key} with UPDATE_NUMERICS=1"));
         assert!(
-            (output - stored).abs() <= TOLERANCE * stored.abs(),
+            output == stored,
             "{key} was {stored} and is now {output}: raise {}_NUMERICS",
             name.to_uppercase()
         );
@@ -48,6 +47,8 @@ fn compare(name: &str, version: u32, outputs: &Outputs) {
 fn the_learners_give_the_outputs_of_their_version() {
     let head = "validation = { folds = 2, repeats = 1 }\nensemble = { members = 3, pruning_share = 0.25 }\n";
     let networks = "[[variants]]\nname = 'networks'\nlearner = { hidden = 2, decay = [0.1, 30], max_iterations = 8 }\n";
+    let wide = "[[variants]]\nname = 'wide'\nlearner = { hidden = 7, decay = 0.01, max_iterations = 35 }\n";
+    let chick = dataset("chick", "weight") + "task = 'regression'\ncategorical = ['Chick']\n";
     let trees = "[[variants]]\nname = 'trees'\nlearner = { kind = 'tree', feature_share = 0.7 }\n";
     let studies = [
         [
@@ -59,6 +60,7 @@ fn the_learners_give_the_outputs_of_their_version() {
             FRIEDMAN,
         ]
         .concat(),
+        [wide, &methods("'bagging'"), &chick, &dataset("glass", "Type")].concat(),
         [trees, &methods("'bagging'"), &servo()].concat(),
         [networks, trees, &methods("'bagging'"), &dataset("breast-cancer", "Class")].concat(),
     ];
@@ -72,6 +74,18 @@ fn the_learners_give_the_outputs_of_their_version() {
         }
     }
     compare("learner", LEARNER_NUMERICS, &outputs);
+}
+
+/// The variable is read once, so each instruction set needs a process of its own.
+#[test]
+fn every_instruction_set_gives_those_outputs() {
+    let is_updating = std::env::var_os("UPDATE_NUMERICS").is_some();
+    for set in InstructionSet::available().iter().filter(|_| !is_updating) {
+        let mut tests = Command::new(std::env::current_exe().unwrap());
+        let output = tests.arg("of_their_version").env("SECATEUR_SIMD", set.name()).output();
+        let said = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(said.contains("ok. 2 passed"), "with {}: {said}", set.name());
+    }
 }
 
 /// Other values than the default of every option of the built-in methods.
@@ -93,13 +107,16 @@ fn other_values(option: &str, usual: &Value) -> Vec<Value> {
 
 #[test]
 fn the_pruners_give_the_outputs_of_their_version() {
-    // Ten members on 90 rows, from uniform noise, so that no learner is involved.
-    let noise = |seed| Generator::Friedman1.draw(90, 0.0, seed).0.reversed_axes();
+    // Twenty members on 90 rows, from uniform noise, so that no learner is involved.
+    let noise = |seed| {
+        let mut rng = Seed::new(seed).rng();
+        Array2::from_shape_fn((20, 90), |_| rng.r#gen::<f64>())
+    };
     let truth = noise(0).row(0).to_vec();
     let values = noise(1) + ndarray::aview1(&truth) - 0.5;
     let class = |value: f64| usize::from(value > 0.35) + usize::from(value > 0.65);
     let (labels, classes) = (values.mapv(class), Vec::from_iter(truth.iter().copied().map(class)));
-    let closeness = Array3::from_shape_fn((10, 90, 3), |(member, row, class)| {
+    let closeness = Array3::from_shape_fn((20, 90, 3), |(member, row, class)| {
         1.0 / (0.05 + (values[(member, row)] - 0.2 - 0.3 * class as f64).abs())
     });
     let shares = &closeness / &closeness.sum_axis(Axis(2)).insert_axis(Axis(2));
@@ -124,12 +141,14 @@ fn the_pruners_give_the_outputs_of_their_version() {
         for options in changes.chain([Vec::new()]).map(Settings::from_iter) {
             let method = info.with_options(&options).unwrap();
             if method.check_task(problem.task()).is_ok() {
-                let selection = method.prune(problem, Some(5), 1).unwrap().selection;
+                let outcome = method.prune(problem, Some(5), 1).unwrap();
+                let selection = outcome.selection;
                 let key = format!("{} {} on {kind}", info.name, Value::from(options));
                 // Other members, or another order, can give the same error rate.
                 let places = selection.members.iter().zip(&selection.weights).zip(1..);
                 let mark =
                     places.map(|((&member, weight), place)| (member * place + 1) as f64 * weight);
+                outputs.extend(outcome.lower_bound.map(|bound| (format!("{key}: bound"), bound)));
                 outputs.insert(format!("{key}: members"), mark.sum());
                 outputs.insert(format!("{key}: error"), selection.error(problem).unwrap());
             }

@@ -89,7 +89,7 @@ fn version_1_files_predict_as_they_did() {
         assert_eq!(found.concat().len(), expected.concat().len());
         for (found, expected) in found.concat().iter().zip(expected.concat()) {
             match (found.parse::<f64>(), expected.parse::<f64>()) {
-                // Networks compute in single precision, which rounds by the instruction set.
+                // Networks compute in single precision, and the order of their sums may change.
                 (Ok(a), Ok(b)) => assert!((a - b).abs() <= 1e-4 * b.abs(), "{name}: {a}, {b}"),
                 _ => assert_eq!(found, &expected),
             }

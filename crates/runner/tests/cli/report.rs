@@ -202,18 +202,15 @@ fn names_stay_text() {
 }
 
 #[test]
-fn missing_data_sets_and_mixed_instruction_sets_are_stated() {
+fn missing_data_sets_are_stated() {
     let sandbox = Sandbox::new();
     study(&sandbox, "s", "", METHODS, &["a", "b"]);
     let manifest = sandbox.read("all/s/manifest.json");
     let manifest = manifest.replace("\"missing\": []", "\"missing\": [\"c\"]");
-    sandbox.write(
-        "all/s/manifest.json",
-        manifest.replace("\"instruction_sets\": [", "\"instruction_sets\": [\"other\","),
-    );
+    sandbox.write("all/s/manifest.json", manifest);
     sandbox.ok(&["report", "all/s"]);
     let page = sandbox.read("all/s/report.html");
-    assert!(page.contains("covers 2 of 3 data sets") && page.contains("mixed instruction sets"));
+    assert!(page.contains("covers 2 of 3 data sets"));
 }
 
 #[test]

@@ -162,7 +162,7 @@ fn a_partial_run_never_replaces_a_complete_study() {
 fn a_foreign_or_newer_manifest_is_not_replaced() {
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
     for (manifest, message) in
-        [("{\"name\": \"an app\"}", "will not replace"), ("{\"format\": 2}", "upgrade")]
+        [("{\"name\": \"an app\"}", "will not replace"), ("{\"format\": 99}", "upgrade")]
     {
         sandbox.write("out/manifest.json", manifest);
         assert!(sandbox.fails(&["run", "study.toml", "-o", "out"]).contains(message));

@@ -7,6 +7,7 @@ mod peak;
 
 use anyhow::Result;
 use secateur_bench::{print_head, use_one_core};
+use secateur_core::maths::exp;
 use secateur_core::split::Layout;
 use secateur_learner::NetworkParams;
 use secateur_stats::geometric_mean;
@@ -68,7 +69,7 @@ fn grid() -> Result<()> {
         "The paper's 30 settings on raw targets, 5 networks each, on nine tenths of the rows",
         "Data | nnet, ms a fit | Ours, ms a fit | Ratio | Median objective over nnet's",
     );
-    let decays = (0..10).map(|step| (-6.0 + 8.0 * f64::from(step) / 9.0).exp());
+    let decays = (0..10).map(|step| exp(-6.0 + 8.0 * f64::from(step) / 9.0));
     let raw = NetworkParams { scale_target: false, ..Default::default() };
     let with = |hidden| {
         decays.clone().map(move |decay| Member::Network(NetworkParams { hidden, decay, ..raw }))

@@ -3,9 +3,10 @@
 use std::hint::black_box;
 
 use anyhow::Result;
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use secateur_bench::{print_head, timed};
-use secateur_learner::{Generator, NetworkParams, Samples, Target, instruction_set, single};
+use secateur_core::simd::{InstructionSet, dispatch};
+use secateur_learner::{Generator, NetworkParams, Samples, Target, single};
 
 /// Runs independent chains of multiply-adds in registers, and returns how many it did.
 struct Chains;
@@ -20,7 +21,7 @@ impl WithSimd for Chains {
         let half = black_box(simd.splat_f32s(0.5));
         for _ in 0..STEPS {
             for chain in &mut chains {
-                *chain = simd.mul_add_e_f32s(*chain, half, half);
+                *chain = simd.mul_add_f32s(*chain, half, half);
             }
         }
         STEPS * black_box(chains).len() * S::F32_LANES
@@ -28,13 +29,13 @@ impl WithSimd for Chains {
 }
 
 pub fn run() -> Result<()> {
-    let (done, seconds) = timed(|| Arch::new().dispatch(Chains));
+    let (done, seconds) = timed(|| dispatch(Chains));
     let peak = done as f64 / seconds;
     print_head(
         &format!(
             "Whole fits against the peak of {:.0} G multiply-adds/s ({})",
             peak / 1e9,
-            instruction_set()
+            InstructionSet::chosen()?.name()
         ),
         "Rows | Inputs | Hidden units | ns a row and evaluation | G multiply-adds/s | Share of peak",
     );

@@ -1,9 +1,9 @@
 //! Kappa pruning (Margineantu and Dietterich 1997).
 
+use secateur_core::simd::vectorised;
 use serde::{Deserialize, Serialize};
 
 use crate::pruner::{Pruner, Sizing, prefixes};
-use crate::simd::vectorised;
 use crate::{Error, Outcome, Problem, Votes, Voting};
 
 /// Goes through the pairs of members by increasing Cohen's kappa and adds both of each, the more

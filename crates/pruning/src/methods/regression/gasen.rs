@@ -1,14 +1,16 @@
 //! GASEN (Zhou, Wu and Tang 2002), with the default operators of the GAOT toolbox that it used.
 
+use std::rc::Rc;
+
 use rand::distributions::WeightedIndex;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::pruner::{Pruner, Sizing, prefixes};
-use crate::simd::{add_scaled, dot, vectorised};
 use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
 use secateur_core::lowest;
+use secateur_core::simd::{sum, vectorised};
 
 /// Each rank is this much less likely to be selected than the one before.
 const RANK_DECAY: f64 = 0.08;
@@ -82,7 +84,7 @@ impl Gasen {
 #[derive(Clone)]
 struct Individual {
     /// One weight a member, from 0 to 1.
-    genes: Vec<f64>,
+    genes: Rc<[f64]>,
     /// The squared error with the weights scaled to sum to 1.
     error: f64,
 }
@@ -125,19 +127,12 @@ impl Breeder<'_> {
     }
 
     fn score(&self, genes: Vec<f64>) -> Individual {
-        let mut product = vec![0.0; genes.len()];
-        vectorised(
+        let (form, total) = vectorised(
             #[inline(always)]
-            || {
-                for (member, &gene) in genes.iter().enumerate() {
-                    add_scaled(&mut product, gene, self.matrix.row(member));
-                }
-            },
+            || (self.matrix.quadratic_form(&genes), sum(&genes)),
         );
-        let total: f64 = genes.iter().sum();
-        let error =
-            if total > 0.0 { dot(&product, &genes) / (total * total) } else { f64::INFINITY };
-        Individual { genes, error }
+        let error = if total > 0.0 { form / (total * total) } else { f64::INFINITY };
+        Individual { genes: genes.into(), error }
     }
 
     /// Applies each operator its number of times. Children replace their parents.
@@ -156,7 +151,7 @@ impl Breeder<'_> {
         for (mutation, times) in MUTATIONS {
             for _ in 0..times {
                 let parent = self.index(population.len());
-                let genes = self.mutate(mutation, population[parent].genes.clone());
+                let genes = self.mutate(mutation, population[parent].genes.to_vec());
                 population[parent] = self.score(genes);
             }
         }
@@ -169,7 +164,7 @@ impl Breeder<'_> {
         b: &Individual,
     ) -> Option<[Vec<f64>; 2]> {
         let towards = |from: &Individual, to: &Individual, share: f64| -> Vec<f64> {
-            from.genes.iter().zip(&to.genes).map(|(from, to)| from + share * (to - from)).collect()
+            from.genes.iter().zip(&*to.genes).map(|(from, to)| from + share * (to - from)).collect()
         };
         match crossover {
             Crossover::Arithmetic => {
@@ -181,7 +176,7 @@ impl Breeder<'_> {
                 let mut tries = (0..3).map(|_| towards(better, worse, -self.uniform()));
                 let child =
                     tries.find(|genes| genes.iter().all(|gene| (0.0..=1.0).contains(gene)))?;
-                Some([child, better.genes.clone()])
+                Some([child, better.genes.to_vec()])
             }
             Crossover::Simple => {
                 let cut = 1 + self.index((a.genes.len() - 1).max(1));
@@ -208,8 +203,8 @@ impl Breeder<'_> {
 
     /// The gene moved toward a bound, by less as the generations pass.
     fn nudged(&mut self, gene: f64) -> f64 {
-        let share = (self.uniform() * (1.0 - self.progress)).powi(3);
-        gene + share * (self.bound() - gene)
+        let root = self.uniform() * (1.0 - self.progress);
+        gene + root * root * root * (self.bound() - gene)
     }
 
     fn bound(&mut self) -> f64 {

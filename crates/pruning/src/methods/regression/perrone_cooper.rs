@@ -1,9 +1,9 @@
 //! The selection of Perrone and Cooper (1993).
 
+use secateur_core::simd::add_scaled;
 use serde::{Deserialize, Serialize};
 
 use crate::pruner::{Pruner, Sizing, largest, prefixes};
-use crate::simd::add_scaled;
 use crate::{Error, Outcome, Problem, Rule};
 
 /// A fall in the error by less than this share is rounding, as when a member's twin is added.

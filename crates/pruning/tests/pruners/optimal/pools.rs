@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, Axis, s};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use secateur_core::maths::standard_normal;
 use secateur_pruning::{Method, Outcome, Predictions, Problem, Target};
 use serde_json::Value;
 
@@ -80,8 +80,8 @@ pub fn random_pool(shape: Shape, members: usize, seed: u64) -> Pool {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let rows = if matches!(shape, Shape::Singular) { rng.gen_range(1..8) } else { members + 5 };
     let noise: Array2<f64> =
-        Array2::from_shape_simple_fn((members, rows), || rng.sample(StandardNormal));
-    let bias: Array1<f64> = Array1::from_shape_simple_fn(rows, || rng.sample(StandardNormal));
+        Array2::from_shape_simple_fn((members, rows), || standard_normal(&mut rng));
+    let bias: Array1<f64> = Array1::from_shape_simple_fn(rows, || standard_normal(&mut rng));
     let scaled = |scale: fn(usize) -> f64| {
         (&noise + &bias) * Array2::from_shape_fn((members, 1), |(m, _)| scale(m))
     };

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use indicatif::DecimalBytes;
+use secateur_core::maths::log10;
 use secateur_core::{Effect, Mean, Metric, Task};
 use secateur_ensemble::{Assessment, Dataset, Pipeline, TestPlan, Trained};
 use secateur_table::{Values, listed, quoted};
@@ -102,7 +103,7 @@ fn shown(Mean { value, standard_error: error }: Mean, metric: Metric, typical: f
     if metric.is_share() {
         return format!("{:.2}% ± {:.2}%", 100.0 * value, 100.0 * error);
     }
-    let magnitude = typical.log10().floor();
+    let magnitude = log10(typical).floor();
     if (-4.0..9.0).contains(&magnitude) {
         let decimals = (3.0 - magnitude).max(0.0) as usize;
         format!("{value:.decimals$} ± {error:.decimals$}")

@@ -1,8 +1,10 @@
 //! The greedy path for the log loss.
 
+use secateur_core::maths::ln;
+
 use super::Path;
-use crate::simd::vectorised;
 use crate::{Error, Predictions, Problem, Votes};
+use secateur_core::simd::vectorised;
 
 /// A smaller probability counts as this, so that one row cannot make the loss infinite.
 const FLOOR: f64 = 1e-15;
@@ -57,11 +59,11 @@ fn losses_with_each(sums: &[f64], true_scores: &[f64], share: f64) -> Vec<f64> {
         if row % ROWS_BETWEEN_CHECKS == 0 {
             for (loss, product) in losses.iter_mut().zip(&mut products) {
                 if *product < SMALL_PRODUCT {
-                    *loss -= product.ln();
+                    *loss -= ln(*product);
                     *product = 1.0;
                 }
             }
         }
     }
-    losses.iter().zip(products).map(|(loss, product)| loss - product.ln()).collect()
+    losses.iter().zip(products).map(|(loss, product)| loss - ln(product)).collect()
 }

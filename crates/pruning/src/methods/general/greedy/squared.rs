@@ -1,11 +1,9 @@
 //! The greedy path for squared errors, on the error matrix.
 
-use faer::MatRef;
-
 use super::Path;
-use crate::simd::add_scaled;
 use crate::{Error, ErrorMatrix, Problem};
 use secateur_core::lowest;
+use secateur_core::simd::add_scaled;
 
 /// How many rows of the error matrix one pass over the predictions computes.
 const BATCH: usize = 24;
@@ -45,16 +43,17 @@ pub(super) fn brier_path(problem: &Problem, steps: usize) -> Result<Path, Error>
         problem.watch(),
         |rows, block| {
             let mut buffer = vec![0.0; members];
-            block.clear();
-            for row in rows.clone() {
+            block.reshape(members, rows.len() * classes);
+            for (slot, row) in rows.enumerate() {
                 for class in 0..classes {
                     let truth = f64::from(usize::from(votes.truth()[row]) == class);
-                    block.extend(
-                        scores.of_class(row, class, &mut buffer).iter().map(|score| score - truth),
+                    block.set_row(
+                        slot * classes + class,
+                        scores.of_class(row, class, &mut buffer),
+                        truth,
                     );
                 }
             }
-            MatRef::from_column_major_slice(block, members, rows.len() * classes)
         },
     )?;
     on_matrix(problem, &matrix, steps)
@@ -80,7 +79,7 @@ fn descend(
         problem.checkpoint()?;
         let pick = lowest(costs.iter().enumerate());
         total += costs[pick];
-        path.push(pick, total / (step as f64).powi(2));
+        path.push(pick, total / (step * step) as f64);
         if step < steps {
             update(pick, &mut costs)?;
         }

@@ -38,5 +38,6 @@ impl Budget {
 
 /// The time of a node grows with the cube of its free members, from about 40 of them on.
 fn work(free: usize) -> f64 {
-    (free.max(40) as f64 / 100.0).powi(3)
+    let share = free.max(40) as f64 / 100.0;
+    share * share * share
 }

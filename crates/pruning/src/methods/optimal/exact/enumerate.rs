@@ -7,7 +7,7 @@ pub(super) fn is_cheap(members: usize, size: usize) -> bool {
     let n = members as f64;
     let subsets: f64 =
         (0..size.min(members - size)).map(|i| (n - i as f64) / (i + 1) as f64).product();
-    subsets <= 10_000.0 + n.powi(3) / 4.0
+    subsets <= 10_000.0 + n * n * n / 4.0
 }
 
 /// The best subset, the first in lexicographic order of several.

@@ -2,6 +2,8 @@
 
 use std::collections::BinaryHeap;
 
+use secateur_core::maths::square;
+
 use super::budget::Budget;
 use super::enumerate;
 use super::incumbent::Incumbent;
@@ -137,7 +139,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let shares = self.relaxation.shares(quadratic);
         let undecided = (0..choices.len()).filter(|&i| choices[i].is_none());
         // Deciding a member moves the bound most if it is half in, and far from the best subset.
-        let effect = |i: usize| shares[i] * (1.0 - shares[i]) * quadratic.matrix[i][i].powi(2);
+        let effect = |i: usize| shares[i] * (1.0 - shares[i]) * square(quadratic.matrix[i][i]);
         let pivot = lowest(undecided.map(|i| (i, -effect(i))));
         let [without, with] = forced[pivot].map(|bound| bound.max(node.bound));
         choices[pivot] = Some(true);

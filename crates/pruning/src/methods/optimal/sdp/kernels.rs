@@ -1,12 +1,14 @@
 //! Dense linear algebra on the leading block of a [`Matrix`], all through one register tile.
 //!
 //! At the orders that matter here, 20 to 100, packing, recursion and ragged edges weigh heavily
-//! beside the arithmetic. Padded matrices do without them.
+//! beside the arithmetic. Padded matrices do without them. Each entry has one chain of fused
+//! multiply-adds, so the width of the registers changes no bit.
 
 use std::array::from_fn;
 use std::ops::Range;
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
+use secateur_core::simd::{dispatch, dot, vectorised};
 
 use super::matrix::{Matrix, PANEL};
 use super::product::Product;
@@ -32,16 +34,11 @@ macro_rules! kernel {
                     $body
                 }
             }
-            Arch::new().dispatch(Call($($arg),*))
+            dispatch(Call($($arg),*))
         }
     };
     (@output) => { () };
     (@output $out:ty) => { $out };
-}
-
-/// Runs plain loops with the widest vectors. The closure must be `#[inline(always)]`.
-pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    Arch::new().dispatch(work)
 }
 
 kernel! {
@@ -125,7 +122,7 @@ kernel! {
 
 kernel! {
     /// Replaces the padded `vector` by the solution of `UᵀU x = vector`.
-    fn solve(simd, factor: &'a Matrix, order: usize, vector: &'a mut [f64]) {
+    fn solve(_simd, factor: &'a Matrix, order: usize, vector: &'a mut [f64]) {
         let stride = factor.stride();
         let panel = |first: usize| &factor.entries()[first * stride..][..PANEL * stride];
         vector[order..].fill(0.0);
@@ -147,36 +144,40 @@ kernel! {
         for first in (0..order).step_by(PANEL).rev() {
             let corner = corner(panel(first), stride, first, order);
             let mut x = [0.0; PANEL];
+            let far = panel_products(panel(first), stride, first + PANEL, vector);
             for r in (0..PANEL.min(order - first)).rev() {
-                let far = dot(simd, &factor[first + r][first + PANEL..], &vector[first + PANEL..]);
                 let near: f64 = (r + 1..PANEL).map(|c| corner[r][c] * x[c]).sum();
-                x[r] = (vector[first + r] - far - near) * corner[r][r].recip();
+                x[r] = (vector[first + r] - far[r] - near) * corner[r][r].recip();
             }
             vector[first..first + PANEL].copy_from_slice(&x);
         }
     }
 }
 
-kernel! {
-    /// The sum of the products of the entries of two slices of one length.
-    fn inner(simd, a: &'a [f64], b: &'a [f64]) -> f64 {
-        let mut sum = 0.0;
-        // Short runs overlap in the pipeline, where one long one would wait for each addition.
-        for (a, b) in a.chunks(128).zip(b.chunks(128)) {
-            sum += dot(simd, a, b);
-        }
-        sum
-    }
+/// The sum of the products of the entries of two slices of one length.
+pub(super) fn inner(a: &[f64], b: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || dot(a, b),
+    )
 }
 
+/// The product of `vector` with each row of a panel, from column `first` on.
 #[inline(always)]
-fn dot<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_tail), (b, b_tail)) = (S::as_simd_f64s(a), S::as_simd_f64s(b));
-    let mut sum = simd.mul_f64s(simd.partial_load_f64s(a_tail), simd.partial_load_f64s(b_tail));
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f64s(a, b, sum);
+fn panel_products(panel: &[f64], stride: usize, first: usize, vector: &[f64]) -> [f64; PANEL] {
+    let (vector, _) = vector[first..stride].as_chunks::<PANEL>();
+    let mut products = [0.0; PANEL];
+    for (product, row) in products.iter_mut().zip(panel.chunks_exact(stride)) {
+        let mut lanes = [0.0; PANEL];
+        // The entries that were solved last come last, and the others need not wait for them.
+        for (a, b) in row[first..].as_chunks::<PANEL>().0.iter().zip(vector).rev() {
+            for lane in 0..PANEL {
+                lanes[lane] += a[lane] * b[lane];
+            }
+        }
+        *product = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
     }
-    simd.reduce_sum_f64s(sum)
+    products
 }
 
 /// The diagonal square of a panel, continued as the identity beyond `order`.
@@ -212,7 +213,7 @@ fn substitute<S: Simd>(
         for r in 0..PANEL {
             let mut sum = panel[r * width + column];
             for k in 0..r {
-                sum = simd.mul_add_e_f64s(simd.splat_f64s(-corner[k][r]), solved[k], sum);
+                sum = simd.mul_add_f64s(simd.splat_f64s(-corner[k][r]), solved[k], sum);
             }
             solved[r] = simd.mul_f64s(sum, simd.splat_f64s(scales[r]));
             panel[r * width + column] = solved[r];
@@ -222,13 +223,15 @@ fn substitute<S: Simd>(
 
 #[cfg(test)]
 mod tests {
+    use secateur_core::maths::sin;
+
     use super::*;
 
     #[test]
     fn inverse_solution_and_product_agree_with_plain_sums() {
         for order in (1..40).chain([101, BLOCK + 7]) {
             let entry = |i: usize, j: usize| {
-                ((i * j + i + j) as f64).sin() + f64::from(i == j) * order as f64 * 2.0
+                sin((i * j + i + j) as f64) + f64::from(i == j) * order as f64 * 2.0
             };
             let [mut matrix, mut factor, mut work, mut inverse] = [(); 4].map(|()| {
                 let mut matrix = Matrix::default();

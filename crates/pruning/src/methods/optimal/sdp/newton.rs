@@ -5,7 +5,10 @@
 //! the diagonal and the last row and column, so the Newton system has just one row a constraint
 //! and is built entry by entry from `G` and `X`.
 
-use super::kernels::{cholesky, solve, subtract_product, vectorised};
+use secateur_core::maths::square;
+use secateur_core::simd::vectorised;
+
+use super::kernels::{cholesky, solve, subtract_product};
 use super::matrix::Matrix;
 use super::quadratic::Quadratic;
 use super::relaxation::Relaxation;
@@ -39,7 +42,7 @@ impl Relaxation {
 
         // The corrector adds the predictor's second-order term, and aims the nearer to the central
         // path the shorter the last step was.
-        let centring = (1.0 - self.last_step).powi(2) + 0.02;
+        let centring = square(1.0 - self.last_step) + 0.02;
         let barrier = centring * gap / (n + 1) as f64;
         self.work.entries_mut().fill(0.0);
         add_dual_times(&mut self.work, &direction, &self.change, n);
@@ -172,7 +175,7 @@ fn longest_step(mut feasible: impl FnMut(f64) -> bool) -> Option<f64> {
         step *= shrink;
         shrink *= 0.9;
         // A poor start can allow only a tiny first step, from which the method recovers.
-        if step < f64::EPSILON.powi(2) {
+        if step < square(f64::EPSILON) {
             return None;
         }
     }

@@ -54,7 +54,7 @@ impl Product<'_> {
             let (left, right) = (&left[self.first..][..PANEL], &right[column..][..WIDTH]);
             for (sums, &left) in sums.iter_mut().zip(left) {
                 for (sum, &right) in sums.iter_mut().zip(right) {
-                    *sum = simd.mul_add_e_f64s(simd.splat_f64s(left), right, *sum);
+                    *sum = simd.mul_add_f64s(simd.splat_f64s(left), right, *sum);
                 }
             }
         }

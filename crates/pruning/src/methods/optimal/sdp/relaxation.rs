@@ -17,7 +17,10 @@
 //! has shown `S` to be positive definite, the minimum of that convex function is a lower bound,
 //! however far the solver is from converging.
 
-use super::kernels::{cholesky, inner, invert, solve, vectorised};
+use secateur_core::maths::square;
+use secateur_core::simd::vectorised;
+
+use super::kernels::{cholesky, inner, invert, solve};
 use super::matrix::Matrix;
 use super::quadratic::Quadratic;
 use super::start::Start;
@@ -140,7 +143,7 @@ impl Relaxation {
             let best = self.centre[i] + pull * lever;
             // The floor keeps cancellation from making a member look stiffer than it is.
             let give = (inverse - lever * lever / leverage).max(1e-6 * inverse);
-            [0.0, 1.0].map(|forced| minimum + (forced - best).powi(2) / give)
+            [0.0, 1.0].map(|forced| minimum + square(forced - best) / give)
         })
     }
 
@@ -192,7 +195,7 @@ impl Relaxation {
     /// The minimum of the convex function over all `x` of the right size.
     fn minimum(&self, quadratic: &Quadratic) -> f64 {
         let leverage: f64 = self.lever.iter().sum();
-        self.dual_value(quadratic) + self.slack + self.pull(quadratic).powi(2) * leverage
+        self.dual_value(quadratic) + self.slack + square(self.pull(quadratic)) * leverage
     }
 }
 

@@ -1,8 +1,8 @@
 //! From the solution of the relaxation to a subset, by Gaussian draws.
 
-use rand::{Rng, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use secateur_core::maths::standard_normal;
 
 use super::matrix::Matrix;
 use super::subset::Subset;
@@ -28,10 +28,10 @@ pub(super) fn round(
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream((draw * n + size) as u64);
         // A point and its negative give one subset, so the extra coordinate is taken as positive.
-        let lead = rng.sample::<f64, _>(StandardNormal).abs();
+        let lead = standard_normal(&mut rng).abs();
         let mut point: Vec<f64> = means.iter().map(|mean| lead * mean).collect();
         for direction in &directions {
-            let normal: f64 = rng.sample(StandardNormal);
+            let normal = standard_normal(&mut rng);
             point.iter_mut().zip(direction).for_each(|(x, d)| *x += normal * d);
         }
         let mut subset = Subset::new(matrix, (0..n).filter(|&i| point[i] > 0.0));

@@ -1,5 +1,7 @@
 //! Where the solver starts: a guess of its own, or a point of a similar problem.
 
+use secateur_core::maths::exp;
+
 use super::kernels::inner;
 use super::quadratic::Quadratic;
 use super::subset::ROUNDING;
@@ -52,7 +54,7 @@ impl Start {
                 break;
             }
             let slope: f64 = shares.iter().map(|share| share * (1.0 - share)).sum();
-            let factor = (missing / slope).clamp(-1.0, 1.0).exp();
+            let factor = exp((missing / slope).clamp(-1.0, 1.0));
             shares.iter_mut().for_each(|share| {
                 *share = inside(*share * factor / (1.0 - *share + *share * factor))
             });

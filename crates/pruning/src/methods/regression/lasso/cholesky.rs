@@ -1,6 +1,6 @@
 //! A Cholesky factor that gains and loses one variable at a time.
 
-use crate::simd::{add_scaled, dot};
+use secateur_core::simd::{add_scaled, dot};
 
 /// The pivot given to a variable that depends on the others. The next step then runs along the
 /// dependence until one of them drops out.

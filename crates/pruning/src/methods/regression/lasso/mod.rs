@@ -6,6 +6,8 @@ mod solver;
 
 use serde::{Deserialize, Serialize};
 
+use secateur_core::maths::powf;
+
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem, Selection};
 use moments::Moments;
@@ -62,7 +64,7 @@ impl Lasso {
         let all = Moments::of(problem)?;
         let mut solver = Solver::new(all.standardised(None), self.non_negative);
         let smallest_share: f64 = if problem.rows() < problem.members() { 1e-2 } else { 1e-4 };
-        let share = |index| smallest_share.powf(index as f64 / (PENALTIES - 1) as f64);
+        let share = |index| powf(smallest_share, index as f64 / (PENALTIES - 1) as f64);
         let penalties: Vec<f64> =
             (0..PENALTIES).map(|index| solver.largest_penalty() * share(index)).collect();
 

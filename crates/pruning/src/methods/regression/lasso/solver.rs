@@ -5,9 +5,9 @@
 
 use super::cholesky::Cholesky;
 use super::moments::Standardised;
-use crate::simd::{add_scaled, vectorised};
 use crate::{Rule, Selection};
 use secateur_core::lowest;
+use secateur_core::simd::{add_scaled, vectorised};
 
 /// A member enters only if its slope exceeds the penalty by this share, which keeps twins out.
 const TOLERANCE: f64 = 1e-9;

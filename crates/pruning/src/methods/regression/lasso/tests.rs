@@ -77,7 +77,7 @@ proptest! {
             fit.members.iter().zip(&fit.weights).for_each(|(&m, &w)| left.scaled_add(-w, &values.row(m)));
             prop_assert!(left.sum().abs() < 1e-9);
             for (member, f) in values.rows().into_iter().enumerate().filter(|(_, f)| f.std(0.0) > 0.0) {
-                let slope = f.dot(&left) / rows as f64 / f.std(0.0);
+                let slope = (&f * &left).sum() / rows as f64 / f.std(0.0);
                 match fit.members.iter().position(|&m| m == member) {
                     Some(at) => {
                         prop_assert!(!non_negative || fit.weights[at] > 0.0);
