@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._core import VERSION as __version__
-from ._selection import Estimate, MemorisedRowsWarning, Selection, methods, prune
+from ._selection import Estimate, MemorisedRowsWarning, Rival, Selection, methods, prune
 
 if TYPE_CHECKING:
     from ._bagging import PrunedBaggingClassifier, PrunedBaggingRegressor
@@ -21,6 +21,7 @@ __all__ = [
     "PrunedBaggingRegressor",
     "PrunedEnsembleClassifier",
     "PrunedEnsembleRegressor",
+    "Rival",
     "Selection",
     "__version__",
     "methods",

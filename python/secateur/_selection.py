@@ -20,16 +20,36 @@ class MemorisedRowsWarning(UserWarning):
 
 
 @dataclass(frozen=True)
+class Rival:
+    """What could be used in place of the pruned ensemble, scored on the same rows."""
+
+    score: float
+    standard_error: float
+    """Of the difference from the pruned ensemble's score."""
+    verdict: Literal["better", "unclear", "worse"]
+    """What the pruned ensemble is beside it, if the difference exceeds two standard errors."""
+
+
+@dataclass(frozen=True)
 class Estimate:
-    """The cross-validated error of the whole procedure, the choice of size included."""
+    """The cross-validation of the whole procedure, the choice of size included."""
 
     folds: int
     error: float
+    """The mean squared error or error rate, whatever the metric."""
     full_error: float
     standard_error: float
     """Of the difference between the two errors."""
     effect: Literal["lower", "unclear", "higher"]
     """What pruning does to the error, if the difference exceeds two standard errors."""
+    score: float | None = None
+    """The pruned ensemble's score by the selection's metric."""
+    full: Rival | None = None
+    """All members."""
+    constant: Rival | None = None
+    """The best constant, found inside the folds."""
+    best_single: Rival | None = None
+    """The best single member, chosen inside the folds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +82,15 @@ class Selection:
     lower_bound: float | None = field(default=None, repr=False)
     proved_optimal: bool | None = field(default=None, repr=False)
     search_finished: bool | None = field(default=None, repr=False)
+    metric: str | None = None
+    """What chose the size, and gives the scores."""
+    score: float | None = None
+    """The score on the selection rows, which is optimistic."""
+    full_score: float | None = None
+    best_single_score: float | None = field(default=None, repr=False)
+    constant_score: float | None = field(default=None, repr=False)
+    score_curve: dict[int, float] | None = field(default=None, repr=False)
+    """With `keep="auto"`, the cross-validated score by size."""
 
     def predict(self, predictions: Any) -> Array:
         """Combines new predictions: the whole pool's, or by name those of the kept members."""
@@ -136,7 +165,7 @@ def prune(
     y
         The true value or label of each row.
     method
-        A name from `methods()`. The default is "ordered", or "moving-margin" for classes.
+        A name from `methods()`. The default is "ordered", or "moving-margin" for the error rate.
     keep
         How many members to keep, or "auto" to choose by cross-validation. The default is a fifth.
         For "greedy" it counts steps, and for a method that sets its own size it is a cap.
@@ -216,9 +245,13 @@ def selection(
 ) -> Selection:
     """The selection that the native module describes."""
     if "estimate" in found:
-        found["estimate"] = Estimate(**found["estimate"])
+        estimate = found["estimate"]
+        rivals = {name: Rival(**estimate[name]) for name in ("full", "constant", "best_single")}
+        found["estimate"] = Estimate(**estimate | rivals)
     if "curve" in found:
-        found["curve"] = dict(zip(found["curve"]["sizes"], found["curve"]["errors"], strict=True))
+        curve = found["curve"]
+        found["curve"] = dict(zip(curve["sizes"], curve["errors"], strict=True))
+        found["score_curve"] = dict(zip(curve["sizes"], curve["scores"], strict=True))
     kept_names = None if names is None else [names[member] for member in found["members"]]
     return Selection(**found, names=kept_names, pool_size=pool_size, classes=classes)
 

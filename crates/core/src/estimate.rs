@@ -2,17 +2,22 @@
 
 use std::collections::BTreeMap;
 
+use rand::Rng;
 use serde::Serialize;
+
+use crate::{Cancelled, Scorecard, Seed, Watch};
 
 /// A difference of this many standard errors is more than noise.
 const CLEAR: f64 = 2.0;
 /// The same members in another order differ by rounding, however steadily. It is below this share.
 const ROUNDING: f64 = 1e-12;
+/// The resamples of a bootstrap, which give its standard error to about 4%.
+const RESAMPLES: usize = 300;
 
-/// A mean over rows, with its standard error.
+/// A mean or a score over rows, with its standard error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mean {
-    /// The mean.
+    /// The mean or the score.
     pub value: f64,
     /// How far it may be off through the choice of rows.
     pub standard_error: f64,
@@ -37,9 +42,17 @@ impl Mean {
         let count = deviations.len() as f64;
         Self { value, standard_error: unit * (squares * count / (count - 1.0)).sqrt() / rows }
     }
+
+    /// A score, with the spread of its resamples. One in which it is not defined is left out.
+    fn resampled(value: f64, resamples: impl Iterator<Item = f64>) -> Self {
+        let defined: Vec<f64> = resamples.filter(|score| !score.is_nan()).collect();
+        let spread = Self::of(&defined, None).standard_error * (defined.len() as f64).sqrt();
+        Self { value, standard_error: spread }
+    }
 }
 
-/// What using one predictor in place of another does to the loss.
+/// What using one predictor in place of another does to the [loss](crate::Metric::loss), so that
+/// lower is better for every metric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
@@ -51,10 +64,10 @@ pub enum Effect {
     Higher,
 }
 
-/// Two predictors' losses on the same rows.
+/// Two predictors' scores on the same rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Paired {
-    /// The mean loss of the one in question.
+    /// The score of the one in question.
     pub own: Mean,
     /// That of its rival.
     pub rival: Mean,
@@ -69,12 +82,74 @@ impl Paired {
     pub fn of(own: &[f64], rival: &[f64], groups: Option<&[usize]>) -> Self {
         let changes: Vec<f64> = own.iter().zip(rival).map(|(own, rival)| own - rival).collect();
         let [own, rival, change] = [own, rival, &changes].map(|losses| Mean::of(losses, groups));
+        Self::judged(own, rival, change, change.value)
+    }
+
+    /// Compares two records of the same rows, at least two rows or groups, by their metric.
+    ///
+    /// A metric that is no mean over rows is scored on all of them together, and its standard errors
+    /// come from a bootstrap that draws the same rows, or whole groups, for both.
+    pub fn of_scorecards(
+        own: &Scorecard,
+        rival: &Scorecard,
+        groups: Option<&[usize]>,
+        seed: Seed,
+    ) -> Self {
+        Self::watched(own, rival, groups, seed, Watch::default()).expect("nothing cancels it")
+    }
+
+    /// [`Self::of_scorecards`], with a bootstrap that `watch` can cancel.
+    pub fn watched(
+        own: &Scorecard,
+        rival: &Scorecard,
+        groups: Option<&[usize]>,
+        seed: Seed,
+        watch: Watch,
+    ) -> Result<Self, Cancelled> {
+        let metric = own.metric();
+        assert_eq!((metric, own.rows()), (rival.metric(), rival.rows()), "the records must pair");
+        if let (Some(own), Some(rival)) = (own.losses(), rival.losses()) {
+            return Ok(Self::of(own, rival, groups));
+        }
+        let (unit_of, units) = units(own.rows(), groups);
+        let scorers = [own, rival].map(Scorecard::scorer);
+        let (mut rng, mut draws) = (seed.with("bootstrap").rng(), vec![0.0; units]);
+        let resample = |_| {
+            watch.checkpoint()?;
+            draws.fill(0.0);
+            (0..units).for_each(|_| draws[rng.gen_range(0..units as u64) as usize] += 1.0);
+            Ok(scorers.each_ref().map(|scorer| scorer.score(|row| draws[unit_of[row]])))
+        };
+        let resamples: Vec<[f64; 2]> = (0..RESAMPLES).map(resample).collect::<Result<_, _>>()?;
+        let scores = scorers.map(|scorer| scorer.score(|_| 1.0));
+        let summary = |part: fn([f64; 2]) -> f64| {
+            Mean::resampled(part(scores), resamples.iter().copied().map(part))
+        };
+        let change = summary(|[own, rival]| own - rival);
+        let (own, rival) = (summary(|[own, _]| own), summary(|[_, rival]| rival));
+        Ok(Self::judged(own, rival, change, metric.loss(change.value)))
+    }
+
+    fn judged(own: Mean, rival: Mean, change: Mean, added_loss: f64) -> Self {
         let noise = (CLEAR * change.standard_error).max(ROUNDING * rival.value.abs());
-        let effect = match change.value {
-            change if change < -noise => Effect::Lower,
-            change if change > noise => Effect::Higher,
+        let effect = match added_loss {
+            added if added < -noise => Effect::Lower,
+            added if added > noise => Effect::Higher,
             _ => Effect::Unclear,
         };
         Self { own, rival, change, effect }
     }
+}
+
+/// Each row's group, numbered from 0 as they come, and how many there are.
+fn units(rows: usize, groups: Option<&[usize]>) -> (Vec<usize>, usize) {
+    let Some(groups) = groups else {
+        return ((0..rows).collect(), rows);
+    };
+    let mut numbers = BTreeMap::new();
+    let number = |group| {
+        let next = numbers.len();
+        *numbers.entry(group).or_insert(next)
+    };
+    (groups.iter().map(number).collect(), numbers.len())
 }

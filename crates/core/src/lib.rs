@@ -17,7 +17,7 @@ mod watch;
 
 pub use classes::{Classes, RepeatedClass};
 pub use estimate::{Effect, Mean, Paired};
-pub use metric::Metric;
+pub use metric::{Confusion, Constant, Forecast, Metric, MetricError, Scorecard, Scorer};
 pub use seed::Seed;
 pub use settings::Settings;
 pub use target::{Target, Truth};

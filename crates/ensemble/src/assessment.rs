@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use secateur_core::split::Split;
-use secateur_core::{Metric, Paired, Seed, Truth, Watch, lowest};
+use secateur_core::{Metric, Paired, Scorecard, Seed, Watch};
 use secateur_pruning::Selection;
 
 use crate::{Cases, Dataset, Fit, Pipeline, TestPlan, Trained};
@@ -12,9 +12,10 @@ use crate::{Cases, Dataset, Fit, Pipeline, TestPlan, Trained};
 pub struct Assessment {
     /// What the losses are.
     pub metric: Metric,
-    pruned: Vec<f64>,
-    full: Vec<f64>,
-    constant: Vec<f64>,
+    pruned: Scorecard,
+    full: Scorecard,
+    constant: Scorecard,
+    seed: Seed,
     /// Each row's group, or the row itself: what is independent of the others.
     units: Vec<usize>,
 }
@@ -29,7 +30,8 @@ impl Pipeline {
         watch: Watch,
     ) -> Result<(Fit, Option<Assessment>)> {
         let fit = self.fit_rows(dataset, &plan.model.train, seed, watch)?;
-        let mut assessment = Assessment::new(Metric::default_for(dataset.target.task()));
+        let metric = self.metric.unwrap_or(Metric::plain_error(dataset.target.task()));
+        let mut assessment = Assessment::new(metric, seed);
         if !plan.model.test.is_empty() {
             assessment.add(dataset, &fit, &plan.model)?;
         }
@@ -43,8 +45,9 @@ impl Pipeline {
 }
 
 impl Assessment {
-    fn new(metric: Metric) -> Self {
-        Self { metric, pruned: vec![], full: vec![], constant: vec![], units: vec![] }
+    fn new(metric: Metric, seed: Seed) -> Self {
+        let [pruned, full, constant] = [metric; 3].map(Scorecard::new);
+        Self { metric, pruned, full, constant, seed, units: vec![] }
     }
 
     /// The number of rows tested.
@@ -54,12 +57,12 @@ impl Assessment {
 
     /// The pruned ensemble against all members under the same rule.
     pub fn against_full(&self) -> Paired {
-        Paired::of(&self.pruned, &self.full, Some(&self.units))
+        Paired::of_scorecards(&self.pruned, &self.full, Some(&self.units), self.seed)
     }
 
-    /// The pruned ensemble against always predicting the mean, or the commonest class.
+    /// The pruned ensemble against the constant that was best on its training rows.
     pub fn against_constant(&self) -> Paired {
-        Paired::of(&self.pruned, &self.constant, Some(&self.units))
+        Paired::of_scorecards(&self.pruned, &self.constant, Some(&self.units), self.seed)
     }
 
     /// Tests an ensemble that was made from the split's training rows.
@@ -67,30 +70,14 @@ impl Assessment {
         let Trained { pool, pruned, .. } = &fit.trained;
         let (cases, _) = Cases::encode(dataset, &fit.encoder, test)?;
         let (outputs, truth) = (cases.predict(pool)?, cases.target.view());
-        let losses = |selection: &Selection| {
-            selection.predict(outputs.predictions())?.losses(self.metric, truth)
-        };
         let selection = &pruned.outcome.selection;
-        self.pruned.extend(losses(selection)?);
-        self.full.extend(losses(&Selection::uniform(0..pool.len(), selection.rule))?);
-        let constant = constant(dataset.target.select(train), test.len());
-        self.constant.extend(self.metric.losses(constant.view(), truth).into_iter().flatten());
+        let full = Selection::uniform(0..pool.len(), selection.rule);
+        for (card, selection) in [(&mut self.pruned, selection), (&mut self.full, &full)] {
+            card.add(selection.predict(outputs.predictions())?.forecast(), truth)?;
+        }
+        let constant = self.metric.constant(dataset.target.select(train).view());
+        self.constant.add_constant(&constant, truth)?;
         self.units.extend(cases.groups.as_ref().unwrap_or(test));
         Ok(())
-    }
-}
-
-/// The mean of `seen`, or its commonest class, as the answer to this many rows.
-fn constant(seen: Truth, rows: usize) -> Truth {
-    match seen {
-        Truth::Values(values) => {
-            Truth::Values(vec![values.iter().sum::<f64>() / values.len() as f64; rows])
-        }
-        Truth::Classes { labels, classes } => {
-            let mut counts = vec![0_usize; classes.count()];
-            labels.iter().for_each(|&label| counts[label] += 1);
-            let commonest = lowest(counts.iter().map(std::cmp::Reverse).enumerate());
-            Truth::Classes { labels: vec![commonest; rows], classes }
-        }
     }
 }

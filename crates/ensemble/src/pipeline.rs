@@ -1,7 +1,7 @@
 //! The one way from rows to a pruned ensemble: split, tune, build and select.
 
 use anyhow::{Context, Result, bail, ensure};
-use secateur_core::{Seed, Settings, Task, Watch};
+use secateur_core::{Metric, Seed, Settings, Task, Watch};
 use secateur_learner::{Candidate, LEARNERS, Pool, Tuning, bag_watched};
 use secateur_pruning::{Keep, MAX_MEMBERS, Method, Problem, Procedure, Pruned};
 use secateur_table::Encoder;
@@ -26,10 +26,13 @@ pub struct Pipeline {
     /// The share of the rows to hold out for selection. By default a quarter, up to 10,000 rows, if
     /// the members memorise their rows, and otherwise none.
     pub pruning_share: Option<f64>,
-    /// How to select. By default the task's usual method.
+    /// How to select. By default the metric's usual method.
     pub method: Option<Method>,
     /// How many members to keep.
     pub keep: Keep,
+    /// What to select, choose the size and judge by. By default the mean squared error or the Brier
+    /// score, and a published method keeps its own criterion.
+    pub metric: Option<Metric>,
 }
 
 /// A pool and what was selected from it.
@@ -69,14 +72,27 @@ impl Pipeline {
     /// A hundred members of the best of these candidates, of which a fifth are kept.
     pub fn new(candidates: Vec<Candidate>) -> Self {
         let blocks = vec![candidates];
-        Self { blocks, members: 100, pruning_share: None, method: None, keep: Keep::Default }
+        Self {
+            blocks,
+            members: 100,
+            pruning_share: None,
+            method: None,
+            keep: Keep::Default,
+            metric: None,
+        }
     }
 
     /// Refuses settings that are out of range or do not suit the task. It trains nothing.
     pub fn check(&self, task: Task) -> Result<()> {
         self.check_pool(task)?;
-        self.procedure(task, Seed::new(0))?.check(task, self.members)?;
+        self.metric_for(task).check_task(task)?;
+        self.procedure(self.metric_for(task), Seed::new(0))?.check(task, self.members)?;
         Ok(())
+    }
+
+    /// The given metric, or else the task's default one: members always give probabilities.
+    pub fn metric_for(&self, task: Task) -> Metric {
+        self.metric.unwrap_or(Metric::default_for(task, true))
     }
 
     /// The part of [`check`](Self::check) that does not concern the selection.
@@ -161,13 +177,13 @@ impl Pipeline {
         seed.with("method").with(label).get()
     }
 
-    /// Selects members from their predictions on the pruning rows.
+    /// Selects members from their predictions on the pruning rows, by the problem's metric.
     pub fn select(&self, problem: &Problem, seed: Seed) -> Result<Pruned> {
-        Ok(self.procedure(problem.task(), seed)?.run(problem, &|_| ())?)
+        Ok(self.procedure(problem.metric(), seed)?.run(problem, &|_| ())?)
     }
 
-    fn procedure(&self, task: Task, seed: Seed) -> Result<Procedure> {
-        let usual = || Method::or_default(None, task, &Settings::new());
+    fn procedure(&self, metric: Metric, seed: Seed) -> Result<Procedure> {
+        let usual = || Method::or_default(None, metric, &Settings::new());
         let method = self.method.clone().map_or_else(usual, Ok)?;
         let seed = Self::method_seed(seed, method.name());
         Ok(Procedure {
@@ -186,7 +202,8 @@ impl Pipeline {
         let [training, pruning] = parts.as_ref().map_or([cases; 2], <[_; 2]>::each_ref);
         let learners = self.tune(cases, seed, watch)?;
         let pool = self.build(&learners, training, seed, watch)?;
-        let pruned = self.select(&pruning.predict(&pool)?.problem(watch)?, seed)?;
+        let outputs = pruning.predict(&pool)?;
+        let pruned = self.select(&outputs.problem(watch)?.scored_by(self.metric)?, seed)?;
         let pruning_rows = parts.is_some().then(|| pruning.rows());
         Ok(Trained { learners, pool, pruned, training_rows: training.rows(), pruning_rows })
     }

@@ -3,7 +3,7 @@
 use secateur_core::hint::Unknown;
 use secateur_core::settings::SettingError;
 use secateur_core::split::SplitError;
-use secateur_core::{Cancelled, Task};
+use secateur_core::{Cancelled, MetricError, Task};
 
 /// Why a pruning request was refused. Members, rows and classes count from 0.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -40,6 +40,13 @@ pub enum Error {
     BadOption(#[from] SettingError),
     #[error("the selection is not valid: {reason}")]
     BadSelection { reason: String },
+    #[error(transparent)]
+    Metric(#[from] MetricError),
+    #[error("the AUC needs rows of two classes, but all are of one; choose another metric")]
+    OneClass,
+    /// A pruner from outside this crate failed.
+    #[error("{0}")]
+    Outside(String),
     #[error(transparent)]
     Split(#[from] SplitError),
     #[error(transparent)]

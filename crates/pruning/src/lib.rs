@@ -2,7 +2,7 @@
 //!
 //! A [`Problem`] pairs the members' [`Predictions`] with the true [`Target`]. A [`Method`] turns it
 //! into a [`Selection`], which combines and scores the same members' predictions on any rows. A
-//! [`Procedure`] also chooses the size and estimates the error by cross-validation.
+//! [`Procedure`] also chooses the size and estimates the score by cross-validation.
 //!
 //! ```
 //! use ndarray::array;
@@ -33,5 +33,5 @@ pub use method::{Method, MethodInfo};
 pub use methods::METHODS;
 pub use problem::{ErrorMatrix, MAX_CLASSES, MAX_MEMBERS, Predictions, Problem, Votes};
 pub use pruner::{Outcome, Pruner, Size, Sizing};
-pub use secateur_core::{Target, Task, Watch};
-pub use validate::{Curve, Estimate, Keep, Memorised, Procedure, Pruned};
+pub use secateur_core::{Metric, Target, Task, Watch};
+pub use validate::{Curve, Estimate, Keep, Memorised, Procedure, Pruned, Rival};

@@ -10,10 +10,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value;
 
-use crate::{Error, METHODS, Outcome, Problem, Pruner, Sizing, Task};
+use crate::{Error, METHODS, Metric, Outcome, Problem, Pruner, Sizing, Task};
 
 /// The most steps that a method which picks with replacement takes.
 const MAX_STEPS: usize = 100_000;
+
+/// A fifth of the pool.
+pub(crate) fn usual_size(members: usize) -> usize {
+    members.div_ceil(5)
+}
 
 /// From the usual options and the given ones, to the pruner and all its options.
 type Reader =
@@ -54,6 +59,18 @@ impl MethodInfo {
         }
     }
 
+    /// Names a pruner that has no options and serves both tasks, such as another language's function.
+    pub fn outside(name: &str, version: &str, pruner: Arc<dyn Pruner>) -> Self {
+        Self {
+            name: name.into(),
+            tasks: vec![Task::Regression, Task::Classification],
+            summary: String::new(),
+            version: version.into(),
+            usual: Settings::new(),
+            read: Arc::new(move |usual, given| Ok((pruner.clone(), settings::read(usual, given)?))),
+        }
+    }
+
     /// Every option and its default.
     pub fn options(&self) -> &Settings {
         &self.usual
@@ -90,17 +107,20 @@ impl Method {
         METHODS.iter().find(|info| info.name == name).ok_or_else(unknown)?.with_options(options)
     }
 
-    /// The name of the method to use when the user names none. It keeps as many members as asked.
-    pub fn default_name(task: Task) -> &'static str {
-        match task {
-            Task::Regression => "ordered",
-            Task::Classification => "moving-margin",
-        }
+    /// The name of the method to use for `metric` when the user names none. It keeps as many members
+    /// as asked.
+    pub fn default_name(metric: Metric) -> &'static str {
+        // Ordering by the error rate itself overfits: few rows decide each pick.
+        if metric == Metric::Error { "moving-margin" } else { "ordered" }
     }
 
-    /// The built-in method of this name, or else the task's default one.
-    pub fn or_default(name: Option<&str>, task: Task, options: &Settings) -> Result<Self, Error> {
-        Self::new(name.unwrap_or(Self::default_name(task)), options)
+    /// The built-in method of this name, or else the metric's default one.
+    pub fn or_default(
+        name: Option<&str>,
+        metric: Metric,
+        options: &Settings,
+    ) -> Result<Self, Error> {
+        Self::new(name.unwrap_or(Self::default_name(metric)), options)
     }
 
     /// The name by which configs and the command line know the method.
@@ -145,7 +165,7 @@ impl Method {
     /// The `keep` that [`Self::prune`] uses when given none: a fifth of the pool, or no cap for a
     /// method that sets its own size.
     pub fn default_keep(&self, members: usize) -> usize {
-        if self.sets_own_size() { members } else { members.div_ceil(5) }
+        if self.sets_own_size() { members } else { usual_size(members) }
     }
 
     /// Checks `keep` against a pool of `members`.

@@ -6,8 +6,8 @@ use numpy::{
 use pyo3::prelude::*;
 use secateur_ensemble::predictions::TWO_TASKS;
 use secateur_pruning::{
-    Combined, Error, Keep, METHODS, Memorised, Method, Predictions, Problem, Procedure, Selection,
-    Target, Task,
+    Combined, Error, Keep, METHODS, Memorised, Method, Metric, Predictions, Problem, Procedure,
+    Selection, Target, Task,
 };
 use serde_json::{Value, json};
 
@@ -68,9 +68,9 @@ pub struct Selecting {
 }
 
 impl Selecting {
-    pub fn procedure(&self, task: Task) -> PyResult<Procedure> {
+    pub fn procedure(&self, metric: Metric) -> PyResult<Procedure> {
         let options = serde_json::from_str(&self.options).map_err(refusal)?;
-        let method = Method::or_default(self.method.as_deref(), task, &options);
+        let method = Method::or_default(self.method.as_deref(), metric, &options);
         Ok(Procedure {
             keep: if self.auto { Keep::Auto } else { self.keep.map_or(Keep::Default, Keep::Count) },
             folds: Some(self.folds),
@@ -111,7 +111,8 @@ pub fn prune(
 ) -> PyResult<String> {
     let predictions = cells.view();
     let target = truth.view(predictions.classes())?;
-    let procedure = settings.procedure(target.task())?;
+    let has_probabilities = matches!(predictions, Predictions::Probabilities(_));
+    let procedure = settings.procedure(Metric::default_for(target.task(), has_probabilities))?;
     let explain = |error| match (error, &names) {
         (Error::BadPrediction { member, row, value, expected }, Some(names)) => refusal(format!(
             "member {:?} predicts {value} in row {row}: it must be {expected}",

@@ -2,7 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2};
 use pyo3::prelude::*;
-use secateur_core::{Classes, Seed, Target, Truth};
+use secateur_core::{Classes, Metric, Seed, Target, Truth};
 use secateur_ensemble::{Cases, Pipeline};
 use secateur_learner::{NetworkParams, Pool};
 use serde_json::json;
@@ -36,7 +36,8 @@ pub fn train(
             Truth::Classes { labels: labels.into(), classes: Classes::numbered(count) }
         }
     };
-    let (kind, procedure) = (NetworkParams::kind(), selecting.procedure(target.task())?);
+    let procedure = selecting.procedure(Metric::default_for(target.task(), true))?;
+    let kind = NetworkParams::kind();
     let grid = kind.grid(&serde_json::from_str(&building.learner).map_err(refusal)?);
     let pipeline = Pipeline {
         members: building.members,

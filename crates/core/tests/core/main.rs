@@ -2,5 +2,6 @@
 
 mod classes;
 mod estimate;
+mod metric;
 mod split;
 mod tree;

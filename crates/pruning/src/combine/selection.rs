@@ -21,6 +21,14 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// The rule that averages what the members give.
+    pub fn averaging(task: Task) -> Self {
+        match task {
+            Task::Regression => Self::Sum,
+            Task::Classification => Self::SoftVote,
+        }
+    }
+
     /// The task that this rule is for.
     pub fn task(self) -> Task {
         match self {
@@ -69,6 +77,11 @@ impl Selection {
         let members: Vec<usize> = members.into_iter().collect();
         let weights = vec![1.0 / members.len() as f64; members.len()];
         Self { members, weights, intercept: 0.0, rule }
+    }
+
+    /// One member, predicting as it does alone.
+    pub fn single(member: usize, task: Task) -> Self {
+        Self::uniform([member], Rule::averaging(task))
     }
 
     /// The number of members.

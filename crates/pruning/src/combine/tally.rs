@@ -49,7 +49,7 @@ impl<'a> Tally<'a> {
                 sums: vec![0.0; cells],
                 predictions: problem.predictions().reborrow(),
                 rows: problem.row_positions(),
-                scores: problem.scores()?,
+                scores: problem.side_by_side()?,
             },
         };
         Ok(Self { votes, totals, leaders: vec![0; votes.rows()], voters: 0 })

@@ -126,8 +126,9 @@ impl<'a> Totals<'a> {
     }
 
     /// Each class's share of the positive totals. If subtraction left none, the winner takes all.
-    pub fn probabilities(mut self, winners: &[usize]) -> Vec<f64> {
-        for (shares, &winner) in self.sums.chunks_mut(self.outputs).zip(winners) {
+    pub fn probabilities(&self, winners: &[usize]) -> Vec<f64> {
+        let mut probabilities = self.sums.clone();
+        for (shares, &winner) in probabilities.chunks_mut(self.outputs).zip(winners) {
             shares.iter_mut().filter(|share| **share < 0.0).for_each(|share| *share = 0.0);
             let total: f64 = shares.iter().sum();
             if total == 0.0 {
@@ -136,7 +137,15 @@ impl<'a> Totals<'a> {
                 shares.iter_mut().for_each(|share| *share /= total);
             }
         }
-        self.sums
+        probabilities
+    }
+
+    /// For each row, the share of its leading classes that are wrong.
+    pub fn shared_errors(&self, truth: &[usize]) -> impl Iterator<Item = f64> {
+        self.sums.chunks(self.outputs).zip(truth).map(|(sums, &truth)| {
+            let tied = sums.iter().filter(|&&sum| sum == sums[truth]).count();
+            if sums.iter().any(|&sum| sum > sums[truth]) { 1.0 } else { 1.0 - 1.0 / tied as f64 }
+        })
     }
 }
 

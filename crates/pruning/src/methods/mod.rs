@@ -23,7 +23,7 @@ const BOTH: &[Task] = &[Task::Regression, Task::Classification];
 pub static METHODS: LazyLock<Vec<MethodInfo>> = LazyLock::new(|| vec![
     MethodInfo::new("best-single", BOTH, best_single::BestSingle::default(), "The one member with the lowest error"),
     MethodInfo::new("greedy", BOTH, greedy::Greedy::default(), "Greedy selection with replacement, weighted by the number of picks"),
-    MethodInfo::new("ordered", REGRESSION, ordered::Ordered::default(), "Ordered Aggregation: adds the member that lowers the squared error most"),
+    MethodInfo::new("ordered", BOTH, ordered::Ordered::default(), "Ordered Aggregation: adds the member that improves the average most"),
     MethodInfo::new("lasso", REGRESSION, lasso::Lasso::default(), "Lasso stacking, with the penalty chosen by cross-validation"),
     MethodInfo::new("perrone-cooper", REGRESSION, perrone_cooper::PerroneCooper::default(), "Adds the most accurate member that lowers the error, until none does"),
     MethodInfo::new("gasen", REGRESSION, gasen::Gasen::default(), "Keeps the members that a genetic algorithm weights most"),

@@ -1,5 +1,6 @@
 //! Checked predictions and targets, with what the pruners derive from them.
 
+mod brier;
 pub(crate) mod error_matrix;
 mod gram;
 pub(crate) mod positions;
@@ -37,6 +38,7 @@ pub struct Problem<'a> {
     rows: Positions,
     truth: Answers<'a>,
     groups: Option<Cow<'a, [usize]>>,
+    metric: Option<Metric>,
     watch: Watch<'a>,
     member_errors: Vec<f64>,
     error_matrix: OnceLock<ErrorMatrix>,
@@ -91,11 +93,28 @@ impl<'a> Problem<'a> {
         member_errors: Vec<f64>,
         matrix_source: Option<MatrixSource<'b>>,
     ) -> Result<Problem<'b>, Error> {
-        let subset = self.unmeasured_subset(rows);
+        let subset = Problem { matrix_source, ..self.unmeasured_subset(rows) };
         match self.task() {
-            Task::Regression => Ok(Problem { member_errors, matrix_source, ..subset }),
+            Task::Regression => Ok(Problem { member_errors, ..subset }),
             // Counts are at hand, and tie exactly.
             Task::Classification => subset.measured(),
+        }
+    }
+
+    /// The same problem with nothing computed yet that methods share, so that a method which is
+    /// timed on it pays for just what it needs.
+    pub fn unshared(&self) -> Problem<'_> {
+        let truth = match &self.truth {
+            Answers::Values(values) => Answers::Values(Cow::from(&**values)),
+            Answers::Classes(labels, votes) => {
+                Answers::Classes(Cow::from(&**labels), votes.clone())
+            }
+        };
+        Problem {
+            groups: self.groups().map(Cow::from),
+            metric: self.metric,
+            member_errors: self.member_errors.clone(),
+            ..Problem::assemble(self.predictions.reborrow(), self.rows.clone(), truth, self.watch)
         }
     }
 
@@ -110,6 +129,7 @@ impl<'a> Problem<'a> {
         let rows = Positions::Listed(rows.iter().map(|&row| self.rows.position(row)).collect());
         Problem {
             groups,
+            metric: self.metric,
             ..Problem::assemble(self.predictions.reborrow(), rows, truth, self.watch)
         }
     }
@@ -125,6 +145,7 @@ impl<'a> Problem<'a> {
             rows,
             truth,
             groups: None,
+            metric: None,
             watch,
             member_errors: Vec::new(),
             error_matrix: OnceLock::new(),
@@ -158,6 +179,18 @@ impl<'a> Problem<'a> {
         }
     }
 
+    /// Gives the metric that sizes and judges selections. A method that can, also selects by it, in
+    /// place of its own criterion.
+    pub fn scored_by(self, metric: Option<Metric>) -> Result<Self, Error> {
+        metric.map(|metric| metric.check_task(self.task())).transpose()?;
+        if let (Some(Metric::Auc), Target::Classes { labels, .. }) = (metric, self.target())
+            && labels.iter().all(|&label| label == labels[0])
+        {
+            return Err(Error::OneClass);
+        }
+        Ok(Self { metric, ..self })
+    }
+
     /// The group of each row, if there are groups.
     pub fn groups(&self) -> Option<&[usize]> {
         self.groups.as_deref()
@@ -183,9 +216,19 @@ impl<'a> Problem<'a> {
         self.predictions.task()
     }
 
-    /// What selections are scored by.
+    /// Whether the members give class probabilities, and not bare labels or numbers.
+    pub fn has_probabilities(&self) -> bool {
+        matches!(self.predictions, Predictions::Probabilities(_))
+    }
+
+    /// What selections are sized and judged by: the given metric, or else the default one.
     pub fn metric(&self) -> Metric {
-        Metric::default_for(self.task())
+        self.metric.unwrap_or(Metric::default_for(self.task(), self.has_probabilities()))
+    }
+
+    /// The metric, if one was [given](Self::scored_by).
+    pub fn given_metric(&self) -> Option<Metric> {
+        self.metric
     }
 
     /// The true answers.
@@ -201,15 +244,16 @@ impl<'a> Problem<'a> {
         &self.member_errors
     }
 
-    /// The error matrix of a regression problem.
+    /// The error matrix: that of the squared error, or for classes of the Brier score.
     pub fn error_matrix(&self) -> Result<&ErrorMatrix, Error> {
         if let Some(matrix) = self.error_matrix.get() {
             return Ok(matrix);
         }
         // Computed outside the lock: a thread that waits in rayon may pick up a job that needs it.
-        let matrix = match self.matrix_source {
-            Some(source) => source()?,
-            None => self.residuals()?.error_matrix()?,
+        let matrix = match (self.matrix_source, self.task()) {
+            (Some(source), _) => source()?,
+            (None, Task::Regression) => self.residuals()?.error_matrix()?,
+            (None, Task::Classification) => brier::error_matrix(self)?,
         };
         Ok(self.error_matrix.get_or_init(|| matrix))
     }
@@ -228,7 +272,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The members' probabilities in a classification problem, laid out for soft votes.
-    pub(crate) fn scores(&self) -> Result<&Scores, Error> {
+    pub(crate) fn side_by_side(&self) -> Result<&Scores, Error> {
         let votes = self.votes()?;
         Ok(self.scores.get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
     }
@@ -238,11 +282,17 @@ impl<'a> Problem<'a> {
         Ok(self.watch.checkpoint()?)
     }
 
-    pub(crate) fn predictions(&self) -> Predictions<'a> {
+    /// The predictions that the problem was made from. A fold of a cross-validation is about only
+    /// [some](Self::prediction_rows) of their rows.
+    pub fn predictions(&self) -> Predictions<'a> {
         self.predictions
     }
 
     /// Where each of the problem's rows is in [`Self::predictions`].
+    pub fn prediction_rows(&self) -> Vec<usize> {
+        self.rows.positions(0..self.rows())
+    }
+
     pub(crate) fn row_positions(&self) -> &Positions {
         &self.rows
     }

@@ -1,9 +1,10 @@
 //! Runs a method on some folds of the rows and scores it on the others.
 
 use rayon::prelude::*;
-use secateur_core::pick;
+use secateur_core::{Metric, Scorecard, lowest, pick};
 
-use crate::{Error, ErrorMatrix, Method, Problem, Selection};
+use crate::combine::Judge;
+use crate::{Error, ErrorMatrix, Method, Problem, Selection, Target};
 
 /// Up to this many numbers, memory is no concern: 64 MB.
 const FEW_CELLS: usize = 1 << 23;
@@ -22,9 +23,79 @@ impl<'a, 'p> Folds<'a, 'p> {
         Ok(Self { whole, rows, parts })
     }
 
-    /// The group of each row, fold after fold.
-    pub fn groups(&self) -> Option<Vec<usize>> {
-        self.whole.groups().map(|groups| pick(groups, &self.rows.concat()))
+    /// The number of each fold.
+    pub fn numbers(&self) -> Vec<usize> {
+        (0..self.parts.len()).collect()
+    }
+
+    /// The group of each row of `folds`, fold after fold.
+    pub fn groups(&self, folds: &[usize]) -> Option<Vec<usize>> {
+        self.whole.groups().map(|groups| pick(groups, &pick(&self.rows, folds).concat()))
+    }
+
+    /// The record, fold after fold, of the constant that is best on the other folds.
+    pub fn constants(&self) -> Result<Scorecard, Error> {
+        let metric = self.whole.metric();
+        let mut card = Scorecard::new(metric);
+        for (fold, part) in self.parts.iter().enumerate() {
+            let rows = self.rows_outside(&[fold]);
+            let constant = match self.whole.target() {
+                Target::Values(values) => metric.constant(Target::Values(&pick(values, &rows))),
+                Target::Classes { labels, count } => {
+                    metric.constant(Target::Classes { labels: &pick(labels, &rows), count })
+                }
+            };
+            card.add_constant(&constant, part.target())?;
+        }
+        Ok(card)
+    }
+
+    /// For each fold, the member that is best on the other folds.
+    pub fn best_singles(&self) -> Result<Vec<Selection>, Error> {
+        let (metric, task) = (self.whole.metric(), self.whole.task());
+        let scores = match metric {
+            Metric::Rmse | Metric::R2 => self.member_sums_outside(Metric::Mse)?,
+            _ if metric.is_mean() => self.member_sums_outside(metric)?,
+            _ => self.member_losses_outside(metric)?,
+        };
+        let best = |fold: usize| lowest(scores.iter().map(|by_fold| by_fold[fold]).enumerate());
+        Ok((0..self.parts.len()).map(|fold| Selection::single(best(fold), task)).collect())
+    }
+
+    /// Members x folds: the sum of a mean's losses outside each fold, from the folds' own means.
+    fn member_sums_outside(&self, metric: Metric) -> Result<Vec<Vec<f64>>, Error> {
+        let means = self.map(&self.parts, |part| part.member_scores(metric))?;
+        let outside = |member: usize, fold: usize| {
+            let others = (0..self.parts.len()).filter(|&other| other != fold);
+            let sum: f64 =
+                others.map(|other| means[other][member] * self.rows[other].len() as f64).sum();
+            // Counts of errors tie exactly.
+            if metric == Metric::Error { sum.round() } else { sum }
+        };
+        let by_fold = |member| (0..self.parts.len()).map(|fold| outside(member, fold)).collect();
+        Ok((0..self.whole.members()).map(by_fold).collect())
+    }
+
+    /// Members x folds: the loss on the rows outside each fold.
+    fn member_losses_outside(&self, metric: Metric) -> Result<Vec<Vec<f64>>, Error> {
+        let mut fold_of = vec![0; self.whole.rows()];
+        for (fold, rows) in self.rows.iter().enumerate() {
+            rows.iter().for_each(|&row| fold_of[row] = fold);
+        }
+        self.map(&Vec::from_iter(0..self.whole.members()), |&member| {
+            let alone = Selection::single(member, self.whole.task());
+            let card = Judge::Predictions(metric).scorecard(&[(self.whole, vec![&alone])], 0)?;
+            let scorer = card.scorer();
+            let loss = |fold| metric.loss(scorer.score(|row| f64::from(fold_of[row] != fold)));
+            Ok((0..self.parts.len()).map(loss).collect())
+        })
+    }
+
+    fn rows_outside(&self, held_out: &[usize]) -> Vec<usize> {
+        let kept = (0..self.parts.len()).filter(|fold| !held_out.contains(fold));
+        let mut rows: Vec<usize> = kept.flat_map(|fold| &self.rows[fold]).copied().collect();
+        rows.sort();
+        rows
     }
 
     /// The method's selections from the rows outside the `held_out` folds.
@@ -36,8 +107,7 @@ impl<'a, 'p> Folds<'a, 'p> {
         seed: u64,
     ) -> Result<Vec<Selection>, Error> {
         let kept = || (0..self.parts.len()).filter(|fold| !held_out.contains(fold));
-        let mut rows: Vec<usize> = kept().flat_map(|fold| &self.rows[fold]).copied().collect();
-        rows.sort();
+        let rows = self.rows_outside(held_out);
         let share = |fold: usize| self.parts[fold].rows() as f64 / rows.len() as f64;
 
         // Means over folds follow from the folds' own, which are computed once.

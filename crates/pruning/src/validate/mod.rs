@@ -7,12 +7,12 @@ mod memorised;
 
 use std::time::{Duration, Instant};
 
-use secateur_core::lowest;
+use secateur_core::{Metric, Scorecard, lowest};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::cross_validation::CrossValidation;
-pub use self::estimate::Estimate;
+use self::cross_validation::{CrossValidation, Validated};
+pub use self::estimate::{Estimate, Rival};
 pub use self::memorised::Memorised;
 use crate::{Error, Method, Outcome, Problem, Selection, Task};
 
@@ -28,7 +28,8 @@ pub enum Keep {
     Default,
     /// This many.
     Count(usize),
-    /// The number with the lowest cross-validated error, the smallest of several.
+    /// The number with the best cross-validated score, the smallest of several. One below a fifth
+    /// of the pool must beat the best of the others by two standard errors.
     Auto,
 }
 
@@ -62,15 +63,27 @@ pub struct Pruned {
     pub keep: usize,
     /// The time of that selection alone.
     pub time: Duration,
-    /// Its error on the rows that it was selected on, which is optimistic.
+    /// Its mean squared error or error rate on the rows that it was selected on, which is optimistic.
     pub error: f64,
     /// The error of all members, equally weighted under the same rule.
     pub full_error: f64,
-    /// The error of the whole procedure on other rows, unless skipped or the rows are memorised.
+    /// The problem's metric, which chose the size and gives the scores.
+    pub metric: Metric,
+    /// The selection's score on the same rows, which is optimistic too.
+    pub score: f64,
+    /// The score of all members.
+    pub full_score: f64,
+    /// The position of the member with the best score on those rows.
+    pub best_single: usize,
+    /// That score.
+    pub best_single_score: f64,
+    /// The score of the best constant for those rows.
+    pub constant_score: f64,
+    /// The score of the whole procedure on other rows, unless skipped or the rows are memorised.
     pub estimate: Option<Estimate>,
     /// Why the rows look like the members' own. Checked only if there is any cross-validation.
     pub memorised: Option<Memorised>,
-    /// The cross-validated error by size, if it was asked for or needed.
+    /// The cross-validated score by size, if it was asked for or needed.
     pub curve: Option<Curve>,
 }
 
@@ -87,6 +100,11 @@ impl Pruned {
             "keep": self.keep,
             "error": self.error,
             "full_error": self.full_error,
+            "metric": self.metric,
+            "score": self.score,
+            "full_score": self.full_score,
+            "best_single_score": self.best_single_score,
+            "constant_score": self.constant_score,
             "seconds": self.time.as_secs_f64(),
             "lower_bound": lower_bound,
             "proved_optimal": proved_optimal,
@@ -100,13 +118,16 @@ impl Pruned {
     }
 }
 
-/// The cross-validated error of a method at several values of `keep`.
+/// The cross-validated score of a method at several values of `keep`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Curve {
     /// The values of `keep`, increasing: dense at first, then ever sparser, up to the whole pool.
     pub sizes: Vec<usize>,
-    /// The error at each.
+    /// The mean squared error or error rate at each.
     pub errors: Vec<f64>,
+    /// The score that sizes are chosen by: the problem's metric. If that is the error rate, a tied
+    /// vote costs the share of its tied classes that are wrong.
+    pub scores: Vec<f64>,
 }
 
 impl Procedure {
@@ -137,17 +158,27 @@ impl Procedure {
             memorised = if self.held_out { None } else { Memorised::find(problem) };
             let estimates = self.folds != Some(0) && memorised.is_none();
             let validation = CrossValidation::new(self, problem, folds, keep, estimates, progress)?;
-            (curve, estimate) = validation.run()?;
-            if let (Keep::Auto, Some(curve)) = (self.keep, &curve) {
-                keep = curve.sizes[lowest(curve.errors.iter().enumerate())];
-            }
+            Validated { keep, curve, estimate } = validation.run()?;
         }
         let start = Instant::now();
         let outcome = self.method.prune(problem, Some(keep), self.seed)?;
         let time = start.elapsed();
-        let error = problem.quick_error(&outcome.selection)?;
+        let (metric, plain_error) = (problem.metric(), Metric::plain_error(problem.task()));
+        let error_and_score = |selection| {
+            let error = problem.quick_score(plain_error, selection)?;
+            let is_same = metric == plain_error;
+            Ok::<_, Error>((
+                error,
+                if is_same { error } else { problem.quick_score(metric, selection)? },
+            ))
+        };
         let all = Selection::uniform(0..problem.members(), outcome.selection.rule);
-        let full_error = problem.quick_error(&all)?;
+        let (error, score) = error_and_score(&outcome.selection)?;
+        let (full_error, full_score) = error_and_score(&all)?;
+        let member_scores = problem.member_scores(metric)?;
+        let best_single = lowest(member_scores.iter().map(|&score| metric.loss(score)).enumerate());
+        let mut constant = Scorecard::new(metric);
+        constant.add_constant(&metric.constant(problem.target()), problem.target())?;
         Ok(Pruned {
             method: self.method.name().into(),
             outcome,
@@ -155,6 +186,12 @@ impl Procedure {
             time,
             error,
             full_error,
+            metric,
+            score,
+            full_score,
+            best_single,
+            best_single_score: member_scores[best_single],
+            constant_score: constant.score(),
             estimate,
             memorised,
             curve,

@@ -1,7 +1,7 @@
 //! How selections predict and are scored.
 
 use ndarray::array;
-use secateur_pruning::{Combined, Error, Predictions, Rule, Selection, Voting};
+use secateur_pruning::{Combined, Error, Metric, Predictions, Rule, Selection, Voting};
 
 use crate::{classification, regression};
 
@@ -56,7 +56,7 @@ fn a_path_is_scored_as_its_selections_are_alone() {
     for rule in [Rule::Sum, Rule::WeightedMedian] {
         let alone = path(rule).map(|selection| {
             let combined = selection.predict(Predictions::Values(pool.values.view())).unwrap();
-            combined.score(pool.problem().metric(), pool.problem().target()).unwrap()
+            combined.score(Metric::Mse, pool.problem().target()).unwrap()
         });
         assert_eq!(pool.problem().errors(&path(rule)).unwrap(), alone);
     }

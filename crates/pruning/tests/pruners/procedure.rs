@@ -3,8 +3,10 @@
 use ndarray::{Array2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use secateur_core::Effect;
-use secateur_pruning::{Error, Keep, Memorised, Predictions, Problem, Procedure, Pruned, Target};
+use secateur_core::{Effect, Metric, Paired, Scorecard, Task, pick};
+use secateur_pruning::{
+    Error, Estimate, Keep, Memorised, Predictions, Problem, Procedure, Pruned, Selection, Target,
+};
 
 use crate::regression::Pool;
 use crate::{argmin, classification, select};
@@ -28,8 +30,11 @@ fn the_estimate_equals_plain_nested_cross_validation() {
         let selection = select("ordered".into(), &part(&without(rows, row)).problem(), Some(keep));
         selection.error(&part(&[row]).problem()).unwrap()
     };
+    // One member is less than a fifth of seven, so it must win clearly.
     let best_size = |rows: &[usize]| {
-        argmin(1..=7, |keep| rows.iter().map(|&row| loss(rows, keep, row)).sum::<f64>())
+        let losses = |keep| Vec::from_iter(rows.iter().map(|&row| loss(rows, keep, row)));
+        let best = argmin(2..=7, |keep| losses(keep).iter().sum::<f64>());
+        if Paired::of(&losses(1), &losses(best), None).effect == Effect::Lower { 1 } else { best }
     };
     let all = Vec::from_iter(0..9);
 
@@ -61,6 +66,71 @@ fn the_estimate_for_classes_equals_plain_cross_validation() {
         let estimate = run(method, Keep::Count(3), 30, &pool.problem()).unwrap().estimate.unwrap();
         assert_eq!(estimate.error, (0..30).map(loss).sum::<f64>() / 30.0, "{method}");
     }
+}
+
+/// With a fold a row, the pooled predictions follow from plain loops.
+#[test]
+fn every_metric_is_estimated_on_the_pooled_rows_beside_three_rivals() {
+    let (values, classes) =
+        (Pool::random(6, 24, 1), classification::Pool::random((6, 24, 3), 64, 1));
+    for metric in Metric::ALL {
+        let on = |rows: &[usize], work: &mut dyn FnMut(&Problem)| {
+            let values = Pool {
+                values: values.values.select(Axis(1), rows),
+                target: pick(&values.target, rows),
+            };
+            let classes = classification::Pool {
+                scores: classes.scores.select(Axis(1), rows),
+                truth: pick(&classes.truth, rows),
+            };
+            let problem = if metric.task() == Task::Regression {
+                values.problem()
+            } else {
+                classes.problem()
+            };
+            work(&if rows.len() > 1 { problem.scored_by(Some(metric)).unwrap() } else { problem })
+        };
+        let best_single = |problem: &Problem| {
+            let alone = |member| Selection::single(member, metric.task());
+            alone(argmin(0..6, |member| metric.loss(alone(member).score(metric, problem).unwrap())))
+        };
+        let mut cards = [metric; 4].map(Scorecard::new);
+        for row in 0..24 {
+            on(&Vec::from_iter((0..24).filter(|&other| other != row)), &mut |seen| {
+                let pruned = select("ordered".into(), seen, Some(3));
+                let selections = [Selection::uniform(0..6, pruned.rule), best_single(seen), pruned];
+                on(&[row], &mut |test| {
+                    for (card, selection) in cards.iter_mut().zip(&selections) {
+                        let combined = selection.predict(test.predictions()).unwrap();
+                        card.add(combined.forecast(), test.target()).unwrap();
+                    }
+                    cards[3].add_constant(&metric.constant(seen.target()), test.target()).unwrap();
+                })
+            });
+        }
+        on(&Vec::from_iter(0..24), &mut |problem| {
+            let pruned = run("ordered", Keep::Count(3), 24, problem).unwrap();
+            let Estimate { full, best_single: single, score, constant, .. } =
+                pruned.estimate.unwrap();
+            for (found, card) in
+                [full.score, single.score, score, constant.score].iter().zip(&cards)
+            {
+                assert!((found - card.score()).abs() < 1e-12, "{metric}: {found} {}", card.score());
+            }
+            assert_eq!([pruned.best_single], best_single(problem).members[..], "{metric}");
+            assert!((pruned.full_score - full.score).abs() < 1e-12, "{metric}");
+            assert_eq!(pruned.to_json()["metric"], metric.name());
+        });
+    }
+}
+
+#[test]
+fn a_metric_that_cannot_be_scored_is_refused() {
+    let refusal = Pool::random(3, 5, 0).problem().scored_by(Some(Metric::F1)).err().unwrap();
+    assert!(refusal.to_string().starts_with("the metric `f1` does not work for regression"));
+    let mut pool = classification::Pool::random((3, 5, 2), 8, 0);
+    pool.truth.fill(1);
+    assert_eq!(pool.problem().scored_by(Some(Metric::Auc)).err(), Some(Error::OneClass));
 }
 
 #[test]

@@ -1,15 +1,15 @@
-//! The options that name a pruning method and a size.
+//! The options that name a pruning method, a size and a metric.
 
 use anyhow::{Context, Result, anyhow};
-use clap::builder::{PossibleValue, PossibleValuesParser};
-use secateur_core::{Settings, Task};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use secateur_core::{Metric, Settings, Task};
 use secateur_pruning::{Keep, METHODS, Method};
 use serde_json::Value;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The pruning method [default: ordered for regression, moving-margin for classes]
+    /// The pruning method [default: ordered, or moving-margin if the metric is the error rate]
     #[arg(long, value_name = "NAME", value_parser = method_parser())]
     method: Option<String>,
     /// An option of the method, such as voting=soft; may be repeated
@@ -19,6 +19,10 @@ pub struct Args {
     /// steps, and for a method that sets its own size it is a cap [default: a fifth, or no cap]
     #[arg(long, value_name = "N|auto", value_parser = parse_keep)]
     keep: Option<Keep>,
+    /// What to select, choose the size and judge by [default: mse for regression, brier for
+    /// probabilities, error for bare labels]
+    #[arg(long, value_name = "NAME", value_parser = metric_parser())]
+    metric: Option<Metric>,
 }
 
 impl Args {
@@ -28,8 +32,10 @@ impl Args {
         Ok(())
     }
 
-    pub fn method(&self, task: Task) -> Result<Method> {
-        let method = Method::or_default(self.method.as_deref(), task, &self.options())?;
+    pub fn method(&self, task: Task, has_probabilities: bool) -> Result<Method> {
+        let metric = self.metric.unwrap_or(Metric::default_for(task, has_probabilities));
+        metric.check_task(task)?;
+        let method = Method::or_default(self.method.as_deref(), metric, &self.options())?;
         let advice = "choose another, or the other task with --task";
         method.check_task(task).map_err(|error| anyhow!("{error}; {advice}"))?;
         Ok(method)
@@ -37,6 +43,10 @@ impl Args {
 
     pub fn keep(&self) -> Keep {
         self.keep.unwrap_or_default()
+    }
+
+    pub fn metric(&self) -> Option<Metric> {
+        self.metric
     }
 
     fn options(&self) -> Settings {
@@ -53,6 +63,13 @@ fn method_parser() -> PossibleValuesParser {
             tasks.join(", ")
         ))
     }))
+}
+
+fn metric_parser() -> impl TypedValueParser<Value = Metric> {
+    let value = |metric: Metric| {
+        PossibleValue::new(metric.name()).help(format!("{} ({})", metric.title(), metric.task()))
+    };
+    PossibleValuesParser::new(Metric::ALL.map(value)).try_map(|name| name.parse::<Metric>())
 }
 
 fn parse_keep(text: &str) -> Result<Keep> {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use secateur_core::Task;
 use secateur_core::hint::Unknown;
+use secateur_core::{Metric, Task};
 use secateur_pruning::Method;
 use secateur_stats::{Alpha, Rope};
 
@@ -217,7 +217,9 @@ fn usual_methods(study: StudyKind, tasks: &[Task]) -> [&'static str; 3] {
     let has = |task| tasks.contains(&task);
     match (study, has(Task::Regression), has(Task::Classification)) {
         (StudyKind::Comparison, true, true) => ["single", "bagging", "greedy"],
-        (StudyKind::Comparison, ..) => ["single", "bagging", Method::default_name(tasks[0])],
+        (StudyKind::Comparison, ..) => {
+            ["single", "bagging", Method::default_name(Metric::plain_error(tasks[0]))]
+        }
         _ => ["bagging", "ordered", "sdp"],
     }
 }

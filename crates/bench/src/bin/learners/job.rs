@@ -121,7 +121,7 @@ impl Job<'_> {
             let predictions = Predictions::from_outputs(outputs.view(), truth.task());
             let error = Selection::uniform(0..self.members, rule)
                 .predict(predictions)?
-                .score(Metric::default_for(truth.task()), truth)?;
+                .score(Metric::plain_error(truth.task()), truth)?;
             let ends = pool.convergence();
             let objective = if ends.is_empty() {
                 f64::NAN

@@ -17,7 +17,8 @@ impl Pruner for Ordered {
     }
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
-        Ok(prefixes(&order(problem.error_matrix()?, largest(sizes)), sizes, Rule::Sum))
+        let order = order(problem.error_matrix()?, largest(sizes));
+        Ok(prefixes(&order, sizes, Rule::averaging(problem.task())))
     }
 }
 

@@ -55,7 +55,8 @@ pub fn run(args: Args) -> Result<()> {
     let plan = TestPlan::new(&dataset, args.folds, seed)?;
     let pipeline = Pipeline {
         members: args.members,
-        method: Some(args.method.method(task)?),
+        method: Some(args.method.method(task, true)?),
+        metric: args.method.metric(),
         keep: args.method.keep(),
         ..Pipeline::new(args.learners.candidates(dataset.rows())?)
     };

@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use secateur_core::Metric;
 use secateur_ensemble::PredictionTable;
 use secateur_ensemble::predictions::PredictionFiles;
 use secateur_pruning::Procedure;
@@ -65,9 +66,9 @@ pub fn run(args: Args) -> Result<()> {
     ensemble.notes.iter().for_each(|text| note(format_args!("note: {text}")));
 
     let start = Instant::now();
-    let problem = ensemble.problem()?;
+    let problem = ensemble.problem()?.scored_by(args.method.metric())?;
     let checking_time = start.elapsed();
-    let method = args.method.method(problem.task())?;
+    let method = args.method.method(problem.task(), problem.has_probabilities())?;
     summary::outliers(&ensemble.names, &problem).into_iter().for_each(warn);
 
     let procedure = Procedure {
@@ -86,7 +87,9 @@ pub fn run(args: Args) -> Result<()> {
     drop(progress);
     pruned.time += checking_time;
 
-    if let Some((path, svg)) = args.curve.zip(summary::chart(&pruned, problem.metric())) {
+    if let Some((path, svg)) =
+        args.curve.zip(summary::chart(&pruned, Metric::plain_error(problem.task())))
+    {
         write_atomically(&path, svg.as_bytes())?;
     }
     let text = if args.json {

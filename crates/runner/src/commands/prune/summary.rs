@@ -49,14 +49,11 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         members.push(vec!["(intercept)".into(), significant(selection.intercept, 4).into()]);
     }
 
+    let metric = Metric::plain_error(problem.task());
     let show = |error: f64| {
-        if problem.metric().is_share() {
-            format!("{:.2}%", 100.0 * error)
-        } else {
-            significant(error, 4)
-        }
+        if metric.is_share() { format!("{:.2}%", 100.0 * error) } else { significant(error, 4) }
     };
-    let caption = format!("{} on {} rows", problem.metric().title(), problem.rows());
+    let caption = format!("{} on {} rows", metric.title(), problem.rows());
     let mut errors =
         Table::new("errors", caption, vec![Column::left("Ensemble"), Column::right("Error")]);
     let mut push = |label: String, error| errors.push(vec![label.into(), show(error).into()]);

@@ -32,31 +32,8 @@ pub(super) fn regression_path(problem: &Problem, steps: usize) -> Result<Path, E
     })
 }
 
-/// The Brier score is a squared error with one residual for each row and class.
 pub(super) fn brier_path(problem: &Problem, steps: usize) -> Result<Path, Error> {
-    let (votes, scores) = (problem.votes()?, problem.scores()?);
-    let (members, classes) = (votes.members(), votes.classes());
-    let matrix = ErrorMatrix::from_blocks(
-        members,
-        votes.rows(),
-        classes,
-        problem.watch(),
-        |rows, block| {
-            let mut buffer = vec![0.0; members];
-            block.reshape(members, rows.len() * classes);
-            for (slot, row) in rows.enumerate() {
-                for class in 0..classes {
-                    let truth = f64::from(usize::from(votes.truth()[row]) == class);
-                    block.set_row(
-                        slot * classes + class,
-                        scores.of_class(row, class, &mut buffer),
-                        truth,
-                    );
-                }
-            }
-        },
-    )?;
-    on_matrix(problem, &matrix, steps)
+    on_matrix(problem, problem.error_matrix()?, steps)
 }
 
 fn on_matrix(problem: &Problem, matrix: &ErrorMatrix, steps: usize) -> Result<Path, Error> {
