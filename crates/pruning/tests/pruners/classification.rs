@@ -159,8 +159,10 @@ proptest! {
         let prefix = pool.best_prefix(&pool.reduce_error(ordering), ordering);
         let outside = unused(pool.members(), &prefix);
         let worst = Vec::from_iter((!outside.is_empty()).then(|| argmin(outside, |m| std::cmp::Reverse(pool.own_errors(m)))));
-        let selection = select(json!({"name": "rre", "ordering": ordering}), &pool.problem(), None);
+        let selection = select(json!({"name": "rre", "ordering": ordering, "subtract_from_one": true}), &pool.problem(), None);
         prop_assert_eq!(&selection.members, &[&prefix[..], &worst].concat());
+        let sound = select(json!({"name": "rre", "ordering": ordering}), &pool.problem(), None);
+        prop_assert_eq!(&sound.members, if prefix.len() == 1 { &prefix } else { &selection.members });
 
         let winner = |row| argmin(pool.classes(), |class| pool.total(&worst, row, class) - pool.total(&prefix, row, class));
         let Combined::Classes { labels, .. } = selection.predict(Predictions::Probabilities(pool.scores.view())).unwrap() else { panic!() };
@@ -333,5 +335,21 @@ fn rre_on_a_worked_example() {
     let combined = selection.predict(Predictions::Probabilities(pool.scores.view())).unwrap();
     assert_eq!(combined, Combined::Classes { labels: vec![1; 4], probabilities });
     // Under a cap of three, the best prefix of at most two is member 0 alone.
-    assert_eq!(select(json!("rre"), &pool.problem(), Some(3)).members, [0, 4]);
+    assert_eq!(select(json!("rre"), &pool.problem(), Some(3)).members, [0]);
+    let literal = json!({"name": "rre", "subtract_from_one": true});
+    assert_eq!(select(literal, &pool.problem(), Some(3)).members, [0, 4]);
+}
+
+/// Three members are always right and two always wrong, so every prefix is without error.
+#[test]
+fn rre_keeps_a_vote_and_can_take_the_longest_prefix() {
+    let scores = Array3::from_shape_fn((5, 4, 2), |(member, _, class)| {
+        f64::from((member < 3) == (class == 1))
+    });
+    let pool = Pool { scores, truth: vec![1; 4] };
+    let kept =
+        |prefix, keep| select(json!({"name": "rre", "prefix": prefix}), &pool.problem(), keep);
+    assert_eq!(kept("shortest", None).weights, [1.0]);
+    assert_eq!(kept("longest", None).members, [0, 1, 2, 3, 4]);
+    assert_eq!(kept("longest", Some(4)).weights, [1.0, 1.0, 1.0, -1.0].map(|sign| sign / 3.0));
 }

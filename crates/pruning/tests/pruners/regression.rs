@@ -70,6 +70,17 @@ proptest! {
     }
 
     #[test]
+    fn perrone_cooper_in_a_single_pass(pool in whole_pool()) {
+        let mut subset = Vec::new();
+        for member in order(pool.values.nrows(), |_, member| pool.mse(&[member])) {
+            if subset.is_empty() || pool.mse(&with(&subset, member)) < pool.mse(&subset) {
+                subset.push(member);
+            }
+        }
+        prop_assert_eq!(select(json!({"name": "perrone-cooper", "retry": false}), &pool.problem(), None).members, subset);
+    }
+
+    #[test]
     fn perrone_cooper(pool in whole_pool()) {
         let members = pool.values.nrows();
         let mut subset = vec![argmin(0..members, |member| pool.mse(&[member]))];

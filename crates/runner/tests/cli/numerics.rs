@@ -94,6 +94,7 @@ fn other_values(option: &str, usual: &Value) -> Vec<Value> {
     let mut values = match (option, usual) {
         (_, Value::Bool(usual)) => vec![(!usual).into()],
         ("voting" | "ordering", _) => words(&["hard", "soft"]),
+        ("prefix", _) => words(&["shortest", "longest"]),
         ("size", _) => words(&["keep", "own"]),
         ("loss", _) => words(&["log-loss", "brier"]),
         ("target", _) => vec!["moving".into(), 0.3.into()],

@@ -11,9 +11,19 @@ const LEAST_GAIN: f64 = 1e-12;
 
 /// Takes the most accurate member, then again and again the most accurate one that lowers the
 /// error of the average, until none does.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct PerroneCooper {}
+pub struct PerroneCooper {
+    /// Whether a rejected member is tried again after each addition, as by default. Otherwise there
+    /// is a single pass.
+    pub retry: bool,
+}
+
+impl Default for PerroneCooper {
+    fn default() -> Self {
+        Self { retry: true }
+    }
+}
 
 impl Pruner for PerroneCooper {
     fn sizing(&self) -> Sizing {
@@ -32,6 +42,9 @@ impl Pruner for PerroneCooper {
         let mut next = Some(0);
         while let Some(place) = next.filter(|_| order.len() < largest(sizes)) {
             let member = unused.remove(place);
+            if !self.retry {
+                unused.drain(..place);
+            }
             order.push(member);
             total += costs[member];
             add_scaled(&mut costs, 2.0, matrix.row(member));

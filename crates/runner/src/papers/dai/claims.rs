@@ -128,8 +128,8 @@ fn finding(readings: &[Reading], rivals: &[Option<&str>]) -> Option<Finding> {
         "for",
     );
     if ways.len() < READINGS.len() {
-        finding.remark +=
-            &format!(" The study has only {} of the {} readings.", ways.len(), READINGS.len());
+        let lack = format!("The study has only {} of the {} readings.", ways.len(), READINGS.len());
+        finding.remark = format!("{} {lack}", finding.remark).trim().to_owned();
     } else if ways.iter().all(|&(_, verdict)| verdict == finding.verdict) {
         finding.remark = format!("In all {} readings.", ways.len());
     }
