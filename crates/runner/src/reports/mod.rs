@@ -7,6 +7,7 @@ pub mod decomposition;
 pub mod optimality;
 pub mod output;
 pub mod overview;
+mod protocol;
 pub mod wording;
 
 use std::path::Path;

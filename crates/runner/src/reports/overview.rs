@@ -5,8 +5,8 @@ use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
 use serde_json::Value;
 
-use super::Report;
 use super::wording::{caption_for, count, series};
+use super::{Report, protocol};
 use crate::config::{Ensemble, MethodEntry, Source, StudyKind};
 use crate::study::Manifest;
 
@@ -44,6 +44,7 @@ pub fn caveats(manifest: &Manifest) -> Vec<String> {
 pub fn close(page: &mut Document, manifest: &Manifest) {
     page.heading("Data and settings");
     page.table(datasets(manifest));
+    protocol::add(page, manifest);
     let config = &manifest.config;
     let mut settings = vec![validation(manifest)];
     for (index, variant) in config.variants.iter().enumerate() {

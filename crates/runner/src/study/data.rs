@@ -10,9 +10,9 @@ use secateur_ensemble::{Cases, Dataset};
 use secateur_learner::Generator;
 use secateur_table::{Encoder, Unseen};
 
-use super::DatasetFacts;
 use super::cache::checksum;
 use super::plan::Position;
+use super::{DatasetFacts, Profile};
 use crate::Monitor;
 use crate::config::{Config, DataFile, Request, Source, StudyKind};
 
@@ -44,6 +44,7 @@ impl Data {
                     inputs: generator.inputs(),
                     classes: None,
                     sha256: None,
+                    profile: Some(Profile::of_generated(generator, noise)),
                 };
                 Ok((Self::Generated { generator, train, test, noise }, facts))
             }
@@ -67,6 +68,7 @@ impl Data {
             inputs: Encoder::fit(&dataset.inputs, &rows)?.width(),
             classes: dataset.target.view().classes(),
             sha256: Some(fingerprint(&file.path)?),
+            profile: Some(Profile::of(&dataset)),
         };
         Ok((Self::Table(Box::new(dataset)), facts))
     }

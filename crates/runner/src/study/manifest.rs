@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Profile;
 use super::store::{read_json, write_json};
 use crate::config::{Config, Source, Variant};
 use secateur_core::Task;
@@ -45,6 +46,8 @@ pub struct DatasetFacts {
     pub classes: Option<usize>,
     /// The file's checksum.
     pub sha256: Option<String>,
+    /// Its groups, gaps and classes. Results of Secateur 0.1 lack this.
+    pub profile: Option<Profile>,
 }
 
 /// One data set under one variant.

@@ -135,7 +135,9 @@ fn the_ingredients_of_reverse_reduce_error_are_measured_apart() {
     let mut config =
         "paper = 'dai-2015'\n[validation]\nfolds = 2\nrepeats = 1\n[learner]\nkind = 'tree'\n\
         [ensemble]\nmembers = 5\n[compare]\nmethods = ['bagging', 'reduce-error', 'rre',\n\
-        { name = 'rre', label = 're-sized-soft', subtract = false }]\n"
+        { name = 'rre', label = 're-sized-soft', subtract = false },\n\
+        { name = 'rre', label = 'rre-longest', prefix = 'longest' },\n\
+        { name = 'rre', label = 're-longest', prefix = 'longest', subtract = false }]\n"
             .to_owned();
     for name in EIGHT {
         let path = repo_file("datasets/glass.csv");
@@ -148,13 +150,22 @@ fn the_ingredients_of_reverse_reduce_error_are_measured_apart() {
     rescore(&sandbox, "s", |_, method, _| match method {
         "rre" => 0.25,
         "re-sized-soft" => 0.2,
+        "rre-longest" => 0.28,
         _ => 0.3,
     });
     sandbox.ok(&["report", "all/s"]);
     let page = sandbox.read("all/s/report.md");
     assert!(line_with(&page, "| Subtraction |").ends_with("+5.00 | 0 of 8 | 0.0078 |"));
     assert!(line_with(&page, "| All three |").ends_with("-5.00 | 8 of 8 | 0.0078 |"));
-    assert!(line_with(&page, "Subtracting the worst").contains("Contradicted"));
+    assert!(line_with(&page, "| rre-longest |").ends_with("**-2.00** |"));
+    let verdict = "**Depends on the reading**<br>Confirmed for rre-longest. Contradicted for rre.";
+    assert!(line_with(&page, "Subtracting the worst").contains(verdict));
+
+    rescore(&sandbox, "s", |_, method, _| if method.starts_with("rre") { 0.3 } else { 0.2 });
+    sandbox.ok(&["report", "all"]);
+    let index = sandbox.read("all/index.md");
+    assert!(line_with(&index, "Subtracting the worst").contains("**Contradicted**"));
+    assert!(line_with(&index, "- **2015").contains("no claim holds"));
 }
 
 #[test]
@@ -316,4 +327,36 @@ fn a_study_takes_a_control_a_level_and_a_rope() {
         sandbox.write("study.toml", config.replace("control = 'sdp'", wrong));
         assert!(sandbox.fails(&["run", "study.toml"]).contains(cause));
     }
+}
+
+#[test]
+fn the_protocol_has_groups_gaps_classes_and_a_constant() {
+    let sandbox = Sandbox::new();
+    let run = |target: &str, task: &str| {
+        let config = format!(
+            "validation = {{ folds = 2, repeats = 1 }}\nlearner = {{ kind = 'tree' }}\nensemble = {{ members = 3 }}\n\
+             compare = {{ methods = ['bagging'] }}\n\
+             [[datasets]]\nname = 'd'\npath = 'd.csv'\ntarget = '{target}'\ntask = '{task}'\ngroup = 'site'\n"
+        );
+        sandbox.write("study.toml", config);
+        let printed = sandbox.ok(&["run", "study.toml", "-o", "out"]).stdout;
+        (printed, line_with(&sandbox.read("out/tables/protocol.md"), "| d |"))
+    };
+    let row = |i: usize| {
+        let x = if i < 3 { String::new() } else { (i * i % 7).to_string() };
+        format!(
+            "s{},{x},{},{}\n",
+            i / 4,
+            if i.is_multiple_of(4) { "ill" } else { "well" },
+            4 * (i % 2)
+        )
+    };
+    sandbox.write("d.csv", format!("site,x,state,y\n{}", (0..40).map(row).collect::<String>()));
+    assert_eq!(
+        run("state", "classification").1,
+        "| d | 10, by site | 3 | 0 | 25.00 | well: 75.0%, ill: 25.0% |"
+    );
+    let (printed, line) = run("y", "regression");
+    assert_eq!(line, "| d | 10, by site | 3 | 0 | 4.000 |");
+    assert!(printed.contains("The best constant would have the MSE 4.000"));
 }

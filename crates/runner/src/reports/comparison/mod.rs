@@ -12,13 +12,16 @@ mod tuning;
 
 use anyhow::Result;
 
-use super::Report;
+use super::{Report, protocol};
 
 use grid::Grid;
 
 pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     let errors = grid.errors(&grid.rows);
     errors::add(report, grid);
+    if let Some(sentence) = protocol::against_a_constant(grid) {
+        report.announce(sentence);
+    }
     if errors.rows.len() > 1 {
         summary::add(report, grid, &errors)?;
         ranks::add(report, grid, &errors)?;

@@ -1,0 +1,82 @@
+//! What was done to each data set, and what a constant would score on it.
+
+use secateur_report::number::{percent, significant};
+use secateur_report::{Cell, Column, Document, Table};
+
+use super::comparison::grid::Grid;
+use super::wording::{measure, series, shown};
+use crate::config::Source;
+use crate::study::{Manifest, Profile};
+
+/// With more classes, only the commonest and the rarest are shown.
+const MOST_CLASSES: usize = 12;
+
+pub fn add(page: &mut Document, manifest: &Manifest) {
+    let profiles: Option<Vec<&Profile>> =
+        manifest.datasets.iter().map(|facts| facts.profile.as_ref()).collect();
+    let Some(profiles) = profiles else { return };
+    let has_classes = profiles.iter().any(|profile| !profile.class_rows.is_empty());
+    let mut columns = vec![Column::left("Data set"), Column::left("Groups")];
+    columns.extend(
+        ["Imputed cells", "Rows without a target", "Error of a constant"].map(Column::right),
+    );
+    columns.extend(has_classes.then(|| Column::prose("Classes")));
+    let caption = "The rows of a group stay on one side of every split. Missing inputs are filled from the \
+                   training part, and rows without a target are left out. The constant is the mean, or the \
+                   commonest class, of all rows, and is scored on them: by the MSE, or the percentage \
+                   misclassified.";
+    let mut table = Table::new("protocol", caption, columns);
+    for ((facts, dataset), profile) in
+        manifest.datasets.iter().zip(&manifest.config.datasets).zip(profiles)
+    {
+        let groups = match (&dataset.source, profile.groups) {
+            (Source::File { group: Some(column), .. }, Some(groups)) => {
+                format!("{groups}, by {column}")
+            }
+            _ => "none".to_owned(),
+        };
+        let mut row = vec![facts.name.as_str().into(), groups.into()];
+        row.extend([profile.missing_cells, profile.rows_without_target].map(Cell::from));
+        row.push(Cell::number(
+            profile.constant_error,
+            significant(shown(facts.task, profile.constant_error), 4),
+        ));
+        row.extend(has_classes.then(|| shares(profile).into()));
+        table.push(row);
+    }
+    page.table(table);
+}
+
+fn shares(profile: &Profile) -> String {
+    let mut classes = profile.class_rows.clone();
+    classes.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
+    let total: usize = classes.iter().map(|(_, rows)| rows).sum();
+    let shares: Vec<String> = classes
+        .iter()
+        .map(|(name, rows)| format!("{name}: {}", percent(*rows as f64 / total as f64)))
+        .collect();
+    match &shares[..] {
+        [first, .., last] if shares.len() > MOST_CLASSES => format!("from {first} to {last}"),
+        _ => shares.join(", "),
+    }
+}
+
+/// Sets the test errors beside that of a constant.
+pub fn against_a_constant(grid: &Grid) -> Option<String> {
+    let mut unbeaten = Vec::new();
+    for row in &grid.rows {
+        let constant = grid.manifest.facts(row.problem).profile.as_ref()?.constant_error;
+        let lowest = row.entries.iter().map(|entry| entry.test_error).fold(f64::INFINITY, f64::min);
+        let score = format!("{} {}", measure(row.task), significant(shown(row.task, constant), 4));
+        if grid.rows.len() == 1 {
+            let verdict = if lowest < constant { "" } else { ", and no method does better" };
+            return Some(format!("The best constant would have the {score}{verdict}."));
+        }
+        unbeaten.extend((lowest >= constant).then(|| format!("{} ({score})", row.problem.name)));
+    }
+    Some(if unbeaten.is_empty() {
+        "On every data set, some method does better than the best constant.".to_owned()
+    } else {
+        format!("No method does better than the best constant on {}.", series(unbeaten))
+    })
+}
