@@ -7,6 +7,7 @@ ensemble, and the `PrunedBagging` estimators train and prune small neural networ
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._compare import Comparison, compare
 from ._core import VERSION as __version__
 from ._selection import Estimate, MemorisedRowsWarning, Rival, Selection, methods, prune
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from ._ensemble import PrunedEnsembleClassifier, PrunedEnsembleRegressor, prune_ensemble
 
 __all__ = [
+    "Comparison",
     "Estimate",
     "MemorisedRowsWarning",
     "PrunedBaggingClassifier",
@@ -24,6 +26,7 @@ __all__ = [
     "Rival",
     "Selection",
     "__version__",
+    "compare",
     "methods",
     "prune",
     "prune_ensemble",

@@ -1,5 +1,6 @@
 //! The native module `secateur._core`. Arrays cross as views, and settings and results as JSON.
 
+mod compare;
 mod pruning;
 mod training;
 mod worker;
@@ -12,6 +13,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _core {
+    #[pymodule_export]
+    use crate::compare::Comparison;
     #[pymodule_export]
     use crate::main;
     #[pymodule_export]
