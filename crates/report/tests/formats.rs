@@ -191,3 +191,12 @@ fn tables_fit_a_default_article() {
         .collect();
     assert!(output.status.success() && faults.is_empty(), "{faults:#?}");
 }
+
+#[test]
+fn dots_are_not_joined() {
+    let points = [(0.3, 0.2), (0.1, 0.4), (f64::NAN, 0.1), (0.2, 0.3), (0.4, 0.1)];
+    let svg = Chart::new("x", "y").series(Series::dots("s", points)).to_svg();
+    // The legend has three more.
+    assert_eq!(svg.matches("<circle").count(), 4 + 3);
+    assert!(!svg.contains("stroke-width=\"17\""));
+}

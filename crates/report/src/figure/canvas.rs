@@ -41,8 +41,16 @@ pub(super) fn font() -> FontDesc<'static> {
 pub(super) struct Stroke {
     pub colour: RGBColor,
     pub width: f64,
+    pub pattern: Pattern,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Pattern {
+    Solid,
     /// The length of a dash and of a gap.
-    pub dashes: Option<(f64, f64)>,
+    Dashes(f64, f64),
+    /// A dot at each point, and no line.
+    Dots,
 }
 
 impl Stroke {
@@ -50,7 +58,7 @@ impl Stroke {
     pub const GRID: Self = Self::solid(RGBColor(0xe6, 0xe9, 0xec), 0.8);
 
     pub const fn solid(colour: RGBColor, width: f64) -> Self {
-        Self { colour, width, dashes: None }
+        Self { colour, width, pattern: Pattern::Solid }
     }
 
     pub fn style(self) -> ShapeStyle {
@@ -63,11 +71,14 @@ impl Stroke {
         area: &DrawingArea<SVGBackend, C>,
         points: Vec<C::From>,
     ) -> Drawn {
-        match self.dashes {
-            Some((dash, gap)) => {
+        match self.pattern {
+            Pattern::Dashes(dash, gap) => {
                 area.draw(&DashedPathElement::new(points, units(dash), units(gap), self.style()))
             }
-            None => area.draw(&PathElement::new(points, self.style())),
+            Pattern::Solid => area.draw(&PathElement::new(points, self.style())),
+            Pattern::Dots => points.into_iter().try_for_each(|point| {
+                area.draw(&Circle::new(point, units(2.0), self.colour.mix(0.55).filled()))
+            }),
         }
     }
 }

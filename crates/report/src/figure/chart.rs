@@ -5,11 +5,11 @@ use std::ops::Range;
 use plotters::prelude::{ChartBuilder, Circle, Color, Polygon, Ranged};
 
 use super::axis::Axis;
-use super::canvas::{Canvas, Drawn, GREY, INK, Place, Point, Stroke, font, units};
+use super::canvas::{Canvas, Drawn, GREY, INK, Pattern, Place, Point, Stroke, font, units};
 use super::lettering::{LINE_HEIGHT, text_width, wrap};
 use super::panels;
 
-const MARKER: Stroke = Stroke { colour: GREY, width: 1.0, dashes: Some((2.0, 3.0)) };
+const MARKER: Stroke = Stroke { colour: GREY, width: 1.0, pattern: Pattern::Dashes(2.0, 3.0) };
 const TICK: f64 = 4.0;
 
 /// A named line. Points that are not finite are left out.
@@ -24,6 +24,7 @@ pub struct Series {
 #[derive(Clone, Debug, PartialEq)]
 enum Shape {
     Line(Vec<Point>),
+    Dots(Vec<Point>),
     Level(f64),
 }
 
@@ -32,6 +33,11 @@ impl Series {
     pub fn new(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         let shape = Shape::Line(points.into_iter().collect());
         Self { name: name.into(), shape, errors: Vec::new(), is_filled: false }
+    }
+
+    /// A cloud of dots, in any order.
+    pub fn dots(name: impl Into<String>, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { shape: Shape::Dots(points.into_iter().collect()), ..Self::new(name, []) }
     }
 
     /// A grey horizontal line across the whole chart.
@@ -50,6 +56,10 @@ impl Series {
         Self { is_filled: true, ..self }
     }
 
+    pub(super) fn is_dots(&self) -> bool {
+        matches!(self.shape, Shape::Dots(_))
+    }
+
     pub(super) fn is_level(&self) -> bool {
         matches!(self.shape, Shape::Level(_))
     }
@@ -61,7 +71,7 @@ impl Series {
     /// Each point's x, y and error. A level has one at each of `level_at`.
     fn points(&self, level_at: &[f64]) -> Vec<[f64; 3]> {
         let points = match &self.shape {
-            Shape::Line(points) => points.clone(),
+            Shape::Line(points) | Shape::Dots(points) => points.clone(),
             Shape::Level(y) => level_at.iter().map(|&x| (x, *y)).collect(),
         };
         let errors = self.errors.iter().copied().chain(std::iter::repeat(0.0));
@@ -148,7 +158,9 @@ impl Chart {
             ys.extend([(y - error).max(floor), (y + error).min(high + reach)]);
         }
         ys.extend(self.series.iter().any(|series| series.is_filled).then_some(0.0));
-        (Axis::horizontal(&xs, &self.x_label), Axis::around(&ys, &self.y_label))
+        let horizontal =
+            if self.series.iter().any(Series::is_dots) { Axis::around } else { Axis::horizontal };
+        (horizontal(&xs, &self.x_label), Axis::around(&ys, &self.y_label))
     }
 
     /// Draws the chart in a rectangle, with its title above that.
@@ -202,6 +214,11 @@ impl Chart {
         for series in self.series.iter().filter(|series| !series.is_empty()) {
             let stroke = stroke_of(&series.name);
             let points = series.points(&[f64::MIN, f64::MAX]);
+            if series.is_dots() {
+                let place = |&[x, y, _]: &[f64; 3]| (horizontal.plotted(x), vertical.plotted(y));
+                stroke.draw(plot, points.iter().map(place).collect())?;
+                continue;
+            }
             let shifted = |by: f64| {
                 let place = |&[x, y, error]: &[f64; 3]| {
                     (horizontal.plotted(x), vertical.plotted(y + by * error))

@@ -3,6 +3,7 @@
 use plotters::style::RGBColor;
 
 use super::Chart;
+use super::canvas::Pattern::{self, Dashes, Dots, Solid};
 use super::canvas::{BLUE, Canvas, Drawn, GREY, INK, Place, Stroke, VERMILION};
 use super::lettering::{LINE_HEIGHT, text_width};
 
@@ -17,13 +18,13 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0x56, 0xb4, 0xe9),
 ];
 /// There is one pattern fewer than colours, so that 42 lines all differ.
-const DASHES: [Option<(f64, f64)>; 6] = [
-    Some((6.0, 3.0)),
-    None,
-    Some((2.5, 2.5)),
-    Some((12.0, 3.0)),
-    Some((4.0, 5.0)),
-    Some((18.0, 2.0)),
+const DASHES: [Pattern; 6] = [
+    Dashes(6.0, 3.0),
+    Solid,
+    Dashes(2.5, 2.5),
+    Dashes(12.0, 3.0),
+    Dashes(4.0, 5.0),
+    Dashes(18.0, 2.0),
 ];
 
 const LEVEL: Stroke = Stroke::solid(GREY, 1.2);
@@ -85,12 +86,12 @@ fn strokes(charts: &[Chart]) -> Vec<(&str, Stroke)> {
         }
         let stroke = if series.is_level() {
             levels += 1;
-            Stroke { dashes: DASHES[levels % DASHES.len()], ..LEVEL }
+            Stroke { pattern: DASHES[levels % DASHES.len()], ..LEVEL }
         } else {
             let stroke = Stroke {
                 colour: COLOURS[lines % COLOURS.len()],
                 width: 1.7,
-                dashes: DASHES[lines % DASHES.len()],
+                pattern: if series.is_dots() { Dots } else { DASHES[lines % DASHES.len()] },
             };
             lines += 1;
             stroke
@@ -130,7 +131,10 @@ fn draw_legend(
         let y = MARGIN + LEGEND_ROW * number as f64;
         let mut x = (width - row_width(row)) / 2.0 + MARGIN;
         for name in *row {
-            canvas.line(&[(x, y), (x + SAMPLE_LENGTH, y)], stroke_of(name))?;
+            canvas.line(
+                &[0.0, 0.5, 1.0].map(|along| (x + along * SAMPLE_LENGTH, y)),
+                stroke_of(name),
+            )?;
             canvas.text((x + SAMPLE_LENGTH + 6.0, y), Place::Start, name)?;
             x += entry_width(name);
         }
