@@ -4,7 +4,6 @@ use secateur_core::Truth;
 use secateur_ensemble::Dataset;
 use secateur_learner::Generator;
 use secateur_stats::mean;
-
 use serde::{Deserialize, Serialize};
 
 /// The rows from which a generated data set is described.
@@ -28,9 +27,10 @@ pub struct Profile {
 
 impl Profile {
     pub(super) fn of(dataset: &Dataset) -> Self {
-        let missing = dataset.inputs.columns().iter().map(|column| {
-            (0..dataset.rows()).filter(|&row| column.values.is_missing(row)).count()
-        });
+        let missing =
+            dataset.inputs.columns().iter().map(|column| {
+                (0..dataset.rows()).filter(|&row| column.values.is_missing(row)).count()
+            });
         Self {
             groups: dataset.groups.iter().flatten().max().map(|last| last + 1),
             missing_cells: missing.sum(),
