@@ -11,6 +11,7 @@ mod fit;
 mod numerics;
 mod predict;
 mod prune;
+mod reading;
 mod report;
 mod resume;
 mod run;

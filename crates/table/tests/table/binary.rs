@@ -156,7 +156,15 @@ fn a_file_that_is_cut_short_is_refused() {
 
 #[test]
 fn a_damaged_byte_gives_an_error_or_a_whole_table() {
-    for name in ["cube.npy", "snappy.parquet", "types.parquet", "survey.xlsx"] {
+    for name in [
+        "cube.npy",
+        "snappy.parquet",
+        "types.parquet",
+        "pandas.feather",
+        "polars.arrow",
+        "polars.arrows",
+        "survey.xlsx",
+    ] {
         let bytes = std::fs::read(path(name)).unwrap();
         for at in 0..bytes.len().min(2000) {
             let mut damaged = bytes.clone();

@@ -1,5 +1,7 @@
 //! Arrow files (Feather) and Arrow streams, decoded by polars.
 
+mod lengths;
+
 use std::io::{BufReader, Read, Seek};
 use std::sync::Arc;
 
@@ -27,14 +29,14 @@ struct Batches {
 }
 
 pub(super) fn open_file<'a>(source: &'a Source, options: &Options) -> Result<Columnar<'a>, Error> {
-    columns(source, options, decode_file(BufReader::new(source.bytes()?)))
+    columns(source, options, decode_file(BufReader::new(source.bytes()?), source.size))
 }
 
 pub(super) fn open_stream<'a>(
     source: &'a Source,
     options: &Options,
 ) -> Result<Columnar<'a>, Error> {
-    columns(source, options, decode_stream(BufReader::new(source.bytes()?)))
+    columns(source, options, decode_stream(BufReader::new(source.bytes()?), source.size))
 }
 
 fn columns<'a>(
@@ -55,8 +57,17 @@ fn pandas(metadata: Option<&Metadata>) -> Option<String> {
     Some(metadata?.get("pandas")?.to_string())
 }
 
-fn decode_file(mut bytes: impl Read + Seek) -> Decoded<Batches> {
+fn decode_file(mut bytes: impl Read + Seek, size: u64) -> Decoded<Batches> {
     let mut metadata = read_file_metadata(&mut bytes)?;
+    for block in metadata.blocks.iter().chain(metadata.dictionaries.iter().flatten()) {
+        let start = u64::try_from(block.offset)?;
+        lengths::check(
+            &mut bytes,
+            size,
+            start,
+            Some(start + u64::try_from(block.meta_data_length)?),
+        )?;
+    }
     let fields: Vec<_> = metadata.schema.iter_values().cloned().collect();
     let pandas = pandas(metadata.custom_schema_metadata.as_deref());
     // Polars refuses the key of -1 that pandas leaves under a missing category. So keys are read
@@ -91,7 +102,12 @@ fn with_levels(keys: &ArrayRef, levels: &ArrayRef) -> Decoded<ArrayRef> {
     Ok(DictionaryArray::try_new(kind, keys, levels.clone())?.boxed())
 }
 
-fn decode_stream(mut bytes: impl Read + Seek) -> Decoded<Batches> {
+fn decode_stream(mut bytes: impl Read + Seek, size: u64) -> Decoded<Batches> {
+    let mut next = Some(0);
+    while let Some(start) = next {
+        next = lengths::check(&mut bytes, size, start, None)?;
+    }
+    bytes.rewind()?;
     let metadata = read_stream_metadata(&mut bytes)?;
     let fields = metadata.schema.iter_values().cloned().collect();
     let pandas = pandas(metadata.custom_schema_metadata.as_ref());
