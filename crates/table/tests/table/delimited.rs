@@ -131,6 +131,7 @@ fn stray_quotes_are_refused_and_an_option_settles_them() {
     assert_refused(try_read(ditto), "line 3: a quote opens here and closes on a later line");
     assert_eq!(read_with(ditto, r#"{"quotes": "none"}"#).rows(), 3);
     assert_eq!(read_with(ditto, r#"{"quotes": "double"}"#).rows(), 2);
+    assert_eq!(read("a,b,c\nx,\"Good, I think.\nOr not, who knows.\",y\n").rows(), 1);
     for text in ["a,b\n\"6\" pipe,1\n", "a,b\n\"x,1\ny,2\n\"z,3\n", "a,b,c\n1,\"x,y\n2,u,v\"\n"] {
         assert_refused(try_read(text), "--quotes none");
     }

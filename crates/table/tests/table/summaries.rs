@@ -29,6 +29,8 @@ fn summaries_that_the_numbers_bear_out_are_left_out() {
         "{HEADER}{ULM}Ulm total,92.5,1245\n{BONN}Bonn total,89,2115\nGrand total,181.5,3360"
     ));
     files.push(format!("{HEADER}Subtotal,92.5,1245\n{ULM}Subtotal,89,2115\n{BONN}"));
+    files.push(format!("{HEADER},181.5,3360\n{ULM}{BONN}"));
+    files.push(format!("{HEADER}{ULM},92.5,1245\n{BONN},89,2115\n,181.5,3360"));
     for file in files {
         let table = try_read(&file).unwrap_or_else(|error| panic!("{file}: {error}"));
         assert_eq!(shown(&table), shown(&read(with_tail(""))), "{file}");
@@ -44,6 +46,16 @@ fn a_row_with_two_readings_is_refused() {
         assert_eq!(read_with(&file, r#"{"summary_rows": "keep"}"#).rows(), 8);
         assert_eq!(read_with(&file, r#"{"summary_rows": "drop"}"#).rows(), 7);
     }
+}
+
+#[test]
+fn a_description_goes_with_its_quartiles() {
+    let file = with_tail(
+        "count,7,7\nmean,25.93,480\nstd,14.89,297.5\nmin,7.5,125\n25%,15.6,287.5\n50%,22.25,415\n\
+         75%,36.1,642.5\nmax,48.25,960",
+    );
+    assert_refused(try_read(&file), "--summary-rows");
+    assert_eq!(read_with(&file, r#"{"summary_rows": "drop"}"#).rows(), 7);
 }
 
 #[test]

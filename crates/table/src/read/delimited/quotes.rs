@@ -39,6 +39,7 @@ pub(super) fn hides_rows(record: &Record, separator: u8) -> bool {
         return false;
     }
     let cells: Vec<_> = record.cells().collect();
+    let is_padded = record.padded_cells().any(|cell| cell.starts_with(b" "));
     record.padded_cells().enumerate().any(|(index, cell)| {
         let cell = String::from_utf8_lossy(cell).replace("\r\n", "\n");
         let lines: Vec<_> = cell.split(['\n', '\r']).collect();
@@ -51,7 +52,8 @@ pub(super) fn hides_rows(record: &Record, separator: u8) -> bool {
             let fits = |(piece, cell): (&str, &&str)| {
                 !looks_like_number(cell) || looks_like_number(piece) || is_missing(piece)
             };
-            pieces().count() == columns.len() && pieces().zip(columns).all(fits)
+            let is_prose = !is_padded && line.contains(&format!("{} ", char::from(separator)));
+            !is_prose && pieces().count() == columns.len() && pieces().zip(columns).all(fits)
         };
         fills(first, &cells[index..])
             && fills(last, &cells[..=index])

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::builder::Rows;
 use crate::number::Notation;
 use evidence::{Body, Draft, Fit};
-use label::Label;
+use label::{Label, Statistic};
 
 /// The columns of numbers that are tested. More would add no evidence.
 const MOST_COLUMNS: usize = 32;
@@ -64,7 +64,11 @@ pub(super) fn find(rows: &Rows, may_measure: &[bool], notation: Notation) -> Sum
         for column in columns.iter().filter(|column| column.has_labels()).take(MOST_COLUMNS) {
             sheet.judge_labelled(column, &mut verdicts);
         }
+        for column in columns.iter().filter(|column| column.is_categorical()).take(MOST_COLUMNS) {
+            sheet.judge_gaps(column, &mut verdicts);
+        }
         sheet.judge_tail(&mut verdicts);
+        sheet.judge_top(&mut verdicts);
     }
     let rows_with = |verdict| (0..sheet.rows).filter(|&row| verdicts[row] == verdict).collect();
     Summaries { sure: rows_with(Verdict::Sure), doubtful: rows_with(Verdict::Doubtful) }
@@ -116,6 +120,35 @@ impl Sheet<'_> {
         }
     }
 
+    /// Judges as subtotals the rows that lack a level, if each fits the rows since the one before.
+    fn judge_gaps(&self, column: &Draft, verdicts: &mut [Verdict]) {
+        let is_gap: Vec<_> = (0..self.rows).map(|row| column.is_blank(row)).collect();
+        let (mut gaps, mut start, mut chance) = (Vec::new(), 0, 1.0);
+        // A gap right after another is the grand total, which is left to the tail.
+        for row in (1..self.rows).filter(|&row| is_gap[row] && !is_gap[row - 1]) {
+            let fit = Body::new(self.measures, &is_gap, start..row).fit(row, None);
+            if fit.matches <= fit.misses {
+                return;
+            }
+            gaps.push(row);
+            (start, chance) = (row, chance * fit.chance);
+        }
+        if gaps.len() > 1 && chance < RARE {
+            let verdict = if chance < RARE * RARE { Verdict::Sure } else { Verdict::Doubtful };
+            gaps.into_iter().for_each(|row| verdicts[row] = verdicts[row].max(verdict));
+        }
+    }
+
+    /// Judges the first row by its numbers, against all the data below it.
+    fn judge_top(&self, verdicts: &mut [Verdict]) {
+        if self.rows > FEWEST_ROWS {
+            let is_excluded: Vec<_> =
+                verdicts.iter().map(|&verdict| verdict != Verdict::Data).collect();
+            let fit = Body::new(self.measures, &is_excluded, 1..self.rows).fit(0, None);
+            verdicts[0] = verdicts[0].max(self.judge_numbers(fit, 0));
+        }
+    }
+
     /// Whether a label that no other row holds would be out of place in a row of data.
     fn is_suspect(&self, column: &Draft, row: usize) -> bool {
         column.label(row).is_some_and(|label| {
@@ -143,10 +176,16 @@ impl Sheet<'_> {
             let tail: Vec<_> = (start..self.rows).map(judge).collect();
             let strongest = tail.iter().copied().max().unwrap_or(Verdict::Data);
             let is_labelled = |row| self.label(row).is_some();
+            // Pandas' `describe` has quartiles between its count and its maximum.
+            let is = |row, statistic| {
+                self.label(row).is_some_and(|(_, label)| label.statistic == statistic)
+            };
+            let is_description = is(start, Statistic::Count) && is(self.rows - 1, Statistic::Most);
             // Rows of data follow, so this is no summary of the table, or else it is a subtotal.
-            if (start..)
-                .zip(&tail)
-                .any(|(row, &verdict)| verdict == Verdict::Data && !is_labelled(row))
+            if !is_description
+                && (start..)
+                    .zip(&tail)
+                    .any(|(row, &verdict)| verdict == Verdict::Data && !is_labelled(row))
             {
                 if tail[0] == Verdict::Sure && is_labelled(start) {
                     verdicts[start] = Verdict::Sure;
