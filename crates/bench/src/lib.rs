@@ -17,6 +17,18 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, start.elapsed().as_secs_f64())
 }
 
+/// The result of `work`, and the seconds for which it kept this thread running. For Linux.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> Result<(T, f64)> {
+    let seconds = || -> Result<f64> {
+        // The kernel brings the figure up to date when the thread yields.
+        std::thread::yield_now();
+        let figures = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+        Ok(figures.split(' ').next().unwrap_or_default().parse::<f64>()? / 1e9)
+    };
+    let start = seconds()?;
+    Ok((work(), seconds()? - start))
+}
+
 /// The command that runs one of the peers' scripts in `scripts/bench`, on one core.
 pub fn peer(script: &str) -> Command {
     let python = || std::env::var("PYTHON").unwrap_or(".venv/bin/python".into());

@@ -31,6 +31,18 @@ pub enum Error {
         /// The value.
         value: f64,
     },
+    /// An input that is to hold level codes holds something else.
+    #[error("input {} of row {} is {value}, but must be a whole number below {levels}", column + 1, row + 1)]
+    UnknownLevel {
+        /// Its row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// The value.
+        value: f64,
+        /// The number of levels.
+        levels: usize,
+    },
     /// A target is NaN, infinite or too large to square.
     #[error("the target of row {} is {value:e}; targets must be finite and within ±1e150", row + 1)]
     TargetOutOfRange {
@@ -90,6 +102,9 @@ pub enum Error {
     /// Stored bytes have a layout that this release does not know.
     #[error("the stored members have layout {0}, which needs a newer release of Secateur")]
     NewerLayout(u32),
+    /// Stored bytes have a kind of member that this release does not know.
+    #[error("the stored members are of kind {0}, which needs a newer release of Secateur")]
+    NewerKind(u32),
     /// Another library's members have no stored form.
     #[error("members from another library cannot be stored")]
     NotStorable,

@@ -8,14 +8,23 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Learner, NetworkParams, TreeParams};
+use crate::{
+    BoostingParams, Error, ExtraTreesParams, ForestParams, Learner, NetworkParams, TreeParams,
+};
 
 /// The most combinations of settings in a grid.
 const MAX_CANDIDATES: usize = 10_000;
 
 /// Every built-in kind of learner. The first is the default.
-pub static LEARNERS: LazyLock<Vec<LearnerKind>> =
-    LazyLock::new(|| vec![NetworkParams::kind(), TreeParams::kind()]);
+pub static LEARNERS: LazyLock<Vec<LearnerKind>> = LazyLock::new(|| {
+    vec![
+        NetworkParams::kind(),
+        TreeParams::kind(),
+        ForestParams::kind(),
+        ExtraTreesParams::kind(),
+        BoostingParams::kind(),
+    ]
+});
 
 /// One line of a list of learners.
 #[derive(Clone, Debug)]

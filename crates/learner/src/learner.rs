@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::error::require;
 use crate::network::Design;
+use crate::tree::Binnings;
 use crate::{Block, Error, Pool, Samples, Seed, Task, Watch};
 
 /// A kind of member with its settings. A [`LearnerKind`](crate::LearnerKind) gives it a name.
@@ -33,6 +34,11 @@ pub trait Learner: Debug + Send + Sync + std::any::Any {
         true
     }
 
+    /// Whether it learns from missing cells and level codes. See [`Samples::with_levels`].
+    fn takes_raw_inputs(&self) -> bool {
+        false
+    }
+
     /// One member for each of the draws. The checks have passed.
     fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error>;
 }
@@ -54,20 +60,25 @@ pub struct Trainer<'a, 's> {
     pub watch: Watch<'a>,
     /// For networks: with the target raw, and standardised.
     pub(crate) designs: [OnceLock<Design>; 2],
+    /// For trees.
+    pub(crate) binnings: Binnings,
 }
 
 impl<'a, 's> Trainer<'a, 's> {
     /// Nothing is prepared until a learner needs it.
     pub fn new(samples: &'a Samples<'s>, watch: Watch<'a>) -> Self {
-        Trainer { samples, watch, designs: Default::default() }
+        Trainer { samples, watch, designs: Default::default(), binnings: Binnings::default() }
     }
 
     /// Checks the learner, and trains a member on each of the draws.
     pub fn train(&self, learner: &dyn Learner, draws: Draws) -> Result<Pool, Error> {
-        let Samples { inputs, target } = self.samples;
+        let Samples { inputs, target, .. } = self.samples;
         learner.check()?;
         learner.check_task(target.task())?;
         check_members(draws.count)?;
+        if !learner.takes_raw_inputs() {
+            self.samples.require_plain()?;
+        }
         Ok(Pool::new(inputs.ncols(), target.classes(), learner.train(self, draws)?))
     }
 

@@ -45,5 +45,5 @@ pub use pool::{Block, Pool};
 pub use samples::Samples;
 pub use secateur_core::{Seed, Target, Task, Watch};
 pub use synthetic::Generator;
-pub use tree::TreeParams;
+pub use tree::{Boosters, BoostingParams, ExtraTreesParams, ForestParams, TreeParams};
 pub use tune::{Tuned, Tuning, tune};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ndarray::{Array3, ArrayView2, ArrayViewMut3, Axis};
 use rayon::prelude::*;
 
-use crate::samples::check_finite;
+use crate::samples::check_cells;
 use crate::{Convergence, Error};
 
 /// Rows that one thread predicts at a time.
@@ -24,6 +24,11 @@ pub trait Block: Any + Debug + Send + Sync {
 
     /// The given members, in the given order.
     fn subset(&self, positions: &[usize]) -> Box<dyn Block>;
+
+    /// Whether NaN, as a missing cell, is among the inputs that it can predict from.
+    fn takes_raw_inputs(&self) -> bool {
+        false
+    }
 
     /// Takes on the members of `other`, and says so, if they predict faster as one block.
     fn absorb(&mut self, _other: &dyn Block) -> bool {
@@ -81,9 +86,11 @@ impl Pool {
     }
 
     /// Members by rows by outputs: one value, or a probability for each class.
+    ///
+    /// NaN is a missing cell, if every block [takes those](Block::takes_raw_inputs).
     pub fn predict(&self, inputs: ArrayView2<f64>) -> Result<Array3<f64>, Error> {
         self.check_width(inputs.ncols())?;
-        check_finite(inputs)?;
+        check_cells(inputs, self.blocks().all(Block::takes_raw_inputs))?;
         let mut out = Array3::zeros((self.len(), inputs.nrows(), self.classes.unwrap_or(1)));
         let parts = inputs.axis_chunks_iter(Axis(0), ROWS_A_TASK);
         let tasks: Vec<_> = parts.zip(out.axis_chunks_iter_mut(Axis(1), ROWS_A_TASK)).collect();

@@ -6,16 +6,54 @@ use secateur_core::{Target, pick};
 use crate::Error;
 use crate::error::require;
 
-/// Finite inputs, one row a case, with a target for each. Nothing needs scaling beforehand.
+/// Inputs, one row a case, with a target for each. Nothing needs scaling beforehand.
 #[derive(Clone, Copy, Debug)]
 pub struct Samples<'a> {
     pub(crate) inputs: ArrayView2<'a, f64>,
     pub(crate) target: Target<'a>,
+    levels: &'a [usize],
+    /// Whether there are missing cells or level codes.
+    is_raw: bool,
 }
 
 impl<'a> Samples<'a> {
     /// Checks that there are rows, that each has a target, and that every number is finite.
     pub fn new<'i: 'a>(inputs: ArrayView2<'i, f64>, target: Target<'a>) -> Result<Self, Error> {
+        let samples = Samples { inputs: inputs.reborrow(), target, levels: &[], is_raw: false };
+        samples.check_target()?;
+        check_cells(inputs, false).map(|()| samples)
+    }
+
+    /// As [`Self::new`], but NaN is a missing cell, and an input whose entry in `levels` is not 0
+    /// holds the codes of so many levels, from 0.
+    ///
+    /// Only learners that [take raw inputs](crate::Learner::takes_raw_inputs) learn from either.
+    /// They treat a code that they have not seen as missing.
+    pub fn with_levels<'i: 'a>(
+        inputs: ArrayView2<'i, f64>,
+        levels: &'a [usize],
+        target: Target<'a>,
+    ) -> Result<Self, Error> {
+        if levels.len() != inputs.ncols() {
+            return Err(Error::InputCount { expected: levels.len(), found: inputs.ncols() });
+        }
+        let is_raw = levels.iter().any(|&levels| levels > 0) || inputs.iter().any(|x| x.is_nan());
+        let samples = Samples { inputs: inputs.reborrow(), target, levels, is_raw };
+        samples.check_target()?;
+        check_cells(inputs, true)?;
+        for (column, &levels) in levels.iter().enumerate().filter(|&(_, &levels)| levels > 0) {
+            let is_code = |cell: f64| f64::from(cell as u32) == cell && (cell as usize) < levels;
+            let mut cells = inputs.column(column).into_iter().enumerate();
+            if let Some((row, &value)) = cells.find(|&(_, &cell)| !cell.is_nan() && !is_code(cell))
+            {
+                return Err(Error::UnknownLevel { row, column, value, levels });
+            }
+        }
+        Ok(samples)
+    }
+
+    fn check_target(&self) -> Result<(), Error> {
+        let Self { inputs, target, .. } = *self;
         let rows = match target {
             Target::Values(values) => {
                 let usable = |value: &f64| value.abs() <= 1e150;
@@ -40,11 +78,18 @@ impl<'a> Samples<'a> {
         if rows != inputs.nrows() {
             return Err(Error::RowCount { inputs: inputs.nrows(), other: "target", rows });
         }
-        if rows == 0 {
-            return Err(Error::NoRows);
-        }
-        check_finite(inputs)?;
-        Ok(Samples { inputs: inputs.reborrow(), target })
+        if rows == 0 { Err(Error::NoRows) } else { Ok(()) }
+    }
+
+    /// Refuses missing cells and level codes.
+    pub(crate) fn require_plain(&self) -> Result<(), Error> {
+        let needs = "numbers as inputs, with no missing cells or level codes";
+        if self.is_raw { Err(Error::Unsupported { method: "this learner", needs }) } else { Ok(()) }
+    }
+
+    /// For each input, its number of levels or 0. It is empty unless [given](Self::with_levels).
+    pub fn levels(&self) -> &'a [usize] {
+        self.levels
     }
 
     /// Rows by inputs.
@@ -76,15 +121,17 @@ impl<'a> Samples<'a> {
                 Target::Classes { labels: &picked_labels, count }
             }
         };
-        work(&Samples { inputs: inputs.view(), target })
+        work(&Samples { inputs: inputs.view(), target, levels: self.levels, is_raw: self.is_raw })
     }
 }
 
-pub(crate) fn check_finite(inputs: ArrayView2<f64>) -> Result<(), Error> {
-    if inputs.fold(true, |finite, value| finite & value.is_finite()) {
+/// Refuses infinities, and NaN unless cells may be missing.
+pub(crate) fn check_cells(inputs: ArrayView2<f64>, may_be_missing: bool) -> Result<(), Error> {
+    let is_usable = |value: &f64| value.is_finite() | (may_be_missing & value.is_nan());
+    if inputs.fold(true, |usable, value| usable & is_usable(value)) {
         return Ok(());
     }
-    let first = inputs.indexed_iter().find(|(_, value)| !value.is_finite());
+    let first = inputs.indexed_iter().find(|(_, value)| !is_usable(value));
     first
         .map_or(Ok(()), |((row, column), &value)| Err(Error::InputNotFinite { row, column, value }))
 }

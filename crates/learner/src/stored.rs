@@ -1,35 +1,48 @@
 //! A pool as bytes. `docs/learners.md` gives the layout.
 
+use secateur_core::tree::{Leaf, Node, Side, Split, Test, Tree};
+
 use crate::network::{Network, Networks, Scale, Scaling, Shape};
-use crate::tree::{Node, Tree, Trees};
+use crate::tree::{Trees, packed};
 use crate::{Block, Error, Pool};
 
 /// The layout of one block.
 const BLOCK: u32 = 1;
 /// The layout of several: their number, and then each in the first layout.
 const BLOCKS: u32 = 2;
+
 const NETWORKS: u32 = 0;
-const TREES: u32 = 1;
-/// Stands where a split has its input.
+/// Trees as release 0.1 wrote them.
+const PLAIN_TREES: u32 = 1;
+const TREES: u32 = 2;
+const BOOSTERS: u32 = 3;
+/// Stands where a plain tree's split has its input.
 const LEAF: u32 = u32::MAX;
 
 impl Pool {
     /// Everything that prediction needs, exactly, in a layout that every later release reads.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut out = Writer(Vec::new());
-        if self.blocks().len() > 1 {
+        // Release 0.1 reads a lone block of networks. Of anything else it is to say that it is newer.
+        let is_networks = |block: &dyn Block| block.downcast::<Networks>().is_some();
+        if self.blocks().len() > 1 || !self.blocks().all(is_networks) {
             out.words([BLOCKS, self.blocks().len() as u32]);
         }
         for block in self.blocks() {
             let [inputs, classes, members] =
                 [self.inputs(), self.classes().unwrap_or(0), block.members()].map(|n| n as u32);
+            let head = |kind| [BLOCK, kind, inputs, classes, members];
             if let Some(networks) = block.downcast() {
-                out.words([BLOCK, NETWORKS, inputs, classes, members]);
+                out.words(head(NETWORKS));
                 out.networks(networks);
+            } else if let Some(trees) = block.downcast() {
+                out.words(head(TREES));
+                packed::write_trees(trees, &mut out.0)?;
+            } else if let Some(boosters) = block.downcast() {
+                out.words(head(BOOSTERS));
+                packed::write_boosters(boosters, &mut out.0)?;
             } else {
-                let trees: &Trees = block.downcast().ok_or(Error::NotStorable)?;
-                out.words([BLOCK, TREES, inputs, classes, members]);
-                trees.members.iter().for_each(|tree| out.tree(tree));
+                return Err(Error::NotStorable);
             }
         }
         Ok(out.0)
@@ -78,20 +91,6 @@ impl Writer {
             self.word(weight.to_bits());
         }
     }
-
-    fn tree(&mut self, tree: &Tree) {
-        self.word(tree.nodes.len() as u32);
-        for node in &tree.nodes {
-            match *node {
-                Node::Split { input, threshold, .. } => {
-                    self.word(input);
-                    self.number(threshold);
-                }
-                Node::Leaf(_) => self.word(LEAF),
-            }
-        }
-        tree.leaves.iter().for_each(|&value| self.number(value));
-    }
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -130,11 +129,23 @@ impl Reader<'_> {
         let (kind, inputs) = (self.word()?, self.count()?);
         let classes = Some(self.count()?).filter(|&classes| classes != 0);
         let count = self.count()?;
-        ensure(classes != Some(1), "there is one class")?;
+        ensure(
+            classes.is_none_or(|count| (2..=100_000).contains(&count)),
+            "the number of classes is out of range",
+        )?;
         let block: Box<dyn Block> = match kind {
             NETWORKS => Box::new(self.networks(inputs, classes, count)?),
-            TREES => Box::new(Trees { members: self.many(count, |r| r.tree(inputs, classes))? }),
-            _ => return Err(Error::Damaged("the kind of member is unknown")),
+            PLAIN_TREES => {
+                let members = self.many(count, |reader| reader.plain_tree(classes))?;
+                Box::new(checked(Trees { members, smoothing: 0.0 }, inputs, classes)?)
+            }
+            TREES => Box::new(checked(packed::read_trees(&mut self.0, count)?, inputs, classes)?),
+            BOOSTERS => {
+                let pool =
+                    Pool::of_boosters(inputs, classes, packed::read_boosters(&mut self.0, count)?);
+                return pool.map_err(|_| Error::Damaged("a booster does not suit its pool"));
+            }
+            newer => return Err(Error::NewerKind(newer)),
         };
         Ok(Pool::new(inputs, classes, block))
     }
@@ -163,29 +174,30 @@ impl Reader<'_> {
     }
 
     /// The nodes are breadth first, so their order alone says where each split's children are.
-    fn tree(&mut self, inputs: usize, classes: Option<usize>) -> Result<Tree, Error> {
-        let count = self.count()?;
-        let (mut splits, mut leaves) = (0u32, 0u32);
-        let nodes = self.many(count, |reader| {
-            ensure(leaves <= splits, "a node has no parent")?;
-            match reader.word()? {
-                LEAF => {
-                    leaves += 1;
-                    Ok(Node::Leaf(leaves - 1))
-                }
-                input => {
-                    ensure((input as usize) < inputs, "a split is on an unknown input")?;
-                    splits += 1;
-                    Ok(Node::Split { input, threshold: reader.number()?, low: 2 * splits - 1 })
-                }
+    fn plain_tree(&mut self, classes: Option<usize>) -> Result<Tree, Error> {
+        let (count, mut splits) = (self.count()?, 0);
+        let mut nodes = self.many(count, |reader| match reader.word()? {
+            LEAF => Ok(Node::Leaf(Leaf::new(&[]))),
+            input => {
+                let split =
+                    Split { input, test: Test::AtMost(reader.number()?), missing: Side::High };
+                splits += 1;
+                Ok(Node::Split { split, children: [2 * splits - 1, 2 * splits] })
             }
         })?;
-        ensure(leaves == splits + 1, "a split has no children")?;
-        let leaves = self.many(leaves as usize * classes.unwrap_or(1), Self::number)?;
-        Ok(Tree { nodes, leaves })
+        for node in nodes.iter_mut().filter(|node| node.children().is_none()) {
+            let values = (0..).zip(self.many(classes.unwrap_or(1), Self::number)?);
+            *node = Node::Leaf(Leaf::new(&Vec::from_iter(values.filter(|value| value.1 != 0.0))));
+        }
+        Tree::new(nodes).map_err(|_| Error::Damaged("some nodes do not form a tree"))
     }
 }
 
-fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
+fn checked(trees: Trees, inputs: usize, classes: Option<usize>) -> Result<Trees, Error> {
+    let suits = |tree: &Tree| tree.suits(inputs, classes.unwrap_or(1));
+    ensure(trees.members.iter().all(suits), "a tree does not suit its pool").map(|()| trees)
+}
+
+pub(crate) fn ensure(sound: bool, fault: &'static str) -> Result<(), Error> {
     if sound { Ok(()) } else { Err(Error::Damaged(fault)) }
 }

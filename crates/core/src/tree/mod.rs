@@ -100,6 +100,12 @@ impl Tree {
         outputs.next().filter(|&first| outputs.all(|output| output == first))
     }
 
+    /// Whether every split's input and every leaf's outputs are below these numbers.
+    pub fn suits(&self, inputs: usize, outputs: usize) -> bool {
+        self.splits().all(|split| (split.input as usize) < inputs)
+            && self.leaves().flat_map(Leaf::values).all(|&(output, _)| (output as usize) < outputs)
+    }
+
     /// The leaf that a row reaches, and its position among the nodes. `cell` gives each input.
     #[inline]
     pub fn reach(&self, cell: impl Fn(usize) -> f64) -> (usize, &Leaf) {
@@ -140,12 +146,7 @@ impl TreeSum {
 
     /// Whether rows of this many inputs suit every split, and each leaf's outputs have a base.
     pub fn suits(&self, inputs: usize) -> bool {
-        self.trees.iter().flat_map(Tree::nodes).all(|node| match node {
-            Node::Split { split, .. } => (split.input as usize) < inputs,
-            Node::Leaf(leaf) => {
-                leaf.values().iter().all(|&(output, _)| (output as usize) < self.base.len())
-            }
-        })
+        self.trees.iter().all(|tree| tree.suits(inputs, self.base.len()))
     }
 
     /// One row's score for each output.

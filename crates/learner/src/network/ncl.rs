@@ -53,6 +53,7 @@ pub fn ncl(
     network.check()?;
     params.check()?;
     bagged.check_width(samples.inputs.ncols())?;
+    samples.require_plain()?;
     let blocks: Vec<Option<&Networks>> = bagged.blocks().map(|block| block.downcast()).collect();
     match blocks[..] {
         [Some(networks)] if bagged.classes().or(samples.target.classes()).is_none() => {

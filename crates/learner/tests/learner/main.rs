@@ -3,8 +3,11 @@
 // The platform's maths serves as an independent answer.
 #![allow(clippy::disallowed_methods)]
 
+mod boosting;
 mod ensembles;
 mod networks;
+mod oracles;
+mod raw;
 mod stored;
 mod trees;
 

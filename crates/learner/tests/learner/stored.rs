@@ -1,6 +1,7 @@
 use secateur_learner::*;
 
 use crate::both_learners;
+use crate::raw::{Table, tree_learners};
 
 fn pools() -> Vec<Pool> {
     let (inputs, values) = Generator::Friedman3.draw(12, 0.1, 1);
@@ -12,7 +13,9 @@ fn pools() -> Vec<Pool> {
             both_learners().map(|learner| bag(&*learner, &samples, 2, 1).unwrap());
         let mut mixed = networks.clone();
         mixed.append(trees.clone()).unwrap();
-        [networks, trees, mixed.subset(&[2, 1])]
+        let boosting = BoostingParams { rounds: 2, patience: 0, min_leaf: 2, ..Default::default() };
+        mixed.append(bag(&boosting, &samples, 1, 1).unwrap()).unwrap();
+        [networks, trees, mixed.subset(&[4, 2, 1])]
     };
     targets.into_iter().flat_map(fit).collect()
 }
@@ -23,6 +26,48 @@ fn a_restored_pool_predicts_the_same() {
     for pool in pools() {
         let restored = Pool::from_bytes(&pool.to_bytes().unwrap()).unwrap();
         assert_eq!(restored.predict(inputs.view()).unwrap(), pool.predict(inputs.view()).unwrap());
+    }
+}
+
+#[test]
+fn restored_trees_predict_the_same_from_raw_inputs() {
+    let (train, test) = (Table::draw(400, 1), Table::draw(200, 2).inputs);
+    for classes in [None, Some(2), Some(3)] {
+        for learner in tree_learners() {
+            let pool = bag(&*learner, &train.samples(classes), 2, 1).unwrap();
+            let bytes = pool.to_bytes().unwrap();
+            let restored = Pool::from_bytes(&bytes).unwrap();
+            assert_eq!(restored.predict(test.view()).unwrap(), pool.predict(test.view()).unwrap());
+            assert_eq!(restored.to_bytes().unwrap(), bytes);
+        }
+    }
+}
+
+#[test]
+fn an_unknown_kind_asks_for_a_newer_release() {
+    let bytes = [2u32, 1, 1, 77, 4, 0, 1].map(u32::to_le_bytes).concat();
+    assert!(Pool::from_bytes(&bytes).unwrap_err().to_string().contains("needs a newer release"));
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_finite_numbers_come_back_exactly(
+        numbers in proptest::collection::vec(proptest::num::f64::ANY, 6),
+        code: u32,
+    ) {
+        use secateur_core::tree::*;
+        let x = Vec::from_iter(numbers.iter().map(|&x| if x.is_finite() { x } else { f64::MAX }));
+        let split = |test, children| Node::Split { split: Split { input: 1, test, missing: Side::Low }, children };
+        let leaves = [&[][..], &[(2, x[1])], &[(0, x[2]), (2, x[3])]].map(Leaf::new).map(Node::Leaf);
+        let splits = [split(Test::AtMost(x[0]), [1, 2]), split(Test::Among([code, 3].into_iter().collect()), [3, 4])];
+        let tree = Tree::new([&splits[..], &leaves].concat()).unwrap();
+        let sums = vec![TreeSum { base: x[3..].to_vec(), trees: vec![tree; 2] }];
+        let bytes = Pool::of_boosters(2, Some(3), sums.clone()).unwrap().to_bytes().unwrap();
+        let restored = Pool::from_bytes(&bytes).unwrap();
+        let block: &Boosters = restored.blocks().next().unwrap().downcast().unwrap();
+        proptest::prop_assert_eq!(block.sums(), sums);
     }
 }
 
