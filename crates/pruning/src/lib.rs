@@ -25,6 +25,7 @@ mod method;
 pub mod methods;
 mod problem;
 pub mod pruner;
+pub mod splits;
 mod validate;
 
 pub use combine::{Combined, Rule, Selection, Tally, Voting};

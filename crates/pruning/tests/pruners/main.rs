@@ -10,6 +10,7 @@ mod optimal;
 mod options;
 mod procedure;
 mod regression;
+mod splits;
 
 use proptest::test_runner::{Config, RngSeed};
 use secateur_pruning::{Method, Problem, Selection};
