@@ -56,7 +56,7 @@ impl Label {
         let words = || cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let ends = [words().next()?, words().next_back()?];
         let (statistic, word) = ends.into_iter().find_map(|word| {
-            let word = word.starts_with(char::is_alphabetic).then(|| word.to_lowercase())?;
+            let word = word.chars().all(char::is_alphabetic).then(|| word.to_lowercase())?;
             Some((*STATISTICS.get(word.as_str())?, word))
         })?;
         let others = ["grand", "sub", "overall", "rank", "ranks", "row", "value", "values"];
