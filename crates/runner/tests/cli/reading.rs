@@ -109,3 +109,12 @@ fn a_study_reads_a_folder_of_parts() {
     );
     sandbox.ok(&["run", "study.toml", "-o", "results"]);
 }
+
+#[test]
+fn long_labels_are_two_classes_to_prune() {
+    let file = fault("big-labels.csv");
+    let args = ["prune", &file, "--target", "y", "--task", "classification", "--json"];
+    let result: serde_json::Value = serde_json::from_str(&Sandbox::new().ok(&args).stdout).unwrap();
+    // Most members miss on 41 of the 60 rows.
+    assert!((result["full_error"].as_f64().unwrap() - 41.0 / 60.0).abs() < 1e-12, "{result}");
+}
