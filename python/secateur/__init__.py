@@ -7,6 +7,7 @@ ensemble, and the `PrunedBagging` estimators train and prune small neural networ
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._blend import Blend
 from ._compare import Comparison, compare
 from ._core import VERSION as __version__
 from ._selection import Estimate, MemorisedRowsWarning, Rival, Selection, methods, prune
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Comparison",
+    "Blend",
     "Estimate",
     "MemorisedRowsWarning",
     "PrunedBaggingClassifier",

@@ -1,97 +1,51 @@
 """Turns what users hold into the arrays that the native module reads."""
 
-from collections.abc import Mapping
-from numbers import Integral
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
-
 Array: TypeAlias = NDArray[Any]
-Cells: TypeAlias = Array | tuple[Array, int]
+Cells: TypeAlias = Array | tuple[list[str], Array]
+"""Numbers with NaN for missing, or levels and each cell's position among them."""
 
 MAX_THREADS = 4096
+# Floats hold every whole number below this.
+EXACT = 2**53
+
+
+class Sheet(NamedTuple):
+    """Columns x rows, members x rows x classes, or a list of columns."""
+
+    names: list[str] | None
+    cells: Cells | list[Cells]
+    row_names: Cells | None = None
+
+    def width(self) -> int:
+        """The number of columns, or of members for probabilities."""
+        return len(self.cells[1] if isinstance(self.cells, tuple) else self.cells)
+
+    def columns(self, positions: Iterable[int]) -> Cells | list[Cells]:
+        """The cells of these columns or members."""
+        cells, positions = self.cells, list(positions)
+        if isinstance(cells, list):
+            return [cells[position] for position in positions]
+        return (cells[0], cells[1][positions]) if isinstance(cells, tuple) else cells[positions]
 
 
 def whole(value: Any, name: str, least: int = 0, most: int = 2**63 - 1) -> int:
     """An argument that must be a whole number in a range."""
     if (
         isinstance(value, bool)
-        or not isinstance(value, Integral)
+        or not isinstance(value, int | Integral)
         or not least <= int(value) <= most
     ):
         raise ValueError(
             f"{name} must be a whole number of at least {least}, up to {most}, not {value!r}"
         )
     return int(value)
-
-
-def by_member(predictions: Any) -> tuple[Array, list[Any] | None]:
-    """The predictions with members on the first axis, and the members' names if they have any."""
-    if isinstance(predictions, Mapping):
-        return stacked(predictions), list(predictions)
-    if isinstance(predictions, list | tuple) and all(hasattr(p, "shape") for p in predictions):
-        return stacked(dict(enumerate(predictions))), None
-    array = np.asarray(predictions)
-    if array.ndim == 2:
-        return array.T, list(predictions.columns) if hasattr(predictions, "columns") else None
-    if array.ndim == 3:
-        return array, None
-    raise ValueError(
-        f"predictions must be rows x members, or members x rows x classes, not {array.shape}"
-    )
-
-
-def stacked(members: Mapping[Any, Any]) -> Array:
-    arrays = [np.asarray(member) for member in members.values()]
-    if not arrays or arrays[0].ndim not in (1, 2):
-        raise ValueError(
-            "predictions must hold at least one member, with a value or probabilities for each row"
-        )
-    for name, array in zip(members, arrays, strict=True):
-        if array.shape != arrays[0].shape:
-            raise ValueError(
-                f"member {name!r} has shape {array.shape}, but the first has {arrays[0].shape}"
-            )
-    return np.stack(arrays)
-
-
-def target(y: Any, predictions: Any, array: Array) -> Array:
-    """The target as one axis, checked against the rows of the predictions."""
-    values = np.asarray(y)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values[:, 0]
-    if values.ndim != 1:
-        raise ValueError(f"y must hold one value a row, not be of shape {values.shape}")
-    if len(values) != array.shape[1]:
-        layout = "rows x members" if array.ndim == 2 else "members x rows x classes"
-        raise ValueError(
-            f"the predictions have {array.shape[1]} rows but y has {len(values)}; "
-            f"an array must be {layout}"
-        )
-    ours, theirs = (getattr(table, "index", None) for table in (predictions, y))
-    # A fresh index says nothing, but the same labels in another order are a mistake.
-    if hasattr(ours, "equals") and hasattr(theirs, "equals") and is_reordering(ours, theirs):
-        raise ValueError(
-            "the predictions and y have their index in different orders; "
-            "align them, or pass y.to_numpy()"
-        )
-    return values
-
-
-def is_reordering(ours: Any, theirs: Any) -> bool:
-    return bool(not ours.equals(theirs) and ours.isin(theirs).all())
-
-
-def holds_classes(array: Array, y: Array) -> bool:
-    """Whether the task is more likely classification than regression."""
-    if array.ndim == 3 or y.dtype.kind not in "iuf":
-        return True
-    return array.dtype.kind in "iufb" and _core.holds_classes(
-        numbers(array), np.ascontiguousarray(numbers(y))
-    )
 
 
 def numbers(array: Array) -> Array:
@@ -104,71 +58,196 @@ def numbers(array: Array) -> Array:
         raise ValueError(f"expected real numbers: {error}") from error
 
 
-def distinct(labels: Array, what: str) -> Array:
-    """The sorted classes, none of them missing."""
-    try:
-        classes = np.unique(labels)
-        if not any(label is None or label != label for label in classes.tolist()):
-            return classes
-    except TypeError:
-        pass
-    is_missing = np.frompyfunc(lambda label: (label == label) is not True or label is None, 1, 1)
-    places = np.argwhere(np.asarray(is_missing(labels.astype(object)), dtype=bool))
-    if len(places) == 0:
-        raise ValueError(f"{what} must not mix labels of different types")
-    *member, row = places[0]
-    raise ValueError(
-        f"{what}: the label {''.join(f'of member {m} ' for m in member)}in row {row} is missing"
-    )
-
-
-def encoded(labels: Array, classes: Array, what: str) -> Array:
-    """The position of each label in `classes`."""
-    present = distinct(labels, what)
-    positions = {label: position for position, label in enumerate(classes.tolist())}
-    for label in present.tolist():
-        if label not in positions:
-            raise ValueError(f"{what}: {label!r} is not one of the classes {classes.tolist()[:20]}")
-    lookup = np.array([positions[label] for label in present.tolist()], dtype=np.uintp)
-    return lookup[np.searchsorted(present, labels)]
-
-
-def find_classes(array: Array, y: Array) -> Array:
-    """The classes of probabilities, in the order of their last axis, or of labels, sorted."""
-    actual = distinct(y, "y")
-    if array.ndim == 3:
-        count = array.shape[2]
-        if len(actual) == count:
-            return actual
-        if set(actual.tolist()) <= set(range(count)):
-            return np.arange(count)
-        raise ValueError(
-            f"there are probabilities for {count} classes but y has {len(actual)}; "
-            "name them in `classes`"
-        )
-    predicted = distinct(array, "predictions")
-    known = set(actual.tolist())
-    unknown = [label for label in predicted.tolist() if label not in known]
-    # A rare class may be absent from y, but a common one is a mismatch of labels.
-    if unknown and (len(unknown) > len(known) or np.isin(array, unknown).mean() > 0.1):
-        raise ValueError(
-            f"the members predict {unknown[:5]}, which y never has; pass labels as y spells them, "
-            "probabilities as members x rows x classes, or all the labels in `classes`"
-        )
-    return distinct(np.concatenate([actual, predicted]), "the classes") if unknown else actual
-
-
-def cells(array: Array, classes: Array | None) -> Cells:
-    """The predictions as the native module takes them."""
-    if array.ndim == 3:
-        if classes is None or array.shape[2] != len(classes):
-            expected = "regression" if classes is None else f"{len(classes)} classes"
-            raise ValueError(f"probabilities for {array.shape[2]} classes do not suit {expected}")
-    elif classes is not None:
-        return encoded(array, classes, "predictions"), len(classes)
-    return numbers(array)
-
-
 def truth(y: Array, classes: Array | None) -> Array:
-    """The target as the native module takes it."""
-    return np.ascontiguousarray(numbers(y) if classes is None else encoded(y, classes, "y"))
+    """The target of an estimator: numbers, or positions in its own sorted classes."""
+    if classes is None:
+        return np.ascontiguousarray(numbers(y))
+    return np.searchsorted(classes, y).astype(np.uintp)
+
+
+def spelled(label: Any) -> str:
+    """A label or the name of a column, as a file would have it."""
+    if isinstance(label, str):
+        return label
+    if isinstance(label, tuple):
+        return ":".join(map(spelled, label))
+    if isinstance(label, bytes):
+        return label.decode(errors="backslashreplace")
+    is_whole = isinstance(label, float | np.floating) and label.is_integer()
+    return str(int(label) if is_whole or isinstance(label, bool | np.bool_) else label)
+
+
+def restored(names: Sequence[str], like: Array) -> Array:
+    """The classes that were spelled as `names`, in the types of the labels in `like`."""
+    kind = like.dtype.kind
+    if kind in "iuf":
+        try:
+            return np.array([(float if kind == "f" else int)(name) for name in names], like.dtype)
+        except (ValueError, OverflowError):
+            pass
+    known = {spelled(label): label for label in dict.fromkeys(like.tolist())}
+    labels = [known.get(name, name) for name in names]
+    if kind == "O" or len(set(map(type, labels))) > 1:
+        return np.fromiter(labels, object, len(labels))
+    return np.array(labels, like.dtype if kind == "M" else None)
+
+
+def unmasked(values: Any) -> Array:
+    """An array in which whatever was masked is missing."""
+    if not isinstance(values, np.ma.MaskedArray) or not np.ma.is_masked(values):
+        return np.asarray(values)
+    is_float = values.dtype.kind == "f"
+    return np.where(values.mask, np.nan if is_float else np.array(None), values.data)
+
+
+def cells(array: Array) -> Cells:
+    """Numbers where the array holds nothing else and floats can, and otherwise labels."""
+    kind = array.dtype.kind
+    if kind in "iu" and array.size and max(int(array.max()), -int(array.min())) >= EXACT:
+        return labels(array)
+    if kind == "O":
+        kinds = set(map(type, array.ravel().tolist()))
+        if kinds <= {float}:
+            return numbers(array)
+        if any(not issubclass(kind, float | np.floating) for kind in kinds):
+            return from_objects(array)
+    return labels(array) if kind in "USTM" else numbers(array)
+
+
+def from_objects(array: Array) -> Cells:
+    """Nullable and categorical columns of numbers reach NumPy as objects."""
+    distinct, codes = factorised(array)
+    if all(isinstance(x, Real) and not isinstance(x, bool) and abs(x) < EXACT for x in distinct):  # type: ignore[operator]
+        return np.array([*distinct, np.nan], np.float64)[codes]
+    return [spelled(label) for label in distinct], codes
+
+
+def labels(array: Array) -> Cells:
+    """The array as labels, whatever it holds."""
+    distinct, codes = factorised(array)
+    return [spelled(label) for label in distinct], codes
+
+
+def factorised(array: Array) -> tuple[list[Any], Array]:
+    """The distinct values, and each cell's position among them, which is -1 if it is missing."""
+    flat = array.ravel().tolist()
+    try:
+        code_of = dict.fromkeys(flat, -1)
+    except TypeError as error:
+        raise ValueError(f"expected numbers or labels: {error}") from error
+    # NaN differs from itself, and pandas' NA does not say.
+    distinct = [x for x in code_of if x is not None and str(x == x) == "True"]
+    code_of.update(zip(distinct, range(len(distinct)), strict=True))
+    codes = np.fromiter(map(code_of.__getitem__, flat), np.int64, len(flat))
+    return distinct, codes.reshape(array.shape)
+
+
+def index_of(table: Any) -> Any:
+    """The pandas index of a frame, a series or a mapping of them."""
+    if isinstance(table, Mapping | list | tuple):
+        members = table.values() if isinstance(table, Mapping) else table
+        is_arrays = hasattr(next(iter(members), None), "shape")
+        indexes = [i for i in map(index_of, members) if i is not None] if is_arrays else []
+        return next((i for i in indexes if not is_fresh(i)), indexes[0] if indexes else None)
+    index = getattr(table, "index", None)
+    return index if hasattr(index, "equals") else None
+
+
+def is_fresh(index: Any) -> bool:
+    return getattr(index, "start", None) == 0 and index.step == 1
+
+
+def in_order(values: Any, index: Any, name: str, by_index: bool) -> Any:
+    """A series on the rows of `index`. Anything without an index of its own is in order."""
+    own = index_of(values)
+    if own is None or index is None or own is index or own.equals(index):
+        return values
+    are_the_same = own.is_unique and len(own) == len(index) and index.isin(own).all()
+    if are_the_same and by_index:
+        return values.reindex(index)
+    if are_the_same or not (is_fresh(own) or is_fresh(index)):
+        raise ValueError(
+            f"{name} and the other predictions have their index in different orders or on "
+            "different rows; match the rows by it with `id=True`, or pass arrays"
+        )
+    return values
+
+
+def sheet(predictions: Any, by_index: bool = False, apart: bool = False) -> Sheet:
+    """The predictions, members first. Columns that are `apart` keep their own types."""
+    if isinstance(predictions, Mapping):
+        return of_members(predictions, by_index)
+    if isinstance(predictions, list | tuple) and all(hasattr(p, "shape") for p in predictions):
+        members = of_members(dict(enumerate(predictions)), by_index)
+        is_named = members.names != list(map(str, range(len(predictions))))
+        return members if is_named else members._replace(names=None)
+    columns = names_of(predictions)
+    names = None if columns is None else distinct_names(columns)
+    if columns is not None and apart:
+        return Sheet(names, [cells(unmasked(predictions[name])) for name in columns])
+    array = unmasked(predictions)
+    if array.ndim == 3:
+        return Sheet(None, numbers(array))
+    if array.ndim != 2:
+        raise ValueError(
+            f"predictions must be rows x members, or members x rows x classes, not {array.shape}"
+        )
+    if array.dtype.kind == "O":
+        return Sheet(names, [cells(column) for column in array.T])
+    return Sheet(names, cells(array.T))
+
+
+def names_of(predictions: Any) -> list[Any] | None:
+    """The names of a frame's columns, or a mapping's keys."""
+    if isinstance(predictions, Mapping):
+        return list(predictions)
+    names = getattr(predictions, "column_names", getattr(predictions, "columns", None))
+    return names.tolist() if hasattr(names, "tolist") else names and list(names)  # type: ignore[union-attr]
+
+
+def distinct_names(names: Iterable[Any]) -> list[str]:
+    spellings = [name if type(name) is str else spelled(name) for name in names]
+    if len(set(spellings)) < len(spellings):
+        raise ValueError("the members' names must differ from each other")
+    return spellings
+
+
+def of_members(members: Mapping[Any, Any], by_index: bool) -> Sheet:
+    index = index_of(members)
+    members = {
+        name: in_order(member, index, f"member {name!r}", by_index)
+        for name, member in members.items()
+    }
+    arrays = [unmasked(member) for member in members.values()]
+    if not arrays or any(array.ndim not in (1, 2) for array in arrays):
+        raise ValueError(
+            "predictions must hold at least one member, with a value or probabilities for each row"
+        )
+    names = distinct_names(members)
+    first_of = {array.ndim: array for array in reversed(arrays)}
+    for name, array in zip(members, arrays, strict=True):
+        if array.shape != first_of[array.ndim].shape or len(array) != len(arrays[0]):
+            raise ValueError(
+                f"member {name!r} has shape {array.shape}, but the first has {arrays[0].shape}"
+            )
+    classes = [names_of(member) for member in members.values()]
+    are_alike = len(first_of) == 1 and not any(classes)
+    if are_alike and (2 in first_of or all(array.dtype.kind == "f" for array in arrays)):
+        return Sheet(names, numbers(np.stack(arrays)))
+    # A frame of probabilities names its classes, in an order of its own.
+    columns = {}
+    for name, array, own in zip(names, arrays, classes, strict=True):
+        if array.ndim == 1:
+            columns[name] = cells(array)
+        else:
+            for label, column in zip(own or range(array.shape[1]), array.T, strict=True):
+                columns[f"{name}:{spelled(label)}"] = cells(column)
+    return Sheet(list(columns), list(columns.values()))
+
+
+def row_names(index: Any) -> Cells | None:
+    """A pandas index as cells."""
+    if index is None:
+        return None
+    array = np.asarray(index)
+    return numbers(array.view(np.int64)) if array.dtype.kind in "mM" else cells(array)

@@ -1,12 +1,12 @@
 """Estimators that tune, bag and prune Secateur's own networks."""
 
 import json
-import os
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+from joblib import cpu_count
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -84,7 +84,7 @@ class _PrunedBagging(BaseEstimator):
         )
         if jobs == 0:
             raise ValueError("n_jobs must not be 0")
-        return jobs if jobs > 0 else max((os.cpu_count() or 1) + 1 + jobs, 1)
+        return jobs if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
 
     def _predict(self, X: Any, probabilities: bool) -> Array:
         check_is_fitted(self)
@@ -123,7 +123,7 @@ class PrunedBaggingRegressor(RegressorMixin, _PrunedBagging):
     n_jobs
         The number of threads; -1 is one a core. The result does not depend on it.
     random_state
-        A seed as `secateur fit` takes it, a `RandomState`, or None for a different result each time.
+        A seed as `secateur fit` takes it, a `RandomState`, or None for another result each time.
 
     Attributes
     ----------

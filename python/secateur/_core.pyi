@@ -1,12 +1,15 @@
+import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import Sheet
+
 _Numbers: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.uintp]
-_Cells: TypeAlias = _Numbers | tuple[_Indices, int]
+_Combined: TypeAlias = _Numbers | tuple[_Indices, _Numbers]
 _Truth: TypeAlias = _Numbers | _Indices
 
 VERSION: str
@@ -21,12 +24,16 @@ class Comparison:
     def save(self, folder: Path) -> Path: ...
 
 def methods() -> str: ...
-def holds_classes(predictions: _Numbers, target: _Numbers) -> bool: ...
 def prune(
-    cells: _Cells, truth: _Truth, names: list[str] | None, settings: dict[str, Any]
+    predictions: Sheet, truth: Sheet | None, roles: dict[str, Any], settings: dict[str, Any]
 ) -> str: ...
-def memorised(cells: _Cells, truth: _Truth) -> str | None: ...
-def combine(selection: str, cells: _Cells) -> _Numbers | tuple[_Indices, _Numbers]: ...
+def inspect(
+    predictions: Sheet, truth: Sheet | None, roles: dict[str, Any]
+) -> tuple[_Numbers, str | None]: ...
+def combine(selection: str, outputs: _Numbers) -> _Combined: ...
+def apply_blend(blend: str, sheet: Sheet) -> _Combined: ...
+def load_blend(path: str | os.PathLike[str]) -> str: ...
+def save_blend(blend: str, path: str | os.PathLike[str]) -> None: ...
 def train(
     inputs: _Numbers,
     target: _Truth,

@@ -2,17 +2,19 @@
 
 import warnings
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import ensemble as kinds
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from . import _arrays, _core, _members, _training_rows
+from . import _arrays, _core, _inputs, _members, _native, _training_rows
 from ._arrays import Array
-from ._selection import Keep, MemorisedRowsWarning, Selection, prune
+from ._selection import Keep, MemorisedRowsWarning, Selection, select, selecting
 
 AVERAGING = (
     kinds.RandomForestRegressor,
@@ -75,44 +77,74 @@ def prune_ensemble(
     keep: Keep = None,
     method: str | None = None,
     *,
+    metric: str | None = None,
+    id: bool | None = None,
+    group: ArrayLike | None = None,
+    folds: int = 0,
     held_out: bool = False,
-    **settings: Any,
-) -> PrunedEnsembleRegressor | PrunedEnsembleClassifier:
+    seed: int = 1,
+    threads: int | None = None,
+    **options: Any,
+) -> Any:
     """Returns an estimator that holds only the members of `fitted` that are worth keeping.
+
+    It is of the same class, and needs no Secateur to load, if the kept members are averaged with
+    equal weights. Otherwise it is a `PrunedEnsembleRegressor` or a `PrunedEnsembleClassifier`.
 
     Parameters
     ----------
     fitted
-        A fitted random forest, extra trees or bagging ensemble with one output. It is not changed.
+        A fitted random forest, extra trees or bagging ensemble with one output, or a `Pipeline`
+        that ends in one. It is not changed.
     X, y
         Rows that it was **not** trained on. Its training rows are refused with a `ValueError`.
-    keep, method, **settings
+    keep, method, metric, id, group, folds, seed, threads, **options
         As for `prune`.
     held_out
         Vouches that it was not trained on these rows, which skips the check.
     """
+    settings = selecting(method, keep, options, seed, threads, folds, True, metric)
+    roles = {"id": id, "group": group, "index": _arrays.index_of(X)}
+    return _pruned(fitted, X, y, roles, settings, held_out)
+
+
+def _pruned(
+    fitted: Any, X: Any, y: Any, roles: dict[str, Any], settings: dict[str, Any], held_out: bool
+) -> Any:
+    if isinstance(fitted, Pipeline):
+        check_is_fitted(fitted)
+        *steps, (name, last) = fitted.steps
+        if any(step not in (None, "passthrough") for _, step in steps):
+            X = fitted[:-1].transform(X)
+        return _native.pipeline(fitted, name, _pruned(last, X, y, roles, settings, held_out))
     if not isinstance(fitted, AVERAGING):
         raise ValueError(
             f"cannot prune a {type(fitted).__name__}: pass a random forest, extra trees or "
-            "bagging, or give the members' predictions to `prune`"
+            "bagging, give a booster to `shrink`, or give the members' predictions to `prune`"
         )
     check_is_fitted(fitted)
     if getattr(fitted, "n_outputs_", 1) != 1:
         raise ValueError(
             f"cannot prune an ensemble with {fitted.n_outputs_} outputs, only with one"
         )
-    inputs = _members.checked_inputs(fitted, X)
-    outputs = _members.predictions(fitted, inputs)
+    X = _members.checked_inputs(fitted, X)
+    outputs = _members.predictions(fitted, X)
     classes = getattr(fitted, "classes_", None)
-    target = _arrays.target(y, X, outputs)
-    if not held_out:
-        _refuse_training_rows(fitted, inputs, outputs, _arrays.truth(target, classes))
-    task: Any = "regression" if classes is None else "classification"
-    table = outputs.T if classes is None else outputs
-    selection = prune(
-        table, target, method, keep, task=task, classes=classes, held_out=True, **settings
+    inputs, labels = _inputs.gather(
+        outputs.T if classes is None else outputs,
+        y,
+        task="regression" if classes is None else "classification",
+        classes=classes,
+        member=range(len(outputs)) if classes is None else (),
+        **roles,
     )
+    sign = None if held_out else _refuse_training_rows(fitted, X, outputs, inputs)
+    selection = select(inputs, labels, None, settings)
+    if sign:
+        selection = replace(selection, estimate=None, memorised=sign, verdict="")
 
+    if type(fitted) in AVERAGING and _native.is_plain_mean(selection):
+        return _native.ensemble(fitted, selection)
     pruned = PrunedEnsembleRegressor() if classes is None else PrunedEnsembleClassifier()
     subsets = _members.feature_subsets(fitted)
     pruned.estimators_ = [deepcopy(fitted.estimators_[member]) for member in selection.members]
@@ -125,16 +157,23 @@ def prune_ensemble(
     return pruned
 
 
-def _refuse_training_rows(fitted: Any, inputs: Any, outputs: Array, truth: Array) -> None:
+def _refuse_training_rows(
+    fitted: Any, X: Any, outputs: Array, inputs: _inputs.Inputs
+) -> str | None:
+    """Gives a sign of memorised rows that is too weak to refuse them, if there is one."""
     advice = (
         "Members look far better on their own rows than on new ones, so the wrong ones would be "
         "kept. Pass held-out rows or, if these are, held_out=True."
     )
-    if reason := _training_rows.evidence(fitted, inputs, outputs, truth):
+    truth, sign = _core.inspect(*inputs)
+    if reason := _training_rows.evidence(
+        fitted, X, outputs, truth if outputs.ndim == 2 else truth.astype(int)
+    ):
         raise ValueError(f"these are the rows that the ensemble was trained on: {reason}. {advice}")
     # Only a part of the training rows can get this far.
-    if sign := _core.memorised(outputs, truth):
-        if outputs.ndim == 2:
-            raise ValueError(f"{sign}. {advice}")
+    if sign and outputs.ndim == 2:
+        raise ValueError(f"{sign}. {advice}")
+    if sign:
         # Classes that are very easy to tell apart can look the same.
-        warnings.warn(f"{sign}. {advice}", MemorisedRowsWarning, stacklevel=3)
+        warnings.warn(f"{sign}. {advice}", MemorisedRowsWarning, stacklevel=4)
+    return sign

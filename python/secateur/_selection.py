@@ -1,16 +1,18 @@
 """Selection of members from their predictions."""
 
 import json
+import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _core
-from ._arrays import Array
+from . import _arrays, _core, _inputs
+from ._arrays import Array, Sheet
+from ._blend import Blend, answer
 
 Keep: TypeAlias = int | Literal["auto"] | None
 
@@ -91,48 +93,66 @@ class Selection:
     constant_score: float | None = field(default=None, repr=False)
     score_curve: dict[int, float] | None = field(default=None, repr=False)
     """With `keep="auto"`, the cross-validated score by size."""
+    verdict: str = field(default="", repr=False)
+    """In words: whether pruning helps, and first whether a constant or one member does as well."""
+    notes: Sequence[str] = field(default=(), repr=False)
+    """All that was assumed about the predictions, or left out."""
+    blend: str | None = field(default=None, repr=False)
+    """The contents of the file that `save` writes."""
 
     def predict(self, predictions: Any) -> Array:
         """Combines new predictions: the whole pool's, or by name those of the kept members."""
-        return self._predict(self._kept(predictions))
+        return self._blend()._apply(self._sheet(predictions), probabilities=False)
 
     def predict_proba(self, predictions: Any) -> Array:
         """Each class's share of the vote, rows x classes."""
-        if self.classes is None:
-            raise ValueError("a regression has no class probabilities")
-        return self._predict(self._kept(predictions), probabilities=True)
+        return self._blend()._apply(self._sheet(predictions), probabilities=True)
 
-    def _kept(self, predictions: Any) -> Array:
-        array, names = _arrays.by_member(predictions)
-        if names is not None and self.names is not None:
-            positions = {name: position for position, name in enumerate(names)}
-            if missing := [name for name in self.names if name not in positions]:
-                raise ValueError(f"the predictions lack the members {missing}")
-            return array[[positions[name] for name in self.names]]
-        if len(array) != self.pool_size:
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a blend file, for `secateur predict` or `secateur.load`."""
+        self._blend().save(path)
+
+    def _spelled(self) -> list[str]:
+        return [_arrays.spelled(name) for name in self.names or self.members]
+
+    def _blend(self) -> Blend:
+        if self.blend is not None:
+            return Blend(self.blend, self.classes)
+        weighted = zip(self._spelled(), self.weights, strict=True)
+        contents = {
+            "format": "secateur-blend",
+            "version": 1,
+            "predictions": "numbers" if self.classes is None else "probabilities",
+            "rule": self.rule,
+            "intercept": self.intercept,
+            "classes": None if self.classes is None else list(map(_arrays.spelled, self.classes)),
+            "members": [{"name": name, "weight": weight} for name, weight in weighted],
+        }
+        return Blend(json.dumps(contents), self.classes)
+
+    def _sheet(self, predictions: Any) -> Sheet:
+        """Where either side has no names, the kept members get theirs by position."""
+        sheet = _arrays.sheet(predictions)
+        if self.names is not None and sheet.names is not None:
+            return sheet
+        if (count := sheet.width()) != self.pool_size:
             raise ValueError(
-                f"the predictions have {len(array)} members but the pool had {self.pool_size}"
+                f"the predictions have {count} members but the pool had {self.pool_size}"
             )
-        return array[self.members]
+        return Sheet(self._spelled(), sheet.columns(self.members))
 
     def _predict(self, kept: Array, probabilities: bool = False) -> Array:
-        """Combines the predictions of the kept members alone, members first."""
-        cells = _arrays.cells(kept, self.classes)
-        if not isinstance(cells, tuple) and not np.isfinite(cells).all():
-            place, row = np.argwhere(~np.isfinite(cells))[0][:2]
-            raise ValueError(
-                f"member {(self.names or self.members)[place]!r} is not finite in row {row}"
-            )
+        """Combines the numbers or probabilities of the kept members alone, members first."""
+        if not np.isfinite(kept).all():
+            place, row = np.argwhere(~np.isfinite(kept))[0][:2]
+            raise ValueError(f"member {self.members[place]} is not finite in row {row}")
         selection = {
             "members": list(range(len(kept))),
             "weights": self.weights,
             "intercept": self.intercept,
             "rule": self.rule,
         }
-        combined = _core.combine(json.dumps(selection), cells)
-        if not isinstance(combined, tuple):
-            return combined
-        return combined[1] if probabilities else np.asarray(self.classes)[combined[0]]
+        return answer(_core.combine(json.dumps(selection), kept), self.classes, probabilities)
 
 
 def methods() -> dict[str, dict[str, Any]]:
@@ -142,12 +162,17 @@ def methods() -> dict[str, dict[str, Any]]:
 
 def prune(
     predictions: Any,
-    y: ArrayLike,
+    y: ArrayLike | str,
     method: str | None = None,
     keep: Keep = None,
     *,
+    metric: str | None = None,
     task: Literal["regression", "classification"] | None = None,
     classes: ArrayLike | None = None,
+    id: str | bool | None = None,
+    group: ArrayLike | str | None = None,
+    drop: Sequence[Any] = (),
+    member: Sequence[Any] = (),
     folds: int = 0,
     held_out: bool = False,
     seed: int = 1,
@@ -163,16 +188,27 @@ def prune(
         members x rows x classes; or a list or mapping with one array a member. A float64 array is
         read in place, in any memory order.
     y
-        The true value or label of each row.
+        The true value or label of each row, or the name of that column among the predictions.
     method
         A name from `methods()`. The default is "ordered", or "moving-margin" for the error rate.
     keep
         How many members to keep, or "auto" to choose by cross-validation. The default is a fifth.
         For "greedy" it counts steps, and for a method that sets its own size it is a cap.
+    metric
+        What to select, choose the size and judge by, such as "mae", "auc" or "log-loss". The
+        default is "mse", "brier" for probabilities, and "error" for labels.
     task
         By default, classification for probabilities, text, and a few whole numbers.
     classes
-        The labels of the last axis of the probabilities. By default those of `y`, sorted.
+        All the labels, in the order in which the members number them. A member's only column of
+        probabilities is for the last. By default those of `y`, sorted, if the data bear that out.
+    id
+        The column or index level that matches the rows with those of `y`, or True for the index.
+    group
+        Each row's group, or the name of that column. A group's rows stay together in every fold.
+        By default, rows that repeat do.
+    drop, member
+        Columns that are not members, and columns that are though they look like bookkeeping.
     folds
         The folds of a cross-validated `estimate` of the error; 0 gives none.
     held_out
@@ -184,33 +220,31 @@ def prune(
     **options
         The method's options, such as `voting="soft"`.
     """
-    array, names = _arrays.by_member(predictions)
-    if names is not None and len(set(names)) < len(names):
-        raise ValueError("the members' names must differ from each other")
-    target = _arrays.target(y, predictions, array)
-    if task not in (None, "regression", "classification"):
-        raise ValueError(f"task must be 'regression' or 'classification', not {task!r}")
-    labels = None
-    if classes is not None:
-        labels = np.asarray(classes)
-        if (
-            task == "regression"
-            or labels.ndim != 1
-            or len(_arrays.distinct(labels, "classes")) < len(labels)
-        ):
-            raise ValueError("classes must be distinct labels, and the task classification")
-    elif task == "classification" or (task is None and _arrays.holds_classes(array, target)):
-        labels = _arrays.find_classes(array, target)
-
-    settings = selecting(method, keep, options, seed, threads, folds, held_out)
-    spelled = None if names is None else [str(name) for name in names]
-    found = json.loads(
-        _core.prune(_arrays.cells(array, labels), _arrays.truth(target, labels), spelled, settings)
+    inputs, labels = _inputs.gather(
+        predictions, y, task=task, classes=classes, id=id, group=group, drop=drop, member=member
     )
+    settings = selecting(method, keep, options, seed, threads, folds, held_out, metric)
+    return select(inputs, labels, _arrays.names_of(predictions), settings)
+
+
+def select(
+    inputs: _inputs.Inputs, labels: Array, columns: list[Any] | None, settings: dict[str, Any]
+) -> Selection:
+    """Prunes. The classes get the types of `labels`, and the members those of `columns`."""
+    found = json.loads(_core.prune(*inputs, settings))
     if "memorised" in found:
         advice = "use rows that they were not trained on or, if these are such, pass held_out=True"
-        warnings.warn(f"{found['memorised']}; {advice}", MemorisedRowsWarning, stacklevel=2)
-    return selection(found, len(array), labels, names)
+        warnings.warn(f"{found['memorised']}; {advice}", MemorisedRowsWarning, stacklevel=3)
+    if found.pop("are_boosted"):
+        warnings.warn(found["verdict"], stacklevel=3)
+    classes, names = found.pop("classes"), found.pop("names")
+    if columns is None:
+        names = None
+    elif inputs.predictions.names != columns:
+        originals = {_arrays.spelled(column): column for column in columns}
+        names = [originals.get(name, name) for name in names]
+    pool_size = found.pop("pool_size", inputs.predictions.width())
+    return selection(found, pool_size, classes and _arrays.restored(classes, labels), names)
 
 
 def selecting(
@@ -221,14 +255,18 @@ def selecting(
     threads: int | None,
     folds: int = 0,
     held_out: bool = True,
+    metric: str | None = None,
 ) -> dict[str, Any]:
     """The settings of a selection, as the native module takes them."""
     if method is not None and not isinstance(method, str):
         raise ValueError(f"method must be a name, not {method!r}")
+    if metric is not None and not isinstance(metric, str):
+        raise ValueError(f"metric must be a name, not {metric!r}")
     auto = isinstance(keep, str) and keep == "auto"
     return {
         "method": method,
-        "options": as_json(options),
+        "options": as_json(options) if options else "{}",
+        "metric": metric,
         "keep": None if keep is None or auto else _arrays.whole(keep, "keep, unless it is 'auto',"),
         "auto": auto,
         "folds": _arrays.whole(folds, "folds"),
@@ -252,8 +290,7 @@ def selection(
         curve = found["curve"]
         found["curve"] = dict(zip(curve["sizes"], curve["errors"], strict=True))
         found["score_curve"] = dict(zip(curve["sizes"], curve["scores"], strict=True))
-    kept_names = None if names is None else [names[member] for member in found["members"]]
-    return Selection(**found, names=kept_names, pool_size=pool_size, classes=classes)
+    return Selection(**found, names=names, pool_size=pool_size, classes=classes)
 
 
 def as_json(options: Mapping[str, Any]) -> str:

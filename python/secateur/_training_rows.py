@@ -48,8 +48,11 @@ def fills_every_leaf(ensemble: Any, X: Any) -> bool:
 
 def favours_drawn_rows(ensemble: Any, outputs: Array, truth: Array) -> bool:
     """Holds for the training rows in their order, whatever the members are."""
-    outputs, rows = outputs[:MEMBERS_TO_CHECK], len(truth)
-    samples = ensemble.estimators_samples_[:MEMBERS_TO_CHECK]
+    samples, rows = ensemble.estimators_samples_, len(truth)
+    if not samples:
+        return False
+    # After a warm start, bagging knows the samples of its latest members alone.
+    outputs, samples = outputs[-len(samples) :][:MEMBERS_TO_CHECK], samples[:MEMBERS_TO_CHECK]
     trained_on = 1 + max(sample.max() for sample in samples)
     if trained_on > rows:
         return False

@@ -129,13 +129,13 @@ def bad_inputs():
     yield (predictions, y), {"keep": 0.2}, "whole number"
     yield (predictions, y), {"method": "orderd"}, "did you mean `ordered`"
     yield (predictions, y), {"method": "kappa"}, "does not work for regression"
-    yield (predictions, y), {"voting": "soft"}, "no option `voting`"
+    yield (predictions, y), {"voting": "soft"}, "option `voting`"
     yield (predictions, y), {"method": "lasso", "non_negative": object()}, "options must be"
     yield (predictions, y), {"task": "ranking"}, "task must be"
     yield (scores * 3, labels), {}, "a probability"
     yield (scores[:, :, :2], labels), {}, "2 classes but y has 3"
     yield (scores, [None, *labels[1:]]), {}, "row 0 is missing"
-    yield (scores.argmax(axis=2).T, labels), {}, "which y never has"
+    yield (np.array([*"ABC"])[scores.argmax(axis=2).T], labels), {}, "never has class"
 
 
 @pytest.mark.parametrize(("arguments", "settings", "message"), list(bad_inputs()))

@@ -1,4 +1,7 @@
+import copy
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -6,11 +9,13 @@ import pytest
 from scipy import sparse
 from sklearn import ensemble
 from sklearn.base import clone, is_classifier
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer, load_iris, make_classification, make_friedman1
 from sklearn.linear_model import LinearRegression, Perceptron
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import secateur
 
@@ -103,3 +108,79 @@ def test_what_cannot_be_pruned_is_explained():
     ]:
         with pytest.raises(ValueError, match=message):
             secateur.prune_ensemble(fitted, inputs, y)
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=str)
+def test_equal_weights_give_the_estimators_own_class(kind):
+    fitted, X, y = fit(kind)
+    pruned = secateur.prune_ensemble(fitted, X[300:], y[300:], keep=6)
+    assert type(pruned) is type(fitted) and len(fitted.estimators_) == 30
+    assert pruned.n_estimators == len(pruned.estimators_) == 6
+    assert pruned.weights_ == pytest.approx(1 / 6)
+    assert 1 - pruned.score(X[300:], y[300:]) == pytest.approx(
+        pruned.selection_.error / (1 if is_classifier(kind) else y[300:].var())
+    )
+    first = pruned.selection_.members[0]
+    assert list(pruned.estimators_samples_[0]) == list(fitted.estimators_samples_[first])
+    assert isinstance(copy.deepcopy(pruned).selection_, secateur.Selection)
+
+
+def test_a_pipeline_is_pruned_and_loads_without_secateur(tmp_path):
+    X, y = make_friedman1(400, noise=1, random_state=0)
+    X = pd.DataFrame(X).add_prefix("x").assign(town=np.array(["a", "b"])[np.arange(400) % 2])
+    coding = make_column_transformer((OneHotEncoder(), ["town"]), remainder=StandardScaler())
+    forest = ensemble.RandomForestRegressor(40, oob_score=True, random_state=0)
+    fitted = make_pipeline(coding, make_pipeline(forest)).fit(X[:250], y[:250])
+    pruned = secateur.prune_ensemble(fitted, X[250:], y[250:], keep=4, folds=5)
+    trees = [forest.estimators_[member] for member in pruned.selection_.members]
+    expected = np.mean([tree.predict(coding.transform(X)) for tree in trees], axis=0)
+    assert clone(pruned).fit(X[:9], y[:9]).predict(X) == pytest.approx(expected)
+    assert len(forest.estimators_) == 40 and not hasattr(pruned[-1][-1], "oob_score_")
+    with pytest.raises(ValueError, match="trained on"):
+        secateur.prune_ensemble(fitted, X[:250], y[:250])
+
+    (tmp_path / "small").write_bytes(pickle.dumps((pruned, X)))
+    program = (
+        "import pickle, sys; sys.modules['secateur'] = None\n"
+        "small, X = pickle.load(open(sys.argv[1], 'rb'))\n"
+        "print(small.predict(X)[0], small.selection_.estimate.full.score)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program, tmp_path / "small"])
+    assert [float(word) for word in printed.split()] == pytest.approx(
+        [expected[0], pruned.selection_.estimate.full.score]
+    )
+
+
+def test_other_weights_and_rules_keep_our_class():
+    fitted, X, y = fit(KINDS[3])
+    pruned = secateur.prune_ensemble(fitted, X[300:], y[300:], 5, "reduce-error")
+    assert isinstance(pruned, secateur.PrunedEnsembleClassifier)
+    assert 1 - pruned.score(X[300:], y[300:]) == pytest.approx(pruned.selection_.error)
+
+
+@pytest.mark.parametrize("member", [None, LinearRegression()], ids=str)
+def test_a_warm_started_bagging_is_pruned(member):
+    fitted, X, y = fit(ensemble.BaggingRegressor(member, 10, warm_start=True))
+    fitted.set_params(n_estimators=40).fit(X[:300], y[:300])
+    whole = secateur.prune_ensemble(fitted, X[300:], y[300:], keep=40)
+    assert whole.predict(X) == pytest.approx(fitted.predict(X))
+    with pytest.raises(ValueError, match="trained on"):
+        secateur.prune_ensemble(fitted, X[:300], y[:300])
+
+
+def test_memorised_rows_of_classes_get_a_warning_and_no_estimate():
+    X, y = make_classification(600, 8, n_informative=5, flip_y=0.1, random_state=0)
+    forest = ensemble.RandomForestClassifier(60, random_state=0).fit(X, y)
+    with pytest.warns(secateur.MemorisedRowsWarning):
+        selection = secateur.prune_ensemble(forest, X[300:], y[300:], folds=5).selection_
+    assert selection.estimate is None and "trained on" in selection.memorised
+
+
+def test_a_target_in_another_order_is_matched_or_refused():
+    fitted, X, y = fit(KINDS[0])
+    fitted.feature_names_in_ = np.array([*"abcdefghij"], object)
+    X, y = pd.DataFrame(X, columns=[*"abcdefghij"])[300:], pd.Series(y)[300:]
+    with pytest.raises(ValueError, match="id=True"):
+        secateur.prune_ensemble(fitted, X, y[::-1])
+    matched = secateur.prune_ensemble(fitted, X, y[::-1], id=True)
+    assert matched.selection_.members == secateur.prune_ensemble(fitted, X, y).selection_.members

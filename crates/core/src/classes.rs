@@ -21,7 +21,7 @@ pub struct RepeatedClass(pub String);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Classes {
     names: Vec<String>,
-    /// By [`plain`] spelling.
+    /// By [`plain`](Self::plain) spelling.
     positions: BTreeMap<String, usize>,
 }
 
@@ -32,7 +32,7 @@ impl Classes {
         let mut spellings = BTreeMap::<String, String>::new();
         for label in labels {
             let label = label.as_ref();
-            let name = spellings.entry(plain(label).into()).or_insert_with(|| label.into());
+            let name = spellings.entry(Self::plain(label).into()).or_insert_with(|| label.into());
             if (label.len(), label) < (name.len(), name) {
                 *name = label.into();
             }
@@ -57,7 +57,7 @@ impl Classes {
 
     /// One class for each name, as a stored model has them. A label finds the last that it matches.
     pub fn named(names: Vec<String>) -> Self {
-        let positions = names.iter().map(|name| plain(name).into()).zip(0..).collect();
+        let positions = names.iter().map(|name| Self::plain(name).into()).zip(0..).collect();
         Self { names, positions }
     }
 
@@ -78,7 +78,7 @@ impl Classes {
 
     /// The class that `label` means.
     pub fn position(&self, label: &str) -> Option<usize> {
-        self.positions.get(&*plain(label)).copied()
+        self.positions.get(&*Self::plain(label)).copied()
     }
 
     /// Whether these are the same classes in the same order, however they are spelled.
@@ -92,18 +92,18 @@ impl Classes {
         let further = other.names.iter().filter(|name| self.position(name).is_none());
         Self::named(self.names.iter().chain(further).cloned().collect())
     }
-}
 
-/// A whole number in its simplest form, and any other label as it is.
-fn plain(label: &str) -> Cow<'_, str> {
-    let digits = match label.split_once('.') {
-        Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
-        _ => label,
-    };
-    // Digits are read exactly, since a float would merge labels above 2^53.
-    let whole = digits.parse::<i128>().ok().or_else(|| {
-        let number: f64 = label.parse().ok()?;
-        (number.fract() == 0.0 && number.abs() < 1e15).then_some(number as i128)
-    });
-    whole.map_or(label.into(), |whole| whole.to_string().into())
+    /// A whole number in its simplest form, and any other label as it is.
+    pub fn plain(label: &str) -> Cow<'_, str> {
+        let digits = match label.split_once('.') {
+            Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
+            _ => label,
+        };
+        // Digits are read exactly, since a float would merge labels above 2^53.
+        let whole = digits.parse::<i128>().ok().or_else(|| {
+            let number: f64 = label.parse().ok()?;
+            (number.fract() == 0.0 && number.abs() < 1e15).then_some(number as i128)
+        });
+        whole.map_or(label.into(), |whole| whole.to_string().into())
+    }
 }

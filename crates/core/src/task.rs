@@ -56,22 +56,6 @@ impl Task {
     }
 }
 
-impl Guess {
-    /// The task of members that predict these numbers, which are looked at only if there is doubt.
-    ///
-    /// Fractions are no labels. `None` if whole numbers leave both tasks open: they are too many to
-    /// take for classes, and averaging labels would be wrong.
-    pub fn with_predictions(self, predictions: impl IntoIterator<Item = f64>) -> Option<Task> {
-        let is_whole = |x: f64| x.is_nan() || x.fract() == 0.0;
-        match self.few_values {
-            Some(2..) if predictions.into_iter().all(is_whole) => {
-                Some(self.task).filter(|&task| task == Task::Classification)
-            }
-            _ => Some(Task::Regression),
-        }
-    }
-}
-
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

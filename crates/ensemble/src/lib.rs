@@ -1,7 +1,7 @@
 //! Joins learning to pruning, once, for the command line, studies and Python.
 //!
 //! A [`Pipeline`] takes a [`Dataset`] to a [`Model`]. A [`PredictionTable`] holds the predictions
-//! of an ensemble that was trained elsewhere.
+//! of an ensemble that was trained elsewhere, and a [`Blend`] what was kept of it.
 //!
 //! ```no_run
 //! use secateur_core::{Seed, Watch};
@@ -14,6 +14,7 @@
 //! ```
 
 mod assessment;
+mod blend;
 mod cases;
 pub mod dataset;
 pub mod memory;
@@ -23,6 +24,7 @@ pub mod predictions;
 mod test_plan;
 
 pub use assessment::Assessment;
+pub use blend::Blend;
 pub use cases::{Cases, Outputs};
 pub use dataset::{Dataset, Roles};
 pub use model::Model;

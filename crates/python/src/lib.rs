@@ -1,5 +1,7 @@
 //! The native module `secateur._core`. Arrays cross as views, and settings and results as JSON.
 
+mod arrays;
+mod blend;
 mod compare;
 mod pruning;
 mod training;
@@ -14,11 +16,13 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    use crate::blend::{apply_blend, combine, load_blend, save_blend};
+    #[pymodule_export]
     use crate::compare::Comparison;
     #[pymodule_export]
     use crate::main;
     #[pymodule_export]
-    use crate::pruning::{combine, holds_classes, memorised, methods, prune};
+    use crate::pruning::{inspect, methods, prune};
     #[pymodule_export]
     use crate::training::{predict_pool, train};
 

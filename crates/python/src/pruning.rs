@@ -1,39 +1,15 @@
 //! Selection from predictions.
 
-use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
-};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use secateur_ensemble::predictions::TWO_TASKS;
-use secateur_pruning::{
-    Combined, Error, Keep, METHODS, Memorised, Method, Metric, Predictions, Problem, Procedure,
-    Selection, Target, Task,
-};
+use secateur_core::Classes;
+use secateur_ensemble::predictions::Verdict;
+use secateur_ensemble::{Blend, PredictionTable};
+use secateur_pruning::{Keep, METHODS, Memorised, Method, Metric, Procedure, Target};
 use serde_json::{Value, json};
 
+use crate::arrays::{Roles, Sheet};
 use crate::{refusal, worker};
-
-/// The members' predictions, members first. Labels come with the number of classes.
-#[derive(FromPyObject)]
-pub enum Cells<'py> {
-    Values(PyReadonlyArray2<'py, f64>),
-    Probabilities(PyReadonlyArray3<'py, f64>),
-    Labels((PyReadonlyArray2<'py, usize>, usize)),
-}
-
-impl Cells<'_> {
-    fn view(&self) -> Predictions<'_> {
-        match self {
-            Self::Values(values) => Predictions::Values(values.as_array()),
-            Self::Probabilities(probabilities) => {
-                Predictions::Probabilities(probabilities.as_array())
-            }
-            Self::Labels((labels, classes)) => {
-                Predictions::Labels { labels: labels.as_array(), classes: *classes }
-            }
-        }
-    }
-}
 
 /// The target: numbers, or class numbers.
 #[derive(FromPyObject)]
@@ -59,6 +35,7 @@ impl TargetArray<'_> {
 pub struct Selecting {
     method: Option<String>,
     options: String,
+    metric: Option<String>,
     keep: Option<usize>,
     auto: bool,
     folds: usize,
@@ -68,6 +45,10 @@ pub struct Selecting {
 }
 
 impl Selecting {
+    pub fn metric(&self) -> PyResult<Option<Metric>> {
+        self.metric.as_deref().map(str::parse).transpose().map_err(refusal)
+    }
+
     pub fn procedure(&self, metric: Metric) -> PyResult<Procedure> {
         let options = serde_json::from_str(&self.options).map_err(refusal)?;
         let method = Method::or_default(self.method.as_deref(), metric, &options);
@@ -88,71 +69,65 @@ pub fn methods() -> String {
     METHODS.iter().map(describe).collect::<Value>().to_string()
 }
 
-/// Whether these numbers, members x rows, are more likely classes than quantities.
-#[pyfunction]
-pub fn holds_classes(
-    predictions: PyReadonlyArray2<f64>,
-    target: PyReadonlyArray1<f64>,
-) -> PyResult<bool> {
-    let task = Task::guess(target.as_slice()?)
-        .with_predictions(predictions.as_array().into_iter().copied());
-    Ok(task.ok_or_else(|| refusal(format!("{TWO_TASKS}; say which with `task`")))?
-        == Task::Classification)
-}
-
-/// Prunes, and gives the result as JSON. `names` are for messages.
+/// Prunes, and gives the result as JSON.
 #[pyfunction]
 pub fn prune(
     py: Python,
-    cells: Cells,
-    truth: TargetArray,
-    names: Option<Vec<String>>,
+    predictions: Sheet,
+    truth: Option<Sheet>,
+    roles: Roles,
     settings: Selecting,
 ) -> PyResult<String> {
-    let predictions = cells.view();
-    let target = truth.view(predictions.classes())?;
-    let has_probabilities = matches!(predictions, Predictions::Probabilities(_));
-    let procedure = settings.procedure(Metric::default_for(target.task(), has_probabilities))?;
-    let explain = |error| match (error, &names) {
-        (Error::BadPrediction { member, row, value, expected }, Some(names)) => refusal(format!(
-            "member {:?} predicts {value} in row {row}: it must be {expected}",
-            names[member]
-        )),
-        (error, _) => refusal(error),
-    };
+    let (predictions, truth) = (predictions.view(), truth.as_ref().map(Sheet::view));
+    let (roles, metric) = (roles.resolve()?, settings.metric()?);
     worker::run(py, settings.threads, |watch| {
-        let problem = Problem::new(predictions.reborrow(), target).map_err(explain)?.watched(watch);
-        Ok(procedure.run(&problem, &|_| ()).map_err(refusal)?.to_json().to_string())
-    })
-}
-
-/// Why the rows look like those that the members were trained on, if they do.
-#[pyfunction]
-pub fn memorised(py: Python, cells: Cells, truth: TargetArray) -> PyResult<Option<String>> {
-    let predictions = cells.view();
-    let target = truth.view(predictions.classes())?;
-    worker::run(py, 1, |_| {
-        let problem = Problem::new(predictions, target).map_err(refusal)?;
-        Ok(Memorised::find(&problem).map(|sign| sign.to_string()))
-    })
-}
-
-/// Numbers, or class numbers and probabilities.
-#[derive(IntoPyObject)]
-pub enum Combination<'py> {
-    Values(Bound<'py, PyArray1<f64>>),
-    Classes((Bound<'py, PyArray1<usize>>, Bound<'py, PyArray2<f64>>)),
-}
-
-/// Combines the predictions by a selection, given as JSON.
-#[pyfunction]
-pub fn combine<'py>(py: Python<'py>, selection: &str, cells: Cells) -> PyResult<Combination<'py>> {
-    let selection: Selection = serde_json::from_str(selection).map_err(refusal)?;
-    let predictions = cells.view();
-    Ok(match py.detach(|| selection.predict(predictions)).map_err(refusal)? {
-        Combined::Values(values) => Combination::Values(values.into_pyarray(py)),
-        Combined::Classes { labels, probabilities } => {
-            Combination::Classes((labels.into_pyarray(py), probabilities.into_pyarray(py)))
+        let mut table = PredictionTable::of_arrays(predictions, truth, &roles).map_err(refusal)?;
+        // The lasso has folds of its own.
+        if settings.folds > 0 || settings.auto || settings.method.as_deref() == Some("lasso") {
+            table.group_repeats();
         }
+        let problem = table.problem().map_err(refusal)?.scored_by(metric).map_err(refusal)?;
+        let procedure = settings.procedure(problem.metric())?;
+        let pruned = procedure.run(&problem.watched(watch), &|_| ()).map_err(refusal)?;
+        let (selection, verdict) = (&pruned.outcome.selection, Verdict::of(&table, &pruned));
+        let mut json = pruned.to_json();
+        json["blend"] = Blend::new(&table, selection).map_err(refusal)?.to_json().into();
+        json["names"] = selection.members.iter().map(|&m| table.names[m].as_str()).collect();
+        if let Some(columns) = table.columns() {
+            json["members"] = selection.members.iter().map(|&member| columns[member]).collect();
+        } else {
+            json["pool_size"] = table.names.len().into();
+        }
+        json["classes"] = json!(table.truth().classes().map(Classes::names));
+        json["notes"] = json!(table.notes);
+        json["verdict"] = verdict.to_string().into();
+        json["are_boosted"] = verdict.are_boosted.into();
+        Ok(json.to_string())
     })
+}
+
+/// The number or the class's position that is true for each row of the predictions, and why the
+/// rows look like those that the members were trained on, if they do.
+#[pyfunction]
+pub fn inspect<'py>(
+    py: Python<'py>,
+    predictions: Sheet,
+    truth: Option<Sheet>,
+    roles: Roles,
+) -> PyResult<(Bound<'py, PyArray1<f64>>, Option<String>)> {
+    let (predictions, truth) = (predictions.view(), truth.as_ref().map(Sheet::view));
+    let roles = roles.resolve()?;
+    let (answers, sign) = worker::run(py, 1, |_| {
+        let table = PredictionTable::of_arrays(predictions, truth, &roles).map_err(refusal)?;
+        let (target, rows) = (table.truth().view(), table.rows());
+        let mut answers = vec![0.0; rows.len()];
+        for (row, position) in rows.into_iter().enumerate() {
+            answers[position] = match target {
+                Target::Values(values) => values[row],
+                Target::Classes { labels, .. } => labels[row] as f64,
+            };
+        }
+        Ok((answers, Memorised::find(&table.problem().map_err(refusal)?)))
+    })?;
+    Ok((answers.into_pyarray(py), sign.map(|sign| sign.to_string())))
 }

@@ -16,11 +16,8 @@ fn labels_above_2_to_the_53_stay_apart() {
 }
 
 #[test]
-fn the_task_follows_from_the_target_and_whole_predictions_never_overrule_it() {
+fn the_task_follows_from_the_target() {
     let guess = |values: u32| Task::guess(&Vec::from_iter((0..100).map(|y| f64::from(y % values))));
     assert_eq!([3, 20, 40].map(|values| guess(values).few_values), [Some(3), Some(20), None]);
-    assert_eq!(guess(3).with_predictions([1.0]), Some(Task::Classification));
-    assert_eq!(guess(3).with_predictions([1.5]), Some(Task::Regression));
-    assert_eq!((guess(20).task, guess(20).with_predictions([1.0])), (Task::Regression, None));
-    assert_eq!(guess(40).with_predictions([1.0]), Some(Task::Regression));
+    assert_eq!([3, 20].map(|values| guess(values).task), [Task::Classification, Task::Regression]);
 }

@@ -1,173 +1,251 @@
 //! The predictions of an ensemble that was trained elsewhere: numbers, probabilities or labels.
+//!
+//! Files, arrays and frames all pass through the same steps: the columns get their roles, the rows
+//! are matched with the target's, the task is told, and the classes are matched. A guess that
+//! changes the result stands only if the predictions bear it out.
 
+mod bookkeeping;
+mod class_columns;
 mod classes;
+mod evidence;
 mod files;
-
-use std::path::PathBuf;
+mod ids;
+mod meaning;
+mod repeats;
+mod roles;
+pub(crate) mod sheet;
+mod sides;
+mod task;
+mod verdict;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use ndarray::{Array2, Array3, Axis, stack};
-use secateur_core::Classes;
-use secateur_pruning::{Error, MAX_MEMBERS, Predictions, Problem, Target, Task};
-use secateur_table::{Place, Table, Values, listed, quoted};
+use ndarray::{Array2, CowArray, Ix2, Ix3};
+use secateur_core::{Classes, Task, Truth};
+use secateur_pruning::{Error, MAX_MEMBERS, Predictions, Problem};
+use secateur_table::quoted;
 
-use self::classes::{ClassColumns, Matched};
 pub use self::files::PredictionFiles;
-
-/// Why the task cannot be told from whole numbers.
-pub const TWO_TASKS: &str =
-    "the target and the predictions are whole numbers that could be classes or quantities";
+use self::repeats::Repeats;
+pub use self::roles::{PredictionRoles, Spelling};
+pub use self::sheet::{Arrays, Block, Cells};
+use self::sheet::{Coded, Origin, Sheet};
+use self::sides::Sides;
+pub use self::verdict::Verdict;
 
 /// Someone's ensemble on the rows that have a target.
-pub struct PredictionTable {
+pub struct PredictionTable<'a> {
     /// The members' names.
     pub names: Vec<String>,
     /// All that was passed over or assumed.
     pub notes: Vec<String>,
-    cells: Cells,
-    path: PathBuf,
-    places: Vec<Place>,
+    pub(crate) members: Members<'a>,
+    pub(crate) origin: Origin,
+    /// The number of columns, if they have only their positions for names.
+    pub(crate) numbered_columns: Option<usize>,
+    pub(crate) spelling: Spelling,
+    groups: Option<Vec<usize>>,
+    /// The columns without a role, which may show that rows repeat.
+    left_out: Vec<Coded>,
 }
 
-/// Members first, then rows; and the target.
-enum Cells {
-    Values(Array2<f64>, Vec<f64>),
-    Probabilities(Array3<f64>, Vec<usize>),
-    Labels(Array2<usize>, Vec<usize>, usize),
+/// The members' predictions, members first.
+pub(crate) enum Held<'a> {
+    Values(CowArray<'a, f64, Ix2>),
+    Probabilities(CowArray<'a, f64, Ix3>),
+    Labels(Array2<usize>),
 }
 
-impl PredictionTable {
-    /// Reads the files, and tells what their columns hold.
+impl Held<'_> {
+    pub fn view(&self, classes: Option<&Classes>) -> Predictions<'_> {
+        match self {
+            Self::Values(values) => Predictions::Values(values.view()),
+            Self::Probabilities(cube) => Predictions::Probabilities(cube.view()),
+            Self::Labels(labels) => {
+                let classes = classes.map_or(0, Classes::count);
+                Predictions::Labels { labels: labels.view(), classes }
+            }
+        }
+    }
+}
+
+/// What was read of the members, and where.
+pub(crate) struct Members<'a> {
+    names: Vec<String>,
+    pub held: Held<'a>,
+    truth: Truth,
+    /// The column of each member, if each has one.
+    columns: Option<Vec<usize>>,
+    /// What the members call each class, if not by its name.
+    pub codes: Option<Classes>,
+    /// For each member, the classes that it has columns of probabilities for, and their names.
+    pub sources: Vec<Vec<(usize, String)>>,
+}
+
+impl<'a> Members<'a> {
+    fn new(held: Held<'a>, truth: Truth) -> Self {
+        Self { names: Vec::new(), held, truth, columns: None, codes: None, sources: Vec::new() }
+    }
+}
+
+impl PredictionTable<'static> {
+    /// Reads the files, tells what their columns hold, and [groups](Self::group_repeats) repeats.
     pub fn read(files: &PredictionFiles) -> Result<Self> {
         let mut notes = Vec::new();
-        let (mut table, truth) = files.read(&mut notes)?;
-        let task = match files.task {
-            Some(task) => task,
-            None => infer_task(&table, &truth, &mut notes)?,
-        };
-        let path = table.path().into();
-        let places = (0..table.rows()).map(|row| table.place(row)).collect();
-        let grid = if task == Task::Classification { ClassColumns::of(&table)? } else { None };
-        if task == Task::Regression {
-            drop_row_numbers(&mut table, &truth.numbers(0)?, &mut notes);
-        }
-        let columns: Vec<usize> = (0..table.columns().len()).collect();
-        let names: Vec<String> = match &grid {
-            Some(grid) => grid.members.clone(),
-            None => table.columns().iter().map(|column| column.name.clone()).collect(),
-        };
-        ensure!(!names.is_empty(), table.error("no column is left to be a member"));
-        ensure!(
-            names.len() <= MAX_MEMBERS,
-            table.error(format!("{} members are past the limit of {MAX_MEMBERS}", names.len()))
-        );
+        let (predictions, truth) = files.read(&mut notes)?;
+        let mut table = Self::of_sheets(predictions, truth, &files.roles, notes)?;
+        table.group_repeats();
+        Ok(table)
+    }
+}
 
-        let cells = if task == Task::Regression {
-            if let Some(&column) = columns.iter().find(|&&column| !table.is_mostly_numbers(column))
-            {
-                bail!(table.column_error(
-                    column,
-                    "it holds text; if it is not a member, leave it out with --drop"
-                ));
-            }
-            Cells::Values(table.into_matrix(&columns)?, truth.numbers(0)?.into_owned())
-        } else if let Some(grid) = grid {
-            let classes = Matched::new(Classes::listed(grid.classes.clone())?, &truth, &mut notes)?;
-            let shape = (names.len(), grid.classes.len(), table.rows());
-            let by_class = table.into_matrix(&grid.columns)?.into_shape_with_order(shape)?;
-            Cells::Probabilities(
-                by_class.permuted_axes([0, 2, 1]),
-                classes.among_predicted(&truth)?,
-            )
-        } else if holds_fractions(&table) {
-            let classes = Matched::new(Classes::numbered(0), &truth, &mut notes)?;
-            let [_, second] = classes.classes.names() else {
-                bail!(table.error("the members predict fractions, not classes; name a column of probabilities `MEMBER:CLASS`"));
-            };
-            notes.push(format!("took each column for the probability of class {}", quoted(second)));
-            let second = table.into_matrix(&columns)?;
-            Cells::Probabilities(stack![Axis(2), 1.0 - &second, second], classes.truth)
-        } else {
-            let (labels, classes) = Matched::of_labels(&table, &truth, &mut notes)?;
-            let count = classes.classes.names().len();
-            Cells::Labels(labels, classes.truth, count)
+impl<'a> PredictionTable<'a> {
+    /// Reads arrays as [`read`](PredictionTable::read) does files. Numbers are not copied unless
+    /// rows or columns must be left out or moved.
+    ///
+    /// Call [`group_repeats`](Self::group_repeats) before anything splits the rows.
+    pub fn of_arrays(
+        predictions: Arrays<'a>,
+        truth: Option<Arrays<'a>>,
+        roles: &PredictionRoles,
+    ) -> Result<Self> {
+        let truth = truth.map(|truth| Sheet::of_arrays("y", truth)).transpose()?;
+        Self::of_sheets(Sheet::of_arrays("predictions", predictions)?, truth, roles, Vec::new())
+    }
+
+    fn of_sheets(
+        predictions: Sheet<'a>,
+        truth: Option<Sheet<'a>>,
+        roles: &PredictionRoles,
+        mut notes: Vec<String>,
+    ) -> Result<Self> {
+        let mut sides = Sides::new(predictions, truth, roles, &mut notes)?;
+        let (sheet, spelling) = (&sides.predictions, roles.spelling);
+        ensure!(sheet.rows() > 0, Error::Empty { members: sides.members.len(), rows: 0 });
+        let needs_classes = roles.classes.is_some() || sheet.cube().is_some();
+        ensure!(
+            !needs_classes || roles.task != Some(Task::Regression),
+            "a regression has neither {} nor probabilities",
+            spelling.name("classes")
+        );
+        let task = roles.task.or(needs_classes.then_some(Task::Classification));
+        let is_numeric = task.map_or_else(
+            || sides.truth().is_numeric(sides.target),
+            |task| task == Task::Regression,
+        );
+        let target =
+            is_numeric.then(|| complete_numbers(sides.truth(), sides.target)).transpose()?;
+        bookkeeping::drop_counters(sheet, &mut sides.members, target.as_deref(), roles, &mut notes);
+        ensure!(!sides.members.is_empty(), sheet.error("no column is left to be a member"));
+        let task = match task {
+            Some(task) => task,
+            None => task::infer(&sides, target.as_deref(), roles, &mut notes)?,
         };
-        Ok(Self { names, notes, cells, path, places })
+
+        let origin = sheet.origin.clone();
+        let numbered_columns = sheet.is_numbered().then(|| sheet.numbered_width());
+        let left_out = sides.left_out.iter().filter(|&&column| sheet.may_repeat(column));
+        let left_out = left_out.filter_map(|&column| sheet.labels(column).ok()).collect();
+        let groups = sides.groups.take();
+        let mut members = match (task, target) {
+            (Task::Regression, Some(target)) => read_values(sides, target, roles)?,
+            _ => classes::Reader::new(&sides, roles)?.read(sides, &mut notes)?,
+        };
+        let names = std::mem::take(&mut members.names);
+        let (source, count) = (&origin.source, names.len());
+        ensure!(
+            count <= MAX_MEMBERS,
+            "{source}: {count} members are past the limit of {MAX_MEMBERS}"
+        );
+        Ok(Self { names, notes, members, origin, numbered_columns, spelling, groups, left_out })
+    }
+
+    /// Keeps rows that repeat together, with a note, unless the rows have groups already.
+    pub fn group_repeats(&mut self) {
+        let left_out = std::mem::take(&mut self.left_out);
+        if self.groups.is_some() {
+            return;
+        }
+        let target = self.truth().view();
+        let found = (left_out.iter().find_map(|cells| Repeats::by_column(cells, target)))
+            .or_else(|| Repeats::find(self.predictions(), target));
+        if let Some(Repeats { groups, count }) = found {
+            self.notes.push(format!(
+                "the {} rows are repeats of {count}, so repeats stay together in every split; \
+                 {} can say which belong together",
+                groups.len(),
+                self.spelling.name("group")
+            ));
+            self.groups = Some(groups);
+        }
+    }
+
+    /// Every member's prediction for every row.
+    pub fn predictions(&self) -> Predictions<'_> {
+        self.members.held.view(self.truth().classes())
+    }
+
+    /// The true answers.
+    pub fn truth(&self) -> &Truth {
+        &self.members.truth
+    }
+
+    /// The group of each row, if some must stay together.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    /// Each row's position in the table that was read.
+    pub fn rows(&self) -> Vec<usize> {
+        (0..self.truth().view().rows()).map(|row| self.origin.position(row)).collect()
+    }
+
+    /// Each member's position among the columns that were read, if each has one column.
+    pub fn columns(&self) -> Option<&[usize]> {
+        self.members.columns.as_deref()
     }
 
     /// The pruning problem, or an error that names the member and the line at fault.
     pub fn problem(&self) -> Result<Problem<'_>> {
-        let problem = match &self.cells {
-            Cells::Values(values, truth) => {
-                Problem::new(Predictions::Values(values.view()), Target::Values(truth))
-            }
-            Cells::Probabilities(scores, truth) => Problem::new(
-                Predictions::Probabilities(scores.view()),
-                Target::Classes { labels: truth, count: scores.dim().2 },
-            ),
-            Cells::Labels(labels, truth, classes) => Problem::new(
-                Predictions::Labels { labels: labels.view(), classes: *classes },
-                Target::Classes { labels: truth, count: *classes },
-            ),
-        };
-        problem.map_err(|error| match error {
-            Error::BadPrediction { member, row, value, expected } => {
-                let name = quoted(&self.names[member]);
-                let (path, place) = (self.path.display(), self.places[row]);
-                anyhow!("{path}, {place}: member {name} gives {value:?}, which is not {expected}")
-            }
-            other => anyhow!("{}: {other}", self.path.display()),
-        })
+        let problem = Problem::new(self.predictions(), self.truth().view());
+        (problem.and_then(|problem| problem.grouped(self.groups())))
+            .map_err(|error| explain(error, &self.names, &self.origin))
     }
 }
 
-fn infer_task(table: &Table, truth: &Table, notes: &mut Vec<String>) -> Result<Task> {
-    if !truth.is_mostly_numbers(0) {
-        return Ok(Task::Classification);
+/// An error of the pruners in the words of the table.
+pub(crate) fn explain(error: Error, names: &[String], origin: &Origin) -> anyhow::Error {
+    let source = &origin.source;
+    match error {
+        Error::BadPrediction { member, row, value, expected } => {
+            let (name, place) = (quoted(&names[member]), origin.place(row));
+            anyhow!("{source}: member {name} gives {value:?} in {place}, which is not {expected}")
+        }
+        other => anyhow!("{source}: {other}"),
     }
-    let target = truth.numbers(0)?;
-    let is_whole = target.iter().all(|y| y.fract() == 0.0);
-    if is_whole && matches!(ClassColumns::of(table), Ok(Some(_))) {
-        return Ok(Task::Classification);
-    }
-    let guess = Task::guess(&target);
-    let Some(task) = guess.with_predictions(numeric_columns(table).flatten().copied()) else {
-        bail!(truth.column_error(0, format!("{TWO_TASKS}; say which with --task")));
-    };
-    if guess.few_values.is_some_and(|values| values > 1) {
-        let reason = match task {
-            Task::Classification => "the target and the predictions are a few whole numbers",
-            Task::Regression => "the members predict fractions",
-        };
-        let other = task.other();
-        notes
-            .push(format!("assumed {task}, since {reason}; to change that, pass `--task {other}`"));
-    }
-    Ok(task)
 }
 
-fn numeric_columns(table: &Table) -> impl Iterator<Item = &[f64]> {
-    table.columns().iter().filter_map(|column| match &column.values {
-        Values::Numbers(numbers) => Some(&numbers[..]),
-        _ => None,
-    })
-}
-
-fn holds_fractions(table: &Table) -> bool {
-    numeric_columns(table).flatten().any(|x| x.fract().abs() > 0.0)
-}
-
-/// A column that counts the rows is no member, unless the target counts them too.
-fn drop_row_numbers(table: &mut Table, target: &[f64], notes: &mut Vec<String>) {
-    let counts = |numbers: &[f64]| {
-        numbers.len() >= 10 && numbers.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
-    };
-    let is_counter = |&column: &usize| matches!(&table.columns()[column].values, Values::Numbers(numbers) if counts(numbers) && !counts(target));
-    let (counters, members): (Vec<usize>, Vec<usize>) =
-        (0..table.columns().len()).partition(is_counter);
-    if !counters.is_empty() {
-        let names = counters.iter().map(|&column| &table.columns()[column].name);
-        notes.push(format!("left out {}, which only counts the rows", listed(names)));
-        table.keep_columns(&members);
+fn complete_numbers(sheet: &Sheet, column: usize) -> Result<Vec<f64>> {
+    let numbers = sheet.numbers(column)?.to_vec();
+    match numbers.iter().position(|number| !number.is_finite()) {
+        Some(row) if numbers[row].is_nan() => Err(sheet.missing(row, column)),
+        Some(row) => Err(sheet.cell_error(row, column, "the number is not finite")),
+        None => Ok(numbers),
     }
+}
+
+fn read_values<'a>(
+    Sides { predictions: sheet, members: columns, .. }: Sides<'a>,
+    target: Vec<f64>,
+    roles: &PredictionRoles,
+) -> Result<Members<'a>> {
+    let is_text = |&&column: &&usize| !sheet.is_numeric(column) && sheet.numbers(column).is_err();
+    if let Some(&column) = columns.iter().find(is_text) {
+        let drop = roles.spelling.list("drop", &sheet.names_of(&[column]));
+        let problem = "it holds text, not real numbers; if it is not a member, leave it out with";
+        bail!(sheet.column_error(column, format!("{problem} {drop}")));
+    }
+    bookkeeping::check(&sheet, &columns, (Task::Regression, &target), roles)?;
+    let names = sheet.names_of(&columns);
+    let members = Members::new(Held::Values(sheet.into_matrix(&columns)?), Truth::Values(target));
+    Ok(Members { names, columns: Some(columns), ..members })
 }

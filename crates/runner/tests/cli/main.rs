@@ -3,6 +3,7 @@
 // The platform's maths serves as an independent answer.
 #![allow(clippy::disallowed_methods)]
 
+mod blend;
 mod compare;
 mod config;
 mod dataset;
@@ -10,6 +11,7 @@ mod download;
 mod fit;
 mod numerics;
 mod predict;
+mod predictions;
 mod prune;
 mod reading;
 mod report;

@@ -28,11 +28,11 @@ fn refusal(sandbox: &Sandbox, more: &[&str]) -> String {
 }
 
 #[track_caller]
-fn assert_mentions(text: &str, parts: &[&str]) {
+pub fn assert_mentions(text: &str, parts: &[&str]) {
     assert!(parts.iter().all(|part| text.contains(part)), "{text}");
 }
 
-fn npy(shape: &str, numbers: &[f64]) -> Vec<u8> {
+pub fn npy(shape: &str, numbers: &[f64]) -> Vec<u8> {
     let header = format!(
         "{:<117}\n",
         format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}")
@@ -88,7 +88,7 @@ fn auto_draws_the_curve_and_repeats_on_any_threads() {
 }
 
 /// A number from 0 to 1 that looks random.
-fn noise(row: usize, column: usize) -> f64 {
+pub fn noise(row: usize, column: usize) -> f64 {
     (((row * 131 + column * 7919) as f64).sin() * 43_758.545_3).rem_euclid(1.0)
 }
 

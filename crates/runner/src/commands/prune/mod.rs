@@ -9,9 +9,8 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use secateur_core::Metric;
-use secateur_ensemble::PredictionTable;
-use secateur_ensemble::predictions::PredictionFiles;
+use secateur_ensemble::predictions::{PredictionFiles, Verdict};
+use secateur_ensemble::{Blend, PredictionTable};
 use secateur_pruning::Procedure;
 use secateur_table::write_atomically;
 
@@ -27,7 +26,8 @@ use crate::progress::{Progress, note, warn};
 #[command(after_help = "Example:
   secateur prune predictions.csv --target y --keep 20
   secateur prune predictions.csv --target y --keep auto --curve curve.svg
-  secateur prune probabilities.npy --truth y.npy --method greedy --option loss=brier --json")]
+  secateur prune predictions.csv --truth truth.csv --id customer -o best.blend
+  secateur prune probabilities.npy --truth y.npy --classes no,yes --metric auc --json")]
 pub struct Args {
     #[command(flatten)]
     input: files::Args,
@@ -39,9 +39,12 @@ pub struct Args {
     /// Vouch that no member was trained on these rows, and skip the check for memorised ones
     #[arg(long)]
     held_out: bool,
-    /// Draw the cross-validated error against the size, as SVG
+    /// Draw the cross-validated score against the size, as SVG
     #[arg(long, value_name = "FILE")]
     curve: Option<PathBuf>,
+    /// Save the selection as a blend, which `predict` applies to the members' new predictions
+    #[arg(short, long, value_name = "BLEND")]
+    output: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -60,6 +63,10 @@ pub fn run(args: Args) -> Result<()> {
             "the curve is drawn as SVG, so name it {}",
             path.with_extension("svg").display()
         );
+    }
+    if let Some(path) = &args.output {
+        destination::check(path, &files.paths())?;
+        ensure!(args.curve.as_ref() != Some(path), "the blend and the curve need a file each");
     }
     args.method.check()?;
     let ensemble = PredictionTable::read(&files)?;
@@ -87,19 +94,25 @@ pub fn run(args: Args) -> Result<()> {
     drop(progress);
     pruned.time += checking_time;
 
-    if let Some((path, svg)) =
-        args.curve.zip(summary::chart(&pruned, Metric::plain_error(problem.task())))
-    {
+    if let Some((path, svg)) = args.curve.zip(summary::chart(&pruned)) {
         write_atomically(&path, svg.as_bytes())?;
     }
+    if let Some(path) = &args.output {
+        Blend::new(&ensemble, &pruned.outcome.selection)?.save(path)?;
+        note(format_args!("saved the blend as {}", path.display()));
+    }
+    let verdict = Verdict::of(&ensemble, &pruned);
     let text = if args.json {
         pruned.memorised.iter().for_each(|sign| warn(summary::no_estimate(sign)));
+        verdict.doubts.iter().for_each(warn);
         let mut json = pruned.to_json();
+        json["best_single"] = ensemble.names[pruned.best_single].as_str().into();
+        json["verdict"] = verdict.to_string().into();
         json["members"] =
             pruned.outcome.selection.members.iter().map(|&m| ensemble.names[m].as_str()).collect();
         format!("{json:#}\n")
     } else {
-        summary::text(&pruned, &ensemble.names, &problem)
+        summary::text(&pruned, &verdict, &ensemble.names, problem.rows())
     };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }

@@ -1,7 +1,8 @@
 //! What `prune` tells the user.
 
-use secateur_core::{Effect, Metric};
-use secateur_pruning::{Estimate, Memorised, Problem, Pruned, Rule};
+use secateur_core::Metric;
+use secateur_ensemble::predictions::Verdict;
+use secateur_pruning::{Memorised, Problem, Pruned, Rule};
 use secateur_report::number::significant;
 use secateur_report::{Chart, Column, Series, Table};
 use secateur_table::listed;
@@ -31,7 +32,7 @@ pub fn no_estimate(sign: &Memorised) -> String {
     )
 }
 
-pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
+pub fn text(pruned: &Pruned, verdict: &Verdict, names: &[String], rows: usize) -> String {
     let selection = &pruned.outcome.selection;
     let rule = match selection.rule {
         Rule::Sum | Rule::WeightedMedian => "weighted sum",
@@ -49,23 +50,6 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         members.push(vec!["(intercept)".into(), significant(selection.intercept, 4).into()]);
     }
 
-    let metric = Metric::plain_error(problem.task());
-    let show = |error: f64| {
-        if metric.is_share() { format!("{:.2}%", 100.0 * error) } else { significant(error, 4) }
-    };
-    let caption = format!("{} on {} rows", metric.title(), problem.rows());
-    let mut errors =
-        Table::new("errors", caption, vec![Column::left("Ensemble"), Column::right("Error")]);
-    let mut push = |label: String, error| errors.push(vec![label.into(), show(error).into()]);
-    push("all members".into(), pruned.full_error);
-    if let Some(estimate) = &pruned.estimate {
-        push(format!("pruned, by {}-fold cross-validation", estimate.folds), estimate.error);
-    }
-    push("pruned, on the selection rows (optimistic)".into(), pruned.error);
-    if let Some(bound) = pruned.outcome.lower_bound {
-        push("lower bound at this size, on those rows".into(), bound);
-    }
-
     let mut remarks = Vec::new();
     match (pruned.outcome.proved_optimal, pruned.outcome.search_finished) {
         (Some(true), _) => {
@@ -77,40 +61,53 @@ pub fn text(pruned: &Pruned, names: &[String], problem: &Problem) -> String {
         _ => {}
     }
     remarks.extend(pruned.memorised.as_ref().map(|sign| format!("There is {}", no_estimate(sign))));
-    remarks.extend(pruned.estimate.as_ref().map(|estimate| verdict(estimate, &show)));
-    let paragraphs = [members.to_text(), errors.to_text()].into_iter().chain(remarks);
+    remarks.extend(verdict.finding.as_ref().map(|finding| {
+        let doubt = match pruned.full_error == 0.0 {
+            true => ", and a perfect score suggests that they were",
+            false => "",
+        };
+        format!("{finding}\nThe estimate is void if the members were trained on these rows{doubt}.")
+    }));
+    let doubts = (!verdict.doubts.is_empty()).then(|| verdict.doubts.join("\n"));
+    let tables = [members.to_text(), scores(pruned, names, rows).to_text()];
+    let paragraphs = doubts.into_iter().chain(tables).chain(remarks);
     paragraphs.map(|text| format!("{}\n", text.trim_end())).collect::<Vec<_>>().join("\n")
 }
 
-fn verdict(estimate: &Estimate, show: &dyn Fn(f64) -> String) -> String {
-    let change = estimate.error - estimate.full_error;
-    let size = format!("{} (standard error {})", show(change.abs()), show(estimate.standard_error));
-    let finding = match estimate.effect {
-        Effect::Lower => format!("Pruning helps: it lowers the error by {size}."),
-        Effect::Higher => format!("Pruning does not help: it raises the error by {size}."),
-        Effect::Unclear => format!(
-            "Pruning does not help measurably: the errors differ by {size},\nwhich is within noise."
-        ),
+/// The selection beside its rivals, on the given rows and by cross-validation.
+fn scores(pruned: &Pruned, names: &[String], rows: usize) -> Table {
+    let Pruned { metric, estimate, .. } = pruned;
+    let mut columns = vec![Column::left("Ensemble"), Column::right("These rows (optimistic)")];
+    columns.extend(estimate.map(|e| Column::right(format!("{}-fold cross-validation", e.folds))));
+    let mut table = Table::new("scores", format!("{} on {rows} rows", metric.title()), columns);
+    let mut push = |label: &str, here: f64, validated: Option<f64>| {
+        let scores = [here].into_iter().chain(validated).map(|x| Verdict::spell(*metric, x).into());
+        let blank = (estimate.is_some() && validated.is_none()).then(|| "".into());
+        table.push([label.into()].into_iter().chain(scores).chain(blank).collect());
     };
-    let doubt = if estimate.full_error == 0.0 {
-        ", and a perfect score suggests that they were"
-    } else {
-        ""
-    };
-    format!("{finding}\nThe estimate is void if the members were trained on these rows{doubt}.")
+    push("pruned", pruned.score, estimate.map(|e| e.score));
+    push("all members", pruned.full_score, estimate.map(|e| e.full.score));
+    let single = format!("best single member ({})", names[pruned.best_single]);
+    push(&single, pruned.best_single_score, estimate.map(|e| e.best_single.score));
+    push("a constant", pruned.constant_score, estimate.map(|e| e.constant.score));
+    // The bound is on the squared error.
+    if let (Some(bound), Metric::Mse | Metric::Brier) = (pruned.outcome.lower_bound, metric) {
+        push("lower bound at this size", bound, None);
+    }
+    table
 }
 
-/// The error against the size, as SVG.
-pub fn chart(pruned: &Pruned, metric: Metric) -> Option<String> {
+/// The score against the size, as SVG.
+pub fn chart(pruned: &Pruned) -> Option<String> {
     let curve = pruned.curve.as_ref()?;
-    let points = curve.sizes.iter().zip(&curve.errors).map(|(&size, &error)| (size as f64, error));
+    let points = curve.sizes.iter().zip(&curve.scores).map(|(&size, &score)| (size as f64, score));
     let title = match pruned.memorised {
-        Some(_) => "Memorised rows: these errors are far too low",
-        None => "Cross-validated error by size",
+        Some(_) => "Memorised rows: these scores are far too good".into(),
+        None => format!("Cross-validated {} by size", pruned.metric.noun()),
     };
-    let chart = Chart::new("Members to keep", metric.title())
+    let chart = Chart::new("Members to keep", pruned.metric.title())
         .title(title)
-        .series(Series::level("all members", pruned.full_error))
+        .series(Series::level("all members", pruned.full_score))
         .series(Series::new(&pruned.method, points))
         .marker(pruned.keep as f64);
     Some(chart.to_svg())

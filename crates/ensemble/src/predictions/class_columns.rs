@@ -1,0 +1,217 @@
+//! Columns of probabilities whose names say which member and class they are for.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, bail};
+use secateur_core::Classes;
+use secateur_table::quoted;
+
+use super::Spelling;
+use super::sheet::{Sheet, spread};
+
+/// How far from 1 a member's probabilities may sum, when that is the proof of a layout.
+const ROUNDING: f64 = 0.05;
+
+/// Which column holds what.
+pub(super) enum ClassColumns {
+    /// Every member has a column for every class.
+    Grid {
+        members: Vec<String>,
+        classes: Vec<String>,
+        /// By member, and then by class.
+        columns: Vec<usize>,
+    },
+    /// Every member has one column, for one of two classes.
+    Single {
+        members: Vec<String>,
+        /// The position of each column's class among the two.
+        classes: Vec<usize>,
+        /// Whether the names can mean nothing else.
+        is_certain: bool,
+    },
+}
+
+/// The member and the class in a column's name.
+type Parts = (String, String);
+
+impl ClassColumns {
+    /// `None` if the names of `columns` do not name classes. The `known` ones are the target's.
+    pub fn of(
+        sheet: &Sheet,
+        columns: &[usize],
+        known: &Classes,
+        spelling: Spelling,
+    ) -> Result<Option<Self>> {
+        let names = || columns.iter().map(|&column| sheet.names[column].as_str());
+        let by_colon = split_at_colons(names(), known);
+        let names_a_class = |parts: &Option<Parts>| {
+            parts.as_ref().is_some_and(|(_, class)| known.position(class).is_some())
+        };
+        let are_shares = || columns.iter().all(|&column| are_shares(sheet, column));
+        if !by_colon.iter().any(names_a_class) && are_shares() && sheet.has_fractions(columns) {
+            // R and pandas join the two with other marks, in either order.
+            for is_last in [true, false] {
+                let parts = names().map(|name| split_at_class(name, known, is_last)).collect();
+                let Some(parts): Option<Vec<Parts>> = parts else { break };
+                let layout = Self::grid(sheet, columns, &parts).ok().flatten();
+                if layout.as_ref().is_some_and(|grid| grid.sums_to_one(sheet)) {
+                    return Ok(layout);
+                }
+                // A number at the end of a name more often counts the members.
+                let is_worded = parts.iter().all(|(_, class)| class.parse::<f64>().is_err());
+                if let Some(single) = Self::single(&parts, known, false).filter(|_| is_worded) {
+                    return Ok(Some(single));
+                }
+            }
+        }
+        let (named, parts): (Vec<usize>, Vec<Parts>) =
+            columns.iter().zip(by_colon).filter_map(|(&c, parts)| Some((c, parts?))).unzip();
+        let layout = match Self::grid(sheet, &named, &parts)? {
+            None if 2 * named.len() > columns.len() && sheet.has_fractions(&named) => {
+                let are_shares = named.iter().all(|&column| self::are_shares(sheet, column));
+                Self::single(&parts, known, true).filter(|_| are_shares)
+            }
+            grid => grid,
+        };
+        if layout.is_some()
+            && let Some(&stray) = columns.iter().find(|column| named.binary_search(column).is_err())
+        {
+            let drop = spelling.list("drop", &sheet.names_of(&[stray]));
+            let problem = "the other columns are named `MEMBER:CLASS`; leave this one out with";
+            bail!(sheet.column_error(stray, format!("{problem} {drop}")));
+        }
+        Ok(layout)
+    }
+
+    /// `None` unless some member has columns for two classes.
+    fn grid(sheet: &Sheet, columns: &[usize], parts: &[Parts]) -> Result<Option<Self>> {
+        let (mut members, mut classes) = (Numbering::default(), Numbering::default());
+        let mut cells = HashMap::new();
+        for (&column, (member, class)) in columns.iter().zip(parts) {
+            let cell =
+                (members.number(member, member), classes.number(&Classes::plain(class), class));
+            if let Some(first) = cells.insert(cell, column) {
+                let first = quoted(&sheet.names[first]);
+                bail!(
+                    sheet.column_error(column, format!("{first} is for the same member and class"))
+                );
+            }
+        }
+        if cells.len() == members.names.len() {
+            return Ok(None);
+        }
+        let mut columns = Vec::new();
+        for (m, member) in members.names.iter().enumerate() {
+            for (c, class) in classes.names.iter().enumerate() {
+                let Some(&column) = cells.get(&(m, c)) else {
+                    let (member, class) = (quoted(member), quoted(class));
+                    bail!(sheet.error(format!("member {member} has no column for class {class}")));
+                };
+                columns.push(column);
+            }
+        }
+        Ok(Some(Self::Grid { members: members.names, classes: classes.names, columns }))
+    }
+
+    fn single(parts: &[Parts], known: &Classes, is_certain: bool) -> Option<Self> {
+        let classes =
+            parts.iter().map(|(_, class)| known.position(class)).collect::<Option<_>>()?;
+        let members: Vec<String> = parts.iter().map(|(member, _)| member.clone()).collect();
+        let are_distinct = members.iter().collect::<HashSet<_>>().len() == members.len();
+        (known.count() == 2 && are_distinct).then_some(Self::Single {
+            members,
+            classes,
+            is_certain,
+        })
+    }
+
+    fn sums_to_one(&self, sheet: &Sheet) -> bool {
+        let Self::Grid { classes, columns, .. } = self else { return false };
+        let sum = |columns: &[usize], row: usize| -> f64 {
+            columns.iter().filter_map(|&column| sheet.numbers_on(column, [row])).flatten().sum()
+        };
+        columns.chunks(classes.len()).all(|columns| {
+            let sums = spread(sheet.rows(), 30).map(|row| sum(columns, row));
+            !sums.into_iter().any(|sum| (sum - 1.0).abs() > ROUNDING)
+        })
+    }
+}
+
+/// Whether a sample of a column lies from 0 to 1.
+pub(super) fn are_shares(sheet: &Sheet, column: usize) -> bool {
+    let cells = sheet.numbers_on(column, spread(sheet.rows(), 30));
+    cells.is_some_and(|mut cells| !cells.any(|x| (x - 0.5).abs() > 0.5001))
+}
+
+/// Splits each `MEMBER:CLASS`. Either may hold colons: the longest known class decides, or else a
+/// member that another column shows, or else the last colon.
+fn split_at_colons<'n>(
+    names: impl Iterator<Item = &'n str> + Clone,
+    known: &Classes,
+) -> Vec<Option<Parts>> {
+    let splits = |name: &'n str| {
+        name.match_indices(':').map(move |(at, _)| (name[..at].trim(), name[at + 1..].trim()))
+    };
+    let by_class = |name| splits(name).find(|(_, class)| known.position(class).is_some());
+    let members: HashSet<&str> = names.clone().filter_map(by_class).map(|(m, _)| m).collect();
+    let split = |name| {
+        let by_member = || splits(name).rfind(|(member, _)| members.contains(member));
+        let (member, class) =
+            by_class(name).or_else(by_member).or_else(|| splits(name).next_back())?;
+        Some((member.to_owned(), class.to_owned()))
+    };
+    names.map(split).collect()
+}
+
+/// Takes a class out of a name such as `.pred_yes_rf` or `rf.p1`: the longest, and of those the
+/// last or the first.
+fn split_at_class(name: &str, known: &Classes, is_last: bool) -> Option<Parts> {
+    let is_mark = |c: char| !c.is_alphanumeric();
+    let is_edge = |at: usize| match (name[..at].chars().next_back(), name[at..].chars().next()) {
+        (Some(a), Some(b)) => is_mark(a) || is_mark(b) || (a.is_alphabetic() && b.is_numeric()),
+        _ => true,
+    };
+    let edges: Vec<usize> = name
+        .char_indices()
+        .map(|(at, _)| at)
+        .chain([name.len()])
+        .filter(|&at| is_edge(at))
+        .collect();
+    let spans = edges
+        .iter()
+        .enumerate()
+        .flat_map(|(i, &a)| edges[i + 1..].iter().take(12).map(move |&b| (a, b)));
+    let is_class = |&(start, end): &(usize, usize)| {
+        let text = &name[start..end];
+        known
+            .position(text)
+            .is_some_and(|class| known.names()[class] == text || !text.contains(is_mark))
+    };
+    let rank = |&(start, end): &(usize, usize)| {
+        let is_number = name[start..end].parse::<f64>().is_ok();
+        (if is_number { 0 } else { end - start }, if is_last { end } else { name.len() - start })
+    };
+    let (start, end) = spans.filter(is_class).max_by_key(rank)?;
+    let (before, after) = (&name[..start], &name[end..]);
+    let member = match before {
+        "" | ".pred_" if !after.is_empty() => after.trim_start_matches(is_mark).to_owned(),
+        _ => format!("{}{after}", before.strip_suffix(is_mark).unwrap_or(before)),
+    };
+    Some((member, name[start..end].to_owned()))
+}
+
+/// Numbers names in the order in which they are first seen.
+#[derive(Default)]
+struct Numbering {
+    names: Vec<String>,
+    numbers: HashMap<String, usize>,
+}
+
+impl Numbering {
+    fn number(&mut self, key: &str, name: &str) -> usize {
+        *self.numbers.entry(key.into()).or_insert_with(|| {
+            self.names.push(name.into());
+            self.names.len() - 1
+        })
+    }
+}

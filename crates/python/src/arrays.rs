@@ -1,0 +1,69 @@
+//! NumPy's arrays as the libraries' views.
+
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
+use pyo3::prelude::*;
+use secateur_ensemble::predictions::{Arrays, Block, Cells, PredictionRoles, Spelling};
+
+use crate::refusal;
+
+/// `_arrays.Sheet`: names, cells and an index.
+#[derive(FromPyObject)]
+pub struct Sheet<'py>(Option<Vec<String>>, SheetCells<'py>, Option<Column<'py>>);
+
+#[derive(FromPyObject)]
+enum SheetCells<'py> {
+    Numbers(PyReadonlyArray2<'py, f64>),
+    Probabilities(PyReadonlyArray3<'py, f64>),
+    Labels((Vec<String>, PyReadonlyArray2<'py, i64>)),
+    Columns(Vec<Column<'py>>),
+}
+
+#[derive(FromPyObject)]
+enum Column<'py> {
+    Numbers(PyReadonlyArray1<'py, f64>),
+    Labels((Vec<String>, PyReadonlyArray1<'py, i64>)),
+}
+
+impl Sheet<'_> {
+    pub fn view(&self) -> Arrays<'_> {
+        let block = match &self.1 {
+            SheetCells::Numbers(numbers) => Block::Numbers(numbers.as_array()),
+            SheetCells::Probabilities(cube) => Block::Probabilities(cube.as_array()),
+            SheetCells::Labels((levels, codes)) => Block::Labels(levels, codes.as_array()),
+            SheetCells::Columns(all) => Block::Columns(all.iter().map(Column::view).collect()),
+        };
+        Arrays { names: self.0.clone(), block, index: self.2.as_ref().map(Column::view) }
+    }
+}
+
+impl Column<'_> {
+    fn view(&self) -> Cells<'_> {
+        match self {
+            Self::Numbers(numbers) => Cells::Numbers(numbers.as_array()),
+            Self::Labels((levels, codes)) => Cells::Labels(levels, codes.as_array()),
+        }
+    }
+}
+
+/// [`PredictionRoles`] as Python gives them.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Roles {
+    target: Option<String>,
+    task: Option<String>,
+    classes: Option<Vec<String>>,
+    id: Option<String>,
+    group: Option<String>,
+    drop: Vec<String>,
+    member: Vec<String>,
+}
+
+impl Roles {
+    pub fn resolve(self) -> PyResult<PredictionRoles> {
+        let Self { target, task, classes, id, group, drop, member } = self;
+        let task =
+            task.map(|name| serde_json::from_value(name.into())).transpose().map_err(refusal)?;
+        let spelling = Spelling::Python;
+        Ok(PredictionRoles { target, task, classes, id, group, drop, member, spelling })
+    }
+}
