@@ -42,8 +42,8 @@ fn a_blend_repeats_the_error_of_its_selection_in_every_layout() {
     let both = |r: usize| {
         format!("{},{}", two[r % 2], cells((0..2).flat_map(|m| [share(r, m), 1.0 - share(r, m)])))
     };
-    let layouts: [(&str, &dyn Fn(usize) -> String, &str); 7] = [
-        ("p,q,r", &shares, ""),
+    let layouts = [
+        ("p,q,r", &shares as &dyn Fn(usize) -> String, ""),
         ("p,q,r", &first, " --classes yes,no"),
         ("p:no,q:no,r:no", &first, ""),
         ("p,q,r", &labels, ""),

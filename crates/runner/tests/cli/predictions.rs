@@ -223,7 +223,8 @@ fn bookkeeping_columns_are_not_members() {
     {
         assert_mentions(&sandbox.prints(&format!("prune {file} {more}")), &[kept]);
     }
-    let strays: [(&str, fn(usize) -> usize); 4] = [
+    type Stray = fn(usize) -> usize;
+    let strays: [(&str, Stray); 4] = [
         ("part", |row| row % 5),
         ("customer", |row| 1000 + row * 37 % 100),
         ("year", |row| 2020 + row * row % 3),
