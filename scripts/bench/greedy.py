@@ -1,17 +1,30 @@
-"""Times `greedy`, through the Python package, beside AutoGluon's EnsembleSelection."""
+"""Times `greedy`, through the Python package, beside AutoGluon's EnsembleSelection.
 
+Both sides get one thread and are timed by the processor's clock.
+"""
+
+from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
-from time import perf_counter
+from time import process_time
 from timeit import repeat
 
 import numpy as np
 from autogluon.core.metrics import get_metric
 from autogluon.core.models.greedy_ensemble.ensemble_selection import EnsembleSelection
+from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 import secateur
 
 STEPS = 25
+PEER_METRICS = {
+    "mse": "mean_squared_error",
+    "mae": "mean_absolute_error",
+    "error": "accuracy",
+    "log-loss": "log_loss",
+    "auc": "roc_auc",
+}
 
 
 def values(rows: int, members: int) -> tuple[np.ndarray, np.ndarray]:
@@ -33,13 +46,19 @@ def probabilities(rows: int, members: int, classes: int) -> tuple[np.ndarray, np
     return odds / odds.sum(axis=2, keepdims=True), y
 
 
-def loss_of(weights: np.ndarray, pool: np.ndarray, y: np.ndarray, metric: str) -> float:
+def score_of(weights: np.ndarray, pool: np.ndarray, y: np.ndarray, metric: str) -> float:
     mean = np.tensordot(weights, pool, 1)
-    if metric == "accuracy":
-        return np.mean(mean.argmax(axis=1) != y)
-    if metric == "log_loss":
-        return -np.log(mean[np.arange(len(y)), y]).mean()
-    return np.mean((mean - y) ** 2)
+    if metric == "auc":
+        return float(roc_auc_score(y, mean[:, 1]))
+    if metric == "error":
+        return float(np.mean(mean.argmax(axis=1) != y))
+    if metric == "log-loss":
+        return float(-np.log(mean[np.arange(len(y)), y]).mean())
+    return float(np.mean(np.abs(mean - y) ** (2 if metric == "mse" else 1)))
+
+
+def seconds(work: Callable[[], object], runs: int) -> float:
+    return float(np.median(repeat(work, timer=process_time, number=1, repeat=runs)))
 
 
 def compare(pool: np.ndarray, y: np.ndarray, metric: str) -> None:
@@ -48,36 +67,35 @@ def compare(pool: np.ndarray, y: np.ndarray, metric: str) -> None:
     if pool.ndim == 3:
         kind, their_pool = ("binary", pool[:, :, 1]) if pool.shape[2] == 2 else ("multiclass", pool)
     arrays = [np.ascontiguousarray(member) for member in their_pool]
-    start = perf_counter()
-    peer = EnsembleSelection(STEPS, kind, get_metric(metric, kind)).fit(arrays, y)
-    theirs = perf_counter() - start
+    peer = EnsembleSelection(STEPS, kind, get_metric(PEER_METRICS[metric], kind))
+    theirs = seconds(partial(peer.fit, arrays, y), 1)
 
     our_pool = np.ascontiguousarray(pool.T) if pool.ndim == 2 else pool
-    loss = "log-loss" if metric == "log_loss" else "error"
-    select = partial(secateur.prune, our_pool, y, "greedy", STEPS, threads=1, loss=loss)
-    ours = float(np.median(repeat(select, number=1, repeat=5)))
+    select = partial(secateur.prune, our_pool, y, "greedy", STEPS, threads=1, metric=metric)
+    ours = seconds(select, 5)
     selection, weights = select(), np.zeros(len(pool))
     weights[selection.members] = selection.weights
 
     shape = " x ".join(f"{size:,}" for size in (len(y), len(pool), *pool.shape[2:]))
-    name = {"accuracy": "error rate", "log_loss": "log loss"}.get(metric, "squared error")
-    losses = " | ".join(f"{loss_of(w, pool, y, metric):.5f}" for w in (weights, peer.weights_))
-    times = f"{1e3 * ours:.2f} | {1e3 * theirs:.0f} | {theirs / ours:.0f}x"
-    print(f"| {shape} | {name} | {times} | {losses} |", flush=True)
+    scores = " | ".join(f"{score_of(w, pool, y, metric):.5f}" for w in (weights, peer.weights_))
+    times = f"{1e3 * ours:.1f} | {1e3 * theirs:.0f} | {theirs / ours:.0f}x"
+    print(f"| {shape} | `{metric}` | {times} | {scores} |", flush=True)
 
 
 def main() -> None:
     print(f"\n`greedy` from Python, {STEPS} steps, beside AutoGluon {version('autogluon.core')}\n")
-    print(
-        "| Rows x members x classes | Loss | Ours (ms) | Peer (ms) | Ratio | Our loss | Its loss |"
-    )
+    print("| Rows x members x classes | Metric | Ours (ms) | Peer (ms) | Ratio | Ours | Peer's |")
     print("|---" * 7 + "|")
     for rows, members in [(500, 100), (100_000, 100), (20_000, 1_000)]:
-        compare(*values(rows, members), "mean_squared_error")
-    for classes in (2, 5):
-        for metric in ("accuracy", "log_loss"):
-            compare(*probabilities(10_000, 100, classes), metric)
+        compare(*values(rows, members), "mse")
+    for rows in (10_000, 100_000):
+        compare(*values(rows, 100), "mae")
+        for metric in ("log-loss", "auc"):
+            compare(*probabilities(rows, 100, 2), metric)
+    for classes, metric in [(2, "error"), (5, "error"), (5, "log-loss")]:
+        compare(*probabilities(10_000, 100, classes), metric)
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -20,7 +20,9 @@
 //! ```
 
 mod combine;
+pub mod diversity;
 mod error;
+mod forward;
 mod method;
 pub mod methods;
 mod problem;

@@ -10,7 +10,8 @@ use crate::{Error, Problem, Rule, Selection, Task};
 pub struct Outcome {
     /// The members chosen.
     pub selection: Selection,
-    /// No plain average of that many members has a lower error on the problem's rows.
+    /// No plain average of that many members has a lower squared error on the problem's rows: mean
+    /// squared error, or Brier score.
     pub lower_bound: Option<f64>,
     /// Whether the selection is proved the best of its size, from methods that can prove it.
     pub proved_optimal: Option<bool>,
@@ -92,7 +93,8 @@ pub fn prefixes(order: &[usize], sizes: &[usize], rule: Rule) -> Vec<Outcome> {
     sizes.iter().map(prefix).collect()
 }
 
-/// The greedy loop of the ordering methods: `count` times, picks the unused member of lowest cost.
+/// The greedy loop of the ordering methods: `count` times, picks the unused member of lowest cost,
+/// the more accurate of several.
 ///
 /// `costs` is told the last pick, if any, and gives every member's cost as the next one.
 pub fn order_by<S: PartialOrd>(
@@ -105,11 +107,20 @@ pub fn order_by<S: PartialOrd>(
     while order.len() < count {
         problem.checkpoint()?;
         let costs = costs(order.last().copied());
-        let pick = lowest(costs.into_iter().enumerate().filter(|&(member, _)| !used[member]));
+        let merits = costs.into_iter().zip(problem.member_errors()).enumerate();
+        let pick = lowest(merits.filter(|&(member, _)| !used[member]));
         used[pick] = true;
         order.push(pick);
     }
     Ok(order)
+}
+
+/// Makes the costs that differ from the lowest only by rounding equal to it.
+pub(crate) fn level_ties(costs: &mut [f64]) {
+    let least =
+        costs.iter().fold(f64::INFINITY, |least, &cost| if cost < least { cost } else { least });
+    let level = least + 1e-14 * least.abs();
+    costs.iter_mut().for_each(|cost| *cost = if *cost <= level { least } else { *cost });
 }
 
 /// The length of the shortest prefix with the lowest of `errors`, which start at length 1.

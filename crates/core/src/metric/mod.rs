@@ -93,13 +93,18 @@ impl Metric {
         }
     }
 
+    /// The squared error, which for classes is the Brier score.
+    pub fn squared_error(task: Task) -> Self {
+        match task {
+            Task::Regression => Self::Mse,
+            Task::Classification => Self::Brier,
+        }
+    }
+
     /// The metric to use when the user names none. Probabilities get a proper score, since the error
     /// rate does not see a class that is too rare to win a vote.
     pub fn default_for(task: Task, has_probabilities: bool) -> Self {
-        match task {
-            Task::Classification if has_probabilities => Self::Brier,
-            _ => Self::plain_error(task),
-        }
+        if has_probabilities { Self::squared_error(task) } else { Self::plain_error(task) }
     }
 
     /// The name in configs, in JSON and on the command line.

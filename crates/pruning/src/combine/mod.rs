@@ -13,11 +13,8 @@ pub use self::selection::{Rule, Selection, Voting};
 pub use self::tally::Tally;
 use self::totals::{Totals, Weights};
 use crate::problem::check_target;
-use crate::problem::positions::blocks;
+use crate::problem::positions::{Positions, blocks};
 use crate::{Error, Predictions, Target, Task};
-
-/// This many rows at a time stay in cache in any memory order.
-const BLOCK: usize = 256;
 
 /// An ensemble's prediction for each row.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,11 +66,19 @@ impl Combined {
 impl Selection {
     /// Combines the predictions of the pool that this selection was made from.
     pub fn predict(&self, pool: Predictions) -> Result<Combined, Error> {
+        self.predict_rows(pool, &Positions::All(pool.rows()))
+    }
+
+    pub(crate) fn predict_rows(
+        &self,
+        pool: Predictions,
+        rows: &Positions,
+    ) -> Result<Combined, Error> {
         self.check(pool.members(), pool.task())?;
         let weights = Weights::of(self);
         let (mut values, mut labels) = (Vec::new(), Vec::new());
-        for rows in blocks(0..pool.rows(), BLOCK) {
-            let mut totals = Totals::new(pool, rows.collect())?;
+        for block in blocks(0..rows.len(), pool.block_rows()) {
+            let mut totals = Totals::new(pool, rows.positions(block))?;
             totals.add(self, &weights, 0)?;
             if pool.task() == Task::Regression {
                 values.extend(totals.values(self, &weights));

@@ -2,10 +2,9 @@
 
 use secateur_core::{Forecast, Metric, Scorecard};
 
-use super::BLOCK;
 use super::totals::{Totals, Weights};
 use crate::problem::positions::blocks;
-use crate::{Error, Problem, Rule, Selection, Target, Task};
+use crate::{Error, Problem, Rule, Selection, Target};
 
 /// The most numbers that the scorecards of several selections may hold at once: 128 MB.
 const MOST_CELLS: usize = 1 << 24;
@@ -79,9 +78,8 @@ impl Judge {
     ) -> Result<(), Error> {
         self.metric().check_task(problem.task())?;
         let stages = stages(problem, selections)?;
-        for rows in blocks(0..problem.rows(), BLOCK) {
+        for (rows, positions) in problem.row_blocks() {
             problem.checkpoint()?;
-            let positions = problem.row_positions().positions(rows.clone());
             let mut totals = Totals::new(problem.predictions(), positions)?;
             let truth = match problem.target() {
                 Target::Values(values) => Target::Values(&values[rows]),
@@ -175,28 +173,29 @@ impl Problem<'_> {
         self.scores(Metric::plain_error(self.task()), selections)
     }
 
-    /// Each member's own score.
-    pub fn member_scores(&self, metric: Metric) -> Result<Vec<f64>, Error> {
-        if metric == Metric::plain_error(self.task()) {
-            return Ok(self.member_errors().to_vec());
+    /// A selection's error, and its score by the problem's metric.
+    pub(crate) fn error_and_score(&self, selection: &Selection) -> Result<(f64, f64), Error> {
+        if let Some(error) = self.error_from_matrix(selection) {
+            return Ok((error, error));
         }
-        let alone = |member| Selection::single(member, self.task());
-        self.scores(metric, &Vec::from_iter((0..self.members()).map(alone)))
+        self.checkpoint()?;
+        let combined = selection.predict_rows(self.predictions(), self.row_positions())?;
+        let score = |metric| combined.score(metric, self.target());
+        Ok((score(Metric::plain_error(self.task()))?, score(self.metric())?))
     }
 
-    /// A selection's score. The squared error of a weighted mean comes from the error matrix if that
-    /// is at hand, which saves a pass over the predictions.
-    pub(crate) fn quick_score(&self, metric: Metric, selection: &Selection) -> Result<f64, Error> {
+    /// The squared error of a weighted mean follows from the error matrix, if that is at hand, with
+    /// no pass over the predictions.
+    fn error_from_matrix(&self, selection: &Selection) -> Option<f64> {
         let Selection { members, weights, intercept, rule } = selection;
         let surplus = weights.iter().sum::<f64>() - 1.0;
-        let is_mean = (*rule, metric, self.task()) == (Rule::Sum, Metric::Mse, Task::Regression)
+        let is_mean = (*rule, self.metric()) == (Rule::Sum, Metric::Mse)
+            && selection.check(self.members(), self.task()).is_ok()
             && *intercept == 0.0
             && surplus.abs() <= weights.len() as f64 * f64::EPSILON;
-        let Some(matrix) = self.known_error_matrix().filter(|_| is_mean) else {
-            return selection.score(metric, self);
-        };
+        let matrix = self.known_error_matrix().filter(|_| is_mean)?;
         let weighted = || members.iter().zip(weights);
         let row_sum = |i| weighted().map(|(&j, weight)| weight * matrix.get(i, j)).sum::<f64>();
-        Ok(weighted().map(|(&i, weight)| weight * row_sum(i)).sum::<f64>().max(0.0))
+        Some(weighted().map(|(&i, weight)| weight * row_sum(i)).sum::<f64>().max(0.0))
     }
 }

@@ -49,6 +49,21 @@ pub enum Voting {
     Soft,
 }
 
+impl Voting {
+    /// This vote for classes, and the average for numbers.
+    pub(crate) fn rule_for(self, task: Task) -> Rule {
+        if task == Task::Regression { Rule::Sum } else { self.into() }
+    }
+
+    /// Numbers have no vote, so there a method's option must stay as `usual`.
+    pub(crate) fn check_task(self, task: Task, usual: Self) -> Result<(), Error> {
+        if task == Task::Regression && self != usual {
+            return Err(Error::wrong_task("the option `voting`", task));
+        }
+        Ok(())
+    }
+}
+
 impl From<Voting> for Rule {
     fn from(voting: Voting) -> Self {
         match voting {

@@ -1,193 +1,281 @@
-//! Running vote totals, from which the error with each candidate follows in O(members x rows).
+//! Running vote totals, from which the errors with each candidate follow.
 
-use std::cmp::Reverse;
+use std::ops::Range;
+
+use ndarray::{ArrayView3, Axis};
 
 use crate::problem::positions::Positions;
-use crate::problem::predictions::top_class;
-use crate::problem::scores::Scores;
 use crate::problem::votes::MAX_PROBABILITY;
 use crate::{Error, Predictions, Problem, Votes, Voting};
-use secateur_core::simd::vectorised;
 
-/// The vote of some members, equally weighted, on every row. It agrees with [`crate::Rule`].
+/// What a wrong row costs. Every number up to 16 divides it, so that equal sums of shares tie.
+pub(crate) const WRONG: u32 = 720_720;
+/// One vote. Probabilities are rounded to whole parts of it, so that totals are exact in any order,
+/// and 0.1 + 0.2 ties with 0.3.
+const VOTE: f64 = 1000.0 * WRONG as f64;
+/// Adding this and taking it away rounds to a whole number.
+const ROUNDER: f64 = 1.5 * (1_u64 << 52) as f64;
+
+/// The vote of some members, equally weighted, as it is scored while selecting: a tied row costs the
+/// share of its tied classes that are wrong.
+///
+/// The tie rules of [`Rule`](crate::Rule) cannot serve here. Under them a second voter never
+/// overturns the first, so all candidates for it would be equal.
 #[derive(Clone)]
 pub struct Tally<'a> {
     votes: &'a Votes,
-    totals: Counts<'a>,
-    leaders: Vec<u16>,
+    /// None if each member gives its whole vote to one class.
+    probabilities: Option<ArrayView3<'a, f64>>,
+    positions: &'a Positions,
+    /// The rows of the problem that are counted.
+    rows: Vec<usize>,
+    /// Those rows x classes.
+    totals: Vec<f64>,
     voters: usize,
 }
 
-/// Rows x classes.
-#[derive(Clone)]
-enum Counts<'a> {
-    Hard(Vec<Standing>),
-    Soft { sums: Vec<f64>, predictions: Predictions<'a>, rows: &'a Positions, scores: &'a Scores },
+/// The true class of a row beside its strongest rivals.
+#[derive(Clone, Copy)]
+struct Contest {
+    /// Its total less theirs.
+    lead: f64,
+    /// How many they are.
+    rivals: u32,
 }
 
-/// Where a class stands in a hard vote: more votes win, then having got them earlier.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Standing {
-    votes: u16,
-    last_seat: Reverse<u16>,
-}
-
-impl Standing {
-    fn with_vote(self, seat: usize) -> Self {
-        Self { votes: self.votes + 1, last_seat: self.last_seat.min(Reverse(seat as u16)) }
+impl Contest {
+    #[inline]
+    fn of(leads: impl Iterator<Item = f64>) -> Self {
+        leads.fold(Self { lead: f64::INFINITY, rivals: 0 }, |so_far, lead| Self {
+            lead: if lead < so_far.lead { lead } else { so_far.lead },
+            rivals: if lead < so_far.lead { 0 } else { so_far.rivals }
+                + u32::from(lead <= so_far.lead),
+        })
     }
+
+    #[inline]
+    fn cost(self) -> u32 {
+        match self.lead {
+            0.0 => WRONG - WRONG / (self.rivals + 1),
+            lead => WRONG * u32::from(lead < 0.0),
+        }
+    }
+}
+
+/// A row whose cost one more vote can change.
+struct CloseRow<'t> {
+    row: usize,
+    truth: usize,
+    totals: &'t [f64],
+    contest: Contest,
 }
 
 impl<'a> Tally<'a> {
     /// A vote with no voters yet.
     pub fn new(problem: &'a Problem, voting: Voting) -> Result<Self, Error> {
         let votes = problem.votes()?;
-        let cells = votes.rows() * votes.classes();
-        let totals = match voting {
-            Voting::Hard => Counts::Hard(vec![Standing::default(); cells]),
-            Voting::Soft => Counts::Soft {
-                sums: vec![0.0; cells],
-                predictions: problem.predictions().reborrow(),
-                rows: problem.row_positions(),
-                scores: problem.side_by_side()?,
-            },
+        let probabilities = match problem.predictions().reborrow() {
+            Predictions::Probabilities(all) if voting == Voting::Soft && !votes.are_certain() => {
+                Some(all)
+            }
+            _ => None,
         };
-        Ok(Self { votes, totals, leaders: vec![0; votes.rows()], voters: 0 })
+        Ok(Self {
+            votes,
+            probabilities,
+            positions: problem.row_positions(),
+            rows: (0..votes.rows()).collect(),
+            totals: vec![0.0; votes.rows() * votes.classes()],
+            voters: 0,
+        })
     }
 
-    /// The winning class of each row.
-    pub fn leaders(&self) -> &[u16] {
-        &self.leaders
+    /// Adds a voter.
+    pub fn push(&mut self, member: usize) {
+        self.count(member, 1.0);
+        self.voters += 1;
+    }
+
+    /// Takes out a voter.
+    pub fn remove(&mut self, member: usize) {
+        self.count(member, -1.0);
+        self.voters -= 1;
     }
 
     /// The number of rows that the vote gets wrong.
-    pub fn errors(&self) -> usize {
-        self.leaders.iter().zip(self.votes.truth()).filter(|(h, y)| h != y).count()
+    pub fn errors(&self) -> f64 {
+        self.costs().map(f64::from).sum::<f64>() / f64::from(WRONG)
     }
 
-    /// Adds a voter after the others.
-    pub fn push(&mut self, member: usize) {
-        self.add(member, self.voters);
-    }
-
-    /// Adds a voter whose place in the order of voting is `seat`.
-    pub fn add(&mut self, member: usize, seat: usize) {
-        self.voters += 1;
-        let classes = self.votes.classes();
-        let rows = self.votes.labels(member).iter().zip(&mut self.leaders);
-        match &mut self.totals {
-            Counts::Hard(standings) => {
-                for (standings, (&label, leader)) in standings.chunks_exact_mut(classes).zip(rows) {
-                    let standing = standings[usize::from(label)].with_vote(seat);
-                    standings[usize::from(label)] = standing;
-                    if standing > standings[usize::from(*leader)] {
-                        *leader = label;
-                    }
-                }
-            }
-            Counts::Soft { sums, predictions, rows: positions, .. } => {
-                for (row, (sums, (&label, leader))) in
-                    sums.chunks_exact_mut(classes).zip(rows).enumerate()
-                {
-                    if let Predictions::Probabilities(probabilities) = predictions {
-                        for (class, sum) in sums.iter_mut().enumerate() {
-                            *sum += probabilities[[member, positions.position(row), class]];
-                        }
-                    } else {
-                        sums[usize::from(label)] += 1.0;
-                    }
-                    *leader = top_class(sums.iter().copied()) as u16;
-                }
+    /// For each member, the [errors](Self::errors) if it voted too.
+    pub fn errors_with_each(&self) -> Vec<f64> {
+        if self.voters == 0 {
+            let is_wrong = |labels: &[u16], row: usize| labels[row] != self.votes.truth()[row];
+            let errors = |labels| self.rows.iter().filter(|&&row| is_wrong(labels, row)).count();
+            return (0..self.votes.members())
+                .map(|m| errors(self.votes.labels(m)) as f64)
+                .collect();
+        }
+        let (mut settled, mut close) = (0, Vec::new());
+        for (row, totals) in self.by_row() {
+            let (truth, contest) = (self.truth(row), self.contest(row, totals));
+            if contest.lead.abs() <= self.reach() {
+                close.push(CloseRow { row, truth, totals, contest });
+            } else {
+                settled += u64::from(contest.cost());
             }
         }
-    }
-
-    /// For each member, the errors if it voted after the others.
-    pub fn errors_with_each(&self) -> Vec<usize> {
-        self.errors_with_each_in(self.voters)
-    }
-
-    /// For each member, the errors if it voted from `seat`.
-    pub fn errors_with_each_in(&self, seat: usize) -> Vec<usize> {
-        match &self.totals {
-            Counts::Hard(standings) => self.hard_errors(standings, seat),
-            Counts::Soft { sums, scores, .. } => vectorised(
-                #[inline(always)]
-                || self.soft_errors(sums, scores),
-            ),
-        }
-    }
-
-    fn hard_errors(&self, standings: &[Standing], seat: usize) -> Vec<usize> {
-        let classes = self.votes.classes();
-        // One vote can turn only the close rows. For those, note which labels leave the row wrong.
-        let (mut lost, mut close_rows, mut is_wrong) = (0, Vec::new(), Vec::new());
-        for (row, standings) in standings.chunks_exact(classes).enumerate() {
-            let (truth, leader) =
-                (usize::from(self.votes.truth()[row]), usize::from(self.leaders[row]));
-            let winner = |label: usize| {
-                if standings[label].with_vote(seat) > standings[leader] { label } else { leader }
-            };
-            if leader != truth && winner(truth) != truth {
-                lost += 1;
-            } else if (0..classes).any(|label| winner(label) != truth) {
-                close_rows.push(row);
-                is_wrong.extend((0..classes).map(|label| winner(label) != truth));
-            }
-        }
-        let errors = |member| {
-            let labels = self.votes.labels(member);
-            let verdicts = close_rows.iter().zip(is_wrong.chunks_exact(classes));
-            lost + verdicts.filter(|&(&row, is_wrong)| is_wrong[usize::from(labels[row])]).count()
+        let costs = match self.probabilities {
+            None => self.hard_costs(&close),
+            Some(probabilities) => self.soft_costs(&close, probabilities),
         };
-        (0..self.votes.members()).map(errors).collect()
+        costs.iter().map(|cost| (settled + cost) as f64 / f64::from(WRONG)).collect()
     }
 
-    #[inline(always)]
-    fn soft_errors(&self, sums: &[f64], scores: &Scores) -> Vec<usize> {
-        let members = self.votes.members();
-        let (mut lost, mut errors, mut is_wrong) = (0, vec![0; members], vec![0_usize; members]);
-        let (mut true_buffer, mut rival_buffer) = (vec![0.0; members], vec![0.0; members]);
-        for (row, sums) in sums.chunks_exact(self.votes.classes()).enumerate() {
-            let truth = usize::from(self.votes.truth()[row]);
-            let true_sum = sums[truth];
-            if true_sum + MAX_PROBABILITY < sums[usize::from(self.leaders[row])] {
-                lost += 1;
-                continue;
-            }
-            let is_rival =
-                |&class: &usize| class != truth && sums[class] + MAX_PROBABILITY >= true_sum;
-            let mut rivals = (0..sums.len()).filter(is_rival).peekable();
-            if rivals.peek().is_none() {
-                continue;
-            }
-            let true_scores = scores.of_class(row, truth, &mut true_buffer);
-            for rival in rivals {
-                let (rival_sum, wins_ties) = (sums[rival], rival < truth);
-                let pairs = scores.of_class(row, rival, &mut rival_buffer).iter().zip(true_scores);
-                for (is_wrong, (rival_score, true_score)) in is_wrong.iter_mut().zip(pairs) {
-                    let (theirs, ours) = (rival_sum + rival_score, true_sum + true_score);
-                    *is_wrong |= usize::from((theirs > ours) | (wins_ties & (theirs == ours)));
-                }
-            }
-            for (errors, is_wrong) in errors.iter_mut().zip(&mut is_wrong) {
-                *errors += std::mem::take(is_wrong);
+    /// Each row's cost, out of [`WRONG`].
+    pub(crate) fn costs(&self) -> impl Iterator<Item = u32> {
+        self.by_row().map(|(row, totals)| self.contest(row, totals).cost())
+    }
+
+    /// The same vote on only the rows whose cost can change if one voter is exchanged.
+    pub(crate) fn within_an_exchange(&self) -> Self {
+        let (mut rows, mut totals) = (Vec::new(), Vec::new());
+        for (row, its_totals) in self.by_row() {
+            if self.contest(row, its_totals).lead.abs() <= 2.0 * self.reach() {
+                rows.push(row);
+                totals.extend(its_totals);
             }
         }
-        errors.iter().map(|errors| errors + lost).collect()
+        Self { rows, totals, ..*self }
+    }
+
+    /// Each row with its totals.
+    pub(crate) fn by_row(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        self.rows.iter().copied().zip(self.totals.chunks_exact(self.votes.classes()))
+    }
+
+    /// The most that one voter can add to a total.
+    pub(crate) fn reach(&self) -> f64 {
+        if self.probabilities.is_some() { parts(MAX_PROBABILITY) } else { VOTE }
+    }
+
+    /// Adds `sign` times a member's vote on one row to `totals`.
+    #[inline]
+    pub(crate) fn cast(&self, member: usize, row: usize, sign: f64, totals: &mut [f64]) {
+        let Some(probabilities) = &self.probabilities else {
+            totals[usize::from(self.votes.labels(member)[row])] += sign * VOTE;
+            return;
+        };
+        let position = self.positions.position(row);
+        for (class, total) in totals.iter_mut().enumerate() {
+            *total += sign * parts(probabilities[[member, position, class]]);
+        }
+    }
+
+    fn count(&mut self, member: usize, sign: f64) {
+        let mut totals = std::mem::take(&mut self.totals);
+        for (&row, totals) in self.rows.iter().zip(totals.chunks_exact_mut(self.votes.classes())) {
+            self.cast(member, row, sign, totals);
+        }
+        self.totals = totals;
+    }
+
+    fn truth(&self, row: usize) -> usize {
+        self.votes.truth()[row].into()
+    }
+
+    #[inline]
+    fn contest(&self, row: usize, totals: &[f64]) -> Contest {
+        let truth = self.truth(row);
+        let lead =
+            |(class, total)| if class == truth { f64::INFINITY } else { totals[truth] - total };
+        Contest::of(totals.iter().enumerate().map(lead))
+    }
+
+    /// Each member's cost on the close rows, from a table of what each label would cost on each.
+    fn hard_costs(&self, close: &[CloseRow]) -> Vec<u64> {
+        let mut table = Vec::with_capacity(close.len() * self.votes.classes());
+        for &CloseRow { truth, totals, contest, .. } in close {
+            table.extend(totals.iter().enumerate().map(|(label, total)| {
+                let lead = totals[truth] - total - VOTE;
+                let after = match lead {
+                    _ if label == truth => Contest { lead: contest.lead + VOTE, ..contest },
+                    _ if lead < contest.lead => Contest { lead, rivals: 1 },
+                    _ if lead == contest.lead => Contest { lead, rivals: contest.rivals + 1 },
+                    _ => contest,
+                };
+                after.cost()
+            }));
+        }
+        let rows = Vec::from_iter(close.iter().map(|close| close.row));
+        let cost = |member| {
+            let labels = self.votes.labels(member);
+            let rows = rows.iter().zip(table.chunks_exact(self.votes.classes()));
+            rows.map(|(&row, costs)| u64::from(costs[usize::from(labels[row])])).sum()
+        };
+        (0..self.votes.members()).map(cost).collect()
+    }
+
+    /// Each member's cost on the close rows. One that favours the class which is ahead changes
+    /// nothing, so its probabilities need not be read.
+    fn soft_costs(&self, close: &[CloseRow], probabilities: ArrayView3<f64>) -> Vec<u64> {
+        // For each row: the class that is ahead, and the rivals in reach with the lead over them.
+        let (mut leaders, mut rivals) = (Vec::new(), Vec::new());
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for &CloseRow { row, truth, totals, contest } in close {
+            let leads = totals.iter().map(|total| totals[truth] - total).enumerate();
+            let start = rivals.len();
+            rivals.extend(leads.filter(|&(class, lead)| class != truth && lead <= self.reach()));
+            spans.push(start..rivals.len());
+            let ahead = rivals[start..].iter().find(|(_, lead)| *lead < 0.0).map(|rival| rival.0);
+            let leader = if contest.lead > 0.0 { Some(truth) } else { ahead };
+            leaders.push((row, leader.map_or(u16::MAX, |class| class as u16)));
+        }
+        let before: u64 = close.iter().map(|close| u64::from(close.contest.cost())).sum();
+        let mut dissents = vec![0; close.len()];
+        let cost = |member| {
+            let (labels, mut count) = (self.votes.labels(member), 0);
+            for (index, &(row, leader)) in leaders.iter().enumerate() {
+                dissents[count] = index;
+                count += usize::from(labels[row] != leader);
+            }
+            let own = probabilities.index_axis(Axis(0), member);
+            dissents[..count].iter().fold(before, |cost, &index| {
+                let CloseRow { row, truth, contest, .. } = close[index];
+                let position = self.positions.position(row);
+                let gain = parts(own[[position, truth]]);
+                let lead =
+                    |&(class, lead): &(usize, f64)| lead + gain - parts(own[[position, class]]);
+                let after = Contest::of(rivals[spans[index].clone()].iter().map(lead));
+                cost + u64::from(after.cost()) - u64::from(contest.cost())
+            })
+        };
+        (0..self.votes.members()).map(cost).collect()
     }
 }
 
-/// The errors of the vote of each prefix of `order`, from length 1.
+#[inline]
+fn parts(probability: f64) -> f64 {
+    (probability * VOTE + ROUNDER) - ROUNDER
+}
+
+/// The classes with the highest total.
+pub(crate) fn leaders(totals: &[f64]) -> impl Iterator<Item = usize> + Clone {
+    let top = totals.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    (0..totals.len()).filter(move |&class| totals[class] == top)
+}
+
+/// The [errors](Tally::errors) of the vote of each prefix of `order`, from length 1.
 pub(crate) fn prefix_errors(
     problem: &Problem,
     voting: Voting,
     order: &[usize],
-) -> Result<Vec<usize>, Error> {
+) -> Result<Vec<f64>, Error> {
     let mut tally = Tally::new(problem, voting)?;
     let errors = order.iter().map(|&member| {
+        problem.checkpoint()?;
         tally.push(member);
-        tally.errors()
+        Ok(tally.errors())
     });
-    Ok(errors.collect())
+    errors.collect()
 }

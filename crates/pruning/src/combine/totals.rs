@@ -1,6 +1,7 @@
 //! The combining rules, as running totals over the members of a selection.
 
 use ndarray::ArrayView2;
+use secateur_core::simd::{add_scaled, vectorised};
 
 use crate::problem::predictions::{is_member_major, top_class};
 use crate::{Error, Predictions, Rule, Selection};
@@ -68,31 +69,25 @@ impl<'a> Totals<'a> {
             }
             return Ok(());
         }
-        let outputs = self.outputs;
+        let (outputs, mut buffer) = (self.outputs, Vec::new());
         for (&member, &weight) in
             selection.members.iter().zip(&weights.relative).skip(already_added)
         {
             let rows =
                 self.rows.iter().zip(self.sums.chunks_exact_mut(outputs)).zip(&mut self.leaders);
             match self.pool {
-                Predictions::Values(values) => {
-                    let values = values.row(member);
-                    self.sums
-                        .iter_mut()
-                        .zip(&self.rows)
-                        .for_each(|(sum, &row)| *sum += weight * values[row]);
-                }
-                Predictions::Probabilities(probabilities) => {
-                    for ((&row, sums), leader) in rows {
-                        let scores = (0..outputs).map(|class| probabilities[[member, row, class]]);
-                        if selection.rule == Rule::SoftVote {
-                            sums.iter_mut()
-                                .zip(scores)
-                                .for_each(|(sum, score)| *sum += weight * score);
-                        } else {
-                            vote(sums, leader, top_class(scores), weight);
-                        }
+                Predictions::Probabilities(_) if selection.rule == Rule::HardVote => {
+                    let scores = self.pool.outputs(member, &self.rows, &mut buffer);
+                    for (((_, sums), leader), scores) in rows.zip(scores.chunks_exact(outputs)) {
+                        vote(sums, leader, top_class(scores.iter().copied()), weight);
                     }
+                }
+                Predictions::Values(_) | Predictions::Probabilities(_) => {
+                    let own = self.pool.outputs(member, &self.rows, &mut buffer);
+                    vectorised(
+                        #[inline(always)]
+                        || add_scaled(&mut self.sums, weight, own),
+                    );
                 }
                 Predictions::Labels { labels, .. } => {
                     for ((&row, sums), leader) in rows {

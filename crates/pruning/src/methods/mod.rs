@@ -21,9 +21,11 @@ const BOTH: &[Task] = &[Task::Regression, Task::Classification];
 /// Every built-in method.
 #[rustfmt::skip]
 pub static METHODS: LazyLock<Vec<MethodInfo>> = LazyLock::new(|| vec![
-    MethodInfo::new("best-single", BOTH, best_single::BestSingle::default(), "The one member with the lowest error"),
+    MethodInfo::new("best-single", BOTH, best_single::BestSingle::default(), "The one member with the best score"),
     MethodInfo::new("greedy", BOTH, greedy::Greedy::default(), "Greedy selection with replacement, weighted by the number of picks"),
     MethodInfo::new("ordered", BOTH, ordered::Ordered::default(), "Ordered Aggregation: adds the member that improves the average most"),
+    MethodInfo::new("cluster", BOTH, cluster::Cluster::default(), "Clusters members that predict alike, and keeps the best of each cluster"),
+    MethodInfo::new("random", BOTH, random::Random::default(), "A random subset, as a baseline"),
     MethodInfo::new("lasso", REGRESSION, lasso::Lasso::default(), "Lasso stacking, with the penalty chosen by cross-validation"),
     MethodInfo::new("perrone-cooper", REGRESSION, perrone_cooper::PerroneCooper::default(), "Adds the most accurate member that lowers the error, until none does"),
     MethodInfo::new("gasen", REGRESSION, gasen::Gasen::default(), "Keeps the members that a genetic algorithm weights most"),
@@ -37,7 +39,8 @@ pub static METHODS: LazyLock<Vec<MethodInfo>> = LazyLock::new(|| vec![
     MethodInfo::new("orientation", CLASSES, orientation::Orientation::default(), "Sorts the members by their angle to a direction that mends the ensemble"),
     MethodInfo::new("boosting-order", CLASSES, boosting_order::BoostingOrder::default(), "Picks members as AdaBoost would, reweighting the rows"),
     MethodInfo::new("uwa", CLASSES, uwa::Uwa::default(), "Uncertainty Weighted Accuracy: favours members that are right on close votes"),
+    MethodInfo::new("drep", CLASSES, drep::Drep::default(), "Reduce-Error among the members that agree least with the vote"),
     MethodInfo::new("backtracking", CLASSES, backtracking::Backtracking::default(), "Depth-first search for the hard vote with the fewest errors"),
     MethodInfo::new("sdp", BOTH, sdp::Sdp::default(), "Rounds the solution of a semidefinite relaxation, which also bounds the error"),
-    MethodInfo::new("exact", REGRESSION, exact::Exact::default(), "The best subset of its size, proved by branch and bound"),
+    MethodInfo::new("exact", BOTH, exact::Exact::default(), "The best subset of its size, proved by branch and bound"),
 ]);

@@ -1,25 +1,25 @@
 //! Checked predictions and targets, with what the pruners derive from them.
 
-mod brier;
+pub(crate) mod brier;
 pub(crate) mod error_matrix;
 mod gram;
 pub(crate) mod positions;
 pub(crate) mod predictions;
-mod residuals;
-pub(crate) mod scores;
+pub(crate) mod residuals;
 pub(crate) mod votes;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
+use ndarray::Array2;
 use secateur_core::split::Layout;
 use secateur_core::{Metric, Target, Task, Watch, pick};
 
 pub use self::error_matrix::ErrorMatrix;
-use self::positions::Positions;
+use self::positions::{Positions, blocks};
 pub use self::predictions::Predictions;
 use self::residuals::Residuals;
-use self::scores::Scores;
 pub use self::votes::Votes;
 use crate::Error;
 
@@ -43,7 +43,7 @@ pub struct Problem<'a> {
     member_errors: Vec<f64>,
     error_matrix: OnceLock<ErrorMatrix>,
     matrix_source: Option<MatrixSource<'a>>,
-    scores: OnceLock<Scores>,
+    member_losses: OnceLock<Vec<f64>>,
 }
 
 /// A quicker way to the error matrix than a pass over the rows.
@@ -81,7 +81,7 @@ impl<'a> Problem<'a> {
         Self::assemble(predictions, Positions::All(rows), truth, Watch::default()).measured()
     }
 
-    /// The same members on some of the rows, at least one. The predictions are not copied.
+    /// The same members on some of the rows, at least one and in order. The predictions are not copied.
     pub(crate) fn subset(&self, rows: &[usize]) -> Result<Problem<'_>, Error> {
         self.unmeasured_subset(rows).measured()
     }
@@ -150,7 +150,7 @@ impl<'a> Problem<'a> {
             member_errors: Vec::new(),
             error_matrix: OnceLock::new(),
             matrix_source: None,
-            scores: OnceLock::new(),
+            member_losses: OnceLock::new(),
         }
     }
 
@@ -188,7 +188,7 @@ impl<'a> Problem<'a> {
         {
             return Err(Error::OneClass);
         }
-        Ok(Self { metric, ..self })
+        Ok(Self { metric, member_losses: OnceLock::new(), ..self })
     }
 
     /// The group of each row, if there are groups.
@@ -271,10 +271,34 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// The members' probabilities in a classification problem, laid out for soft votes.
-    pub(crate) fn side_by_side(&self) -> Result<&Scores, Error> {
+    /// Runs `work` on the same rows with each member's label in place of its probabilities.
+    pub(crate) fn on_labels<R>(
+        &self,
+        work: impl FnOnce(&Problem) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         let votes = self.votes()?;
-        Ok(self.scores.get_or_init(|| Scores::new(self.predictions, &self.rows, votes)))
+        let label = |(member, row): (usize, usize)| usize::from(votes.labels(member)[row]);
+        let labels = Array2::from_shape_fn((self.members(), self.rows()), label);
+        let predictions = Predictions::Labels { labels: labels.view(), classes: votes.classes() };
+        let problem = Problem::new(predictions, self.target())?;
+        work(&Problem { metric: self.metric, watch: self.watch, ..problem })
+    }
+
+    /// Keeps the members' own losses that a method came by, if they are of the problem's metric.
+    pub(crate) fn note_member_losses(&self, metric: Metric, losses: &[f64]) {
+        if metric == self.metric() {
+            self.member_losses.get_or_init(|| losses.into());
+        }
+    }
+
+    pub(crate) fn noted_member_losses(&self, metric: Metric) -> Option<&[f64]> {
+        self.member_losses.get().filter(|_| metric == self.metric()).map(Vec::as_slice)
+    }
+
+    /// The rows in [blocks](Predictions::block_rows), each with its places in the predictions.
+    pub(crate) fn row_blocks(&self) -> impl Iterator<Item = (Range<usize>, Vec<usize>)> {
+        let blocks = blocks(0..self.rows(), self.predictions.block_rows());
+        blocks.map(|rows| (rows.clone(), self.rows.positions(rows)))
     }
 
     /// Fails if the watch asks to stop. A pruner calls this every few milliseconds of work.

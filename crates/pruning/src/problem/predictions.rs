@@ -80,6 +80,56 @@ impl<'a> Predictions<'a> {
         }
     }
 
+    /// How many rows to read at a time, member after member: long runs if a member's outputs lie
+    /// together, and otherwise so few that all members' stay in cache.
+    pub(crate) fn block_rows(&self) -> usize {
+        let strides = match self {
+            Self::Values(values) => values.strides(),
+            Self::Probabilities(probabilities) => probabilities.strides(),
+            Self::Labels { labels, .. } => labels.strides(),
+        };
+        let is_member_major = strides[1].abs() <= strides[0].abs();
+        if is_member_major { (4096 / self.classes().unwrap_or(1).max(1)).max(16) } else { 256 }
+    }
+
+    /// A member's numbers or probabilities on some increasing rows, row after row. They are gathered
+    /// in `buffer` unless they already lie so. Labels must have been checked.
+    pub(crate) fn outputs<'b>(
+        self,
+        member: usize,
+        rows: &[usize],
+        buffer: &'b mut Vec<f64>,
+    ) -> &'b [f64]
+    where
+        'a: 'b,
+    {
+        let own = match self {
+            Self::Values(values) => values.index_axis_move(Axis(0), member).insert_axis(Axis(1)),
+            Self::Probabilities(probabilities) => probabilities.index_axis_move(Axis(0), member),
+            Self::Labels { labels, classes } => {
+                buffer.clear();
+                buffer.resize(rows.len() * classes, 0.0);
+                for (outputs, &row) in buffer.chunks_exact_mut(classes).zip(rows) {
+                    outputs[labels[[member, row]]] = 1.0;
+                }
+                return buffer;
+            }
+        };
+        let width = own.ncols();
+        if let (Some(all), [first, .., last]) = (own.to_slice(), rows)
+            && last - first + 1 == rows.len()
+        {
+            return &all[first * width..(last + 1) * width];
+        }
+        buffer.resize(rows.len() * width, 0.0);
+        for (output, column) in own.columns().into_iter().enumerate() {
+            for (outputs, &row) in buffer.chunks_exact_mut(width).zip(rows) {
+                outputs[output] = column[row];
+            }
+        }
+        buffer
+    }
+
     fn shape(&self) -> &[usize] {
         match self {
             Self::Values(values) => values.shape(),

@@ -1,6 +1,5 @@
 //! Each classifier's answers, and where they are right as bitsets.
 
-use ndarray::s;
 use secateur_core::simd::vectorised;
 
 use super::positions::blocks;
@@ -18,20 +17,23 @@ pub struct Votes {
     labels: Vec<u16>,
     right: Vec<u64>,
     errors: Vec<usize>,
+    are_certain: bool,
 }
 
 impl Votes {
     pub(crate) fn new(predictions: Predictions, truth: &[usize]) -> Result<Self, Error> {
         let rows = truth.len();
         let mut labels = vec![0; predictions.members() * rows];
-        // A few rows at a time stay in cache in any memory order.
-        for block in blocks(0..rows, 512) {
+        let (mut are_certain, mut buffer) = (true, Vec::new());
+        for block in blocks(0..rows, predictions.block_rows()) {
+            let positions = Vec::from_iter(block.clone());
             for (member, labels) in labels.chunks_mut(rows).enumerate() {
-                read_labels(predictions, member, block.start, &mut labels[block.clone()])?;
+                let labels = &mut labels[block.clone()];
+                are_certain &= read_labels(predictions, member, &positions, labels, &mut buffer)?;
             }
         }
         let truth = truth.iter().map(|&y| y as u16).collect();
-        Ok(Self::from_labels(predictions.classes().unwrap_or(0), truth, labels))
+        Ok(Self::from_labels(predictions.classes().unwrap_or(0), truth, labels, are_certain))
     }
 
     pub(crate) fn subset(&self, rows: &[usize]) -> Self {
@@ -39,16 +41,26 @@ impl Votes {
         for all in self.labels.chunks(self.rows()) {
             labels.extend(rows.iter().map(|&row| all[row]));
         }
-        Self::from_labels(self.classes, rows.iter().map(|&row| self.truth[row]).collect(), labels)
+        Self::from_labels(
+            self.classes,
+            rows.iter().map(|&row| self.truth[row]).collect(),
+            labels,
+            self.are_certain,
+        )
     }
 
-    fn from_labels(classes: usize, truth: Vec<u16>, labels: Vec<u16>) -> Self {
-        let right: Vec<u64> =
-            labels.chunks(truth.len()).flat_map(|labels| agreement(labels, &truth)).collect();
+    fn from_labels(classes: usize, truth: Vec<u16>, labels: Vec<u16>, are_certain: bool) -> Self {
+        let mut right = Vec::new();
+        for labels in labels.chunks(truth.len()) {
+            vectorised(
+                #[inline(always)]
+                || add_agreement(labels, &truth, &mut right),
+            );
+        }
         let errors = (right.chunks(truth.len().div_ceil(64)))
             .map(|right| truth.len() - count_common(right, right))
             .collect();
-        Self { classes, truth, labels, right, errors }
+        Self { classes, truth, labels, right, errors, are_certain }
     }
 
     /// The number of members.
@@ -64,6 +76,11 @@ impl Votes {
     /// The number of classes.
     pub fn classes(&self) -> usize {
         self.classes
+    }
+
+    /// Whether the members give bare labels, or only probabilities of 0 and 1.
+    pub fn are_certain(&self) -> bool {
+        self.are_certain
     }
 
     /// The true class of each row.
@@ -113,52 +130,87 @@ impl Votes {
     }
 }
 
-/// Checks a member's predictions from row `start` on, and writes its classes to `labels`.
+/// Checks a member's predictions on `rows`, which follow one another, and writes its classes to
+/// `labels`. Says whether it is certain of each.
 fn read_labels(
     predictions: Predictions,
     member: usize,
-    start: usize,
+    rows: &[usize],
     labels: &mut [u16],
-) -> Result<(), Error> {
-    let rows = start..start + labels.len();
-    match predictions {
-        Predictions::Probabilities(probabilities) => {
-            let block = probabilities.slice(s![member, rows, ..]);
-            let (classes, block) = (block.ncols(), block.as_standard_layout());
-            let block = block.as_slice().expect("the layout is standard");
-            let is_bad = |p: &f64| !(0.0..=MAX_PROBABILITY).contains(p);
-            if vectorised(
-                #[inline(always)]
-                || block.iter().fold(false, |bad, p| bad | is_bad(p)),
-            ) {
-                let at = block.iter().position(is_bad).expect("one is bad");
-                let (row, expected) = (start + at / classes, "a probability, from 0 to 1");
-                return Err(Error::BadPrediction { member, row, value: block[at], expected });
-            }
-            for (label, scores) in labels.iter_mut().zip(block.chunks_exact(classes)) {
-                *label = top_class(scores.iter().copied()) as u16;
+    buffer: &mut Vec<f64>,
+) -> Result<bool, Error> {
+    if let Predictions::Labels { labels: given, classes } = predictions {
+        for (label, &row) in labels.iter_mut().zip(rows) {
+            match given[[member, row]] {
+                class if class < classes => *label = class as u16,
+                class => return Err(Error::bad_label(member, row, class)),
             }
         }
-        Predictions::Labels { labels: given, classes } => {
-            for (label, row) in labels.iter_mut().zip(rows) {
-                let given = given[[member, row]];
-                if given >= classes {
-                    return Err(Error::bad_label(member, row, given));
-                }
-                *label = given as u16;
-            }
-        }
-        Predictions::Values(_) => unreachable!("the task was checked"),
+        return Ok(true);
     }
-    Ok(())
+    let block = predictions.outputs(member, rows, buffer);
+    let classes = block.len() / rows.len();
+    let (is_valid, is_certain) = vectorised(
+        #[inline(always)]
+        // As a constant, the commonest number of classes lets the loop vectorise across the rows.
+        || if classes == 2 { scan(block, 2, labels) } else { scan(block, classes, labels) },
+    );
+    if is_valid {
+        return Ok(is_certain);
+    }
+    let fault = |(&row, probabilities): (&usize, &[f64])| {
+        let sum = probabilities.iter().sum();
+        let (value, expected) = match probabilities.iter().find(|&&p| !is_probability(p)) {
+            Some(&value) => (value, "a probability, from 0 to 1"),
+            None if is_whole(sum, classes) => return None,
+            None => (sum, "1, being the sum of its probabilities for all the classes"),
+        };
+        Some(Error::BadPrediction { member, row, value, expected })
+    };
+    Err(rows.iter().zip(block.chunks_exact(classes)).find_map(fault).expect("a row is at fault"))
 }
 
-/// The bitset of the rows where `labels` equals `truth`.
-pub(crate) fn agreement(labels: &[u16], truth: &[u16]) -> impl Iterator<Item = u64> {
-    labels.chunks(64).zip(truth.chunks(64)).map(|(labels, truth)| {
-        (labels.iter().zip(truth).enumerate())
-            .fold(0, |word, (bit, (h, y))| word | u64::from(h == y) << bit)
-    })
+/// Writes each row's most probable class. Says whether all rows are valid, and all certain.
+#[inline(always)]
+fn scan(block: &[f64], classes: usize, labels: &mut [u16]) -> (bool, bool) {
+    let (mut is_valid, mut is_certain) = (true, true);
+    for &p in block {
+        is_valid &= is_probability(p);
+        is_certain &= (p == 0.0) | (p == 1.0);
+    }
+    for (label, probabilities) in labels.iter_mut().zip(block.chunks_exact(classes)) {
+        *label = top_class(probabilities.iter().copied()) as u16;
+        is_valid &= is_whole(probabilities.iter().sum(), classes);
+    }
+    (is_valid, is_certain)
+}
+
+#[inline(always)]
+#[allow(clippy::manual_range_contains, reason = "without a branch it vectorises")]
+fn is_probability(p: f64) -> bool {
+    (p >= 0.0) & (p <= MAX_PROBABILITY)
+}
+
+/// Whether probabilities sum to 1, as nearly as those can that were saved with two decimals.
+#[inline(always)]
+fn is_whole(sum: f64, classes: usize) -> bool {
+    (sum - 1.0).abs() <= 0.0051 * classes.min(20) as f64
+}
+
+/// Appends the bitset of the rows where `labels` equals `truth`.
+#[inline(always)]
+fn add_agreement(labels: &[u16], truth: &[u16], words: &mut Vec<u64>) {
+    for (labels, truth) in labels.chunks(64).zip(truth.chunks(64)) {
+        let mut bytes = [0; 64];
+        bytes
+            .iter_mut()
+            .zip(labels.iter().zip(truth))
+            .for_each(|(same, (h, y))| *same = (h == y).into());
+        // The product gathers the lowest bits of eight bytes in its highest one.
+        let pack =
+            |eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        words.push(u64::from_le_bytes(std::array::from_fn(|at| pack(bytes.as_chunks().0[at]))));
+    }
 }
 
 /// The number of bits set in both.

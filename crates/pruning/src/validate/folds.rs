@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use secateur_core::{Metric, Scorecard, lowest, pick};
 
 use crate::combine::Judge;
+use crate::forward::member_losses;
 use crate::{Error, ErrorMatrix, Method, Problem, Selection, Target};
 
 /// Up to this many numbers, memory is no concern: 64 MB.
@@ -54,9 +55,10 @@ impl<'a, 'p> Folds<'a, 'p> {
     pub fn best_singles(&self) -> Result<Vec<Selection>, Error> {
         let (metric, task) = (self.whole.metric(), self.whole.task());
         let scores = match metric {
-            Metric::Rmse | Metric::R2 => self.member_sums_outside(Metric::Mse)?,
-            _ if metric.is_mean() => self.member_sums_outside(metric)?,
-            _ => self.member_losses_outside(metric)?,
+            Metric::BalancedError | Metric::F1 | Metric::Auc => {
+                self.member_losses_outside(metric)?
+            }
+            _ => self.member_sums_outside(metric)?,
         };
         let best = |fold: usize| lowest(scores.iter().map(|by_fold| by_fold[fold]).enumerate());
         Ok((0..self.parts.len()).map(|fold| Selection::single(best(fold), task)).collect())
@@ -64,7 +66,7 @@ impl<'a, 'p> Folds<'a, 'p> {
 
     /// Members x folds: the sum of a mean's losses outside each fold, from the folds' own means.
     fn member_sums_outside(&self, metric: Metric) -> Result<Vec<Vec<f64>>, Error> {
-        let means = self.map(&self.parts, |part| part.member_scores(metric))?;
+        let means = self.map(&self.parts, |part| member_losses(part, metric))?;
         let outside = |member: usize, fold: usize| {
             let others = (0..self.parts.len()).filter(|&other| other != fold);
             let sum: f64 =

@@ -7,13 +7,14 @@ mod memorised;
 
 use std::time::{Duration, Instant};
 
-use secateur_core::{Metric, Scorecard, lowest};
+use secateur_core::{Metric, Scorecard};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::cross_validation::{CrossValidation, Validated};
 pub use self::estimate::{Estimate, Rival};
 pub use self::memorised::Memorised;
+use crate::forward::best_member;
 use crate::{Error, Method, Outcome, Problem, Selection, Task};
 
 const DEFAULT_FOLDS: usize = 10;
@@ -163,20 +164,13 @@ impl Procedure {
         let start = Instant::now();
         let outcome = self.method.prune(problem, Some(keep), self.seed)?;
         let time = start.elapsed();
-        let (metric, plain_error) = (problem.metric(), Metric::plain_error(problem.task()));
-        let error_and_score = |selection| {
-            let error = problem.quick_score(plain_error, selection)?;
-            let is_same = metric == plain_error;
-            Ok::<_, Error>((
-                error,
-                if is_same { error } else { problem.quick_score(metric, selection)? },
-            ))
-        };
+        let metric = problem.metric();
         let all = Selection::uniform(0..problem.members(), outcome.selection.rule);
-        let (error, score) = error_and_score(&outcome.selection)?;
-        let (full_error, full_score) = error_and_score(&all)?;
-        let member_scores = problem.member_scores(metric)?;
-        let best_single = lowest(member_scores.iter().map(|&score| metric.loss(score)).enumerate());
+        let (error, score) = problem.error_and_score(&outcome.selection)?;
+        let (full_error, full_score) = problem.error_and_score(&all)?;
+        let best_single = best_member(problem, metric)?;
+        let (_, best_single_score) =
+            problem.error_and_score(&Selection::single(best_single, problem.task()))?;
         let mut constant = Scorecard::new(metric);
         constant.add_constant(&metric.constant(problem.target()), problem.target())?;
         Ok(Pruned {
@@ -190,7 +184,7 @@ impl Procedure {
             score,
             full_score,
             best_single,
-            best_single_score: member_scores[best_single],
+            best_single_score,
             constant_score: constant.score(),
             estimate,
             memorised,

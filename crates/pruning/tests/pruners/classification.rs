@@ -1,6 +1,6 @@
 //! The pruners for classes against plain transcriptions of their definitions.
 
-use ndarray::{Array3, array, s};
+use ndarray::{Array3, Axis, array, s};
 use proptest::prelude::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -79,12 +79,43 @@ impl Pool {
         }
     }
 
-    fn is_right(&self, subset: &[usize], row: usize, voting: Voting) -> bool {
-        self.vote(subset, row, voting) == self.truth[row]
+    pub fn errors(&self, subset: &[usize], voting: Voting) -> usize {
+        self.rows().filter(|&row| self.vote(subset, row, voting) != self.truth[row]).count()
     }
 
-    pub fn errors(&self, subset: &[usize], voting: Voting) -> usize {
-        self.rows().filter(|&row| !self.is_right(subset, row, voting)).count()
+    /// The classes that lead the vote on a row.
+    fn leaders(&self, subset: &[usize], row: usize, voting: Voting) -> Vec<usize> {
+        let total = |class| match voting {
+            Voting::Soft => self.total(subset, row, class),
+            Voting::Hard => subset.iter().filter(|&&m| self.label(m, row) == class).count() as f64,
+        };
+        self.classes().filter(|&a| self.classes().all(|b| total(a) >= total(b))).collect()
+    }
+
+    /// The share of the leaders that are wrong.
+    fn row_cost(&self, subset: &[usize], row: usize, voting: Voting) -> f64 {
+        let leaders = self.leaders(subset, row, voting);
+        leaders.iter().filter(|&&class| class != self.truth[row]).count() as f64
+            / leaders.len() as f64
+    }
+
+    /// The errors as they count while selecting.
+    fn cost(&self, subset: &[usize], voting: Voting) -> f64 {
+        rounded(self.rows().map(|row| self.row_cost(subset, row, voting)).sum())
+    }
+
+    /// What a candidate is chosen by. The first is the most accurate.
+    fn merit(&self, subset: &[usize], member: usize, voting: Voting) -> (f64, usize) {
+        let cost = if subset.is_empty() { 0.0 } else { self.cost(&with(subset, member), voting) };
+        (cost, self.own_errors(member))
+    }
+
+    /// The Brier score, times the rows.
+    fn brier(&self, picks: &[usize]) -> f64 {
+        let residual = |row, class| {
+            self.total(picks, row, class) / picks.len() as f64 - f64::from(class == self.truth[row])
+        };
+        self.rows().flat_map(|row| self.classes().map(move |c| residual(row, c).powi(2))).sum()
     }
 
     fn own_errors(&self, member: usize) -> usize {
@@ -96,11 +127,11 @@ impl Pool {
     }
 
     fn reduce_error(&self, voting: Voting) -> Vec<usize> {
-        order(self.members(), |subset, member| self.errors(&with(subset, member), voting))
+        order(self.members(), |subset, member| self.merit(subset, member, voting))
     }
 
     fn best_prefix(&self, order: &[usize], voting: Voting) -> Vec<usize> {
-        order[..argmin(1..=order.len(), |length| self.errors(&order[..length], voting))].to_vec()
+        order[..argmin(1..=order.len(), |length| self.cost(&order[..length], voting))].to_vec()
     }
 
     fn whole_order(&self, entry: serde_json::Value) -> Vec<usize> {
@@ -137,14 +168,14 @@ proptest! {
     fn reduce_error_backfit(pool in pools(), voting in votings()) {
         let mut subset = Vec::new();
         for size in 1..=pool.members() {
-            subset.push(argmin(unused(pool.members(), &subset), |m| pool.errors(&with(&subset, m), voting)));
+            subset.push(argmin(unused(pool.members(), &subset), |m| pool.merit(&subset, m, voting)));
             let mut before = Vec::new();
-            while before != subset && size < pool.members() {
+            while before != subset && (2..pool.members()).contains(&size) {
                 before = subset.clone();
                 for seat in 0..size {
                     let swapped = |member| [&subset[..seat], &[member], &subset[seat + 1..]].concat();
-                    let best = swapped(argmin(unused(pool.members(), &subset), |m| pool.errors(&swapped(m), voting)));
-                    if pool.errors(&best, voting) < pool.errors(&subset, voting) {
+                    let best = swapped(argmin(unused(pool.members(), &subset), |m| (pool.cost(&swapped(m), voting), pool.own_errors(m))));
+                    if pool.cost(&best, voting) < pool.cost(&subset, voting) {
                         subset = best;
                     }
                 }
@@ -182,11 +213,12 @@ proptest! {
             let by_chance: f64 = pool.classes().map(|class| share(i, class) * share(j, class)).sum();
             rounded(if by_chance == 1.0 { 1.0 } else { (agreed - by_chance) / (1.0 - by_chance) }) as i64
         };
-        let mut pairs: Vec<_> = (0..pool.members()).flat_map(|i| (i + 1..pool.members()).map(move |j| (i, j))).collect();
-        pairs.sort_by_key(kappa);
+        let ranked = &order(pool.members(), |_, member| pool.own_errors(member));
+        let mut pairs: Vec<_> = (0..ranked.len()).flat_map(|i| (i + 1..ranked.len()).map(move |j| (ranked[i], ranked[j]))).collect();
+        pairs.sort_by_key(|pair| (kappa(pair), pool.own_errors(pair.0) + pool.own_errors(pair.1)));
         let mut expected = Vec::new();
         for (i, j) in pairs.into_iter().chain([(0, 0)]) {
-            for member in if pool.own_errors(j) < pool.own_errors(i) { [j, i] } else { [i, j] } {
+            for member in [i, j] {
                 if !expected.contains(&member) {
                     expected.push(member);
                 }
@@ -198,8 +230,8 @@ proptest! {
     #[test]
     fn complementarity(pool in pools(), voting in votings()) {
         let expected = order(pool.members(), |subset, member| {
-            let mends = |&row: &usize| !subset.is_empty() && !pool.is_right(subset, row, voting) && pool.signature(member, row) > 0.0;
-            (std::cmp::Reverse(pool.rows().filter(mends).count()), pool.own_errors(member))
+            let mends = |&row: &usize| !subset.is_empty() && pool.signature(member, row) > 0.0;
+            (-rounded(pool.rows().filter(mends).map(|row| pool.row_cost(subset, row, voting)).sum()), pool.own_errors(member))
         });
         prop_assert_eq!(pool.whole_order(json!({"name": "complementarity", "voting": voting})), expected);
     }
@@ -210,7 +242,7 @@ proptest! {
         let expected = order(pool.members(), |subset, member| {
             let target = if moving { 2.0 * (2.0 * (subset.len() + 1) as f64).sqrt() / members } else { 0.075 };
             let margin = |row| with(subset, member).iter().map(|&m| pool.signature(m, row)).sum::<f64>() / members;
-            rounded(pool.rows().map(|row| (target - margin(row)).powi(2)).sum())
+            (rounded(pool.rows().map(|row| (target - margin(row)).powi(2)).sum()), pool.own_errors(member))
         });
         let entry = if moving { json!({"name": "margin-distance", "target": "moving"}) } else { json!("margin-distance") };
         prop_assert_eq!(pool.whole_order(entry), expected);
@@ -222,8 +254,7 @@ proptest! {
         let along = mean.iter().sum::<f64>() / mean.iter().map(|m| m * m).sum::<f64>();
         let reference: Vec<f64> = mean.iter().map(|m| 1.0 - along * m).collect();
         let product = |m| rounded(pool.rows().map(|row| pool.signature(m, row) * reference[row]).sum());
-        let has_direction = (0..pool.members()).any(|m| product(m).abs() > 0.0);
-        let expected = order(pool.members(), |_, m| if has_direction { -product(m) } else { pool.own_errors(m) as f64 });
+        let expected = order(pool.members(), |_, m| (if along.is_finite() { -product(m) } else { 0.0 }, pool.own_errors(m)));
         prop_assert_eq!(&pool.whole_order(json!("orientation")), &expected);
         let acute = expected.iter().filter(|&&m| product(m) > 0.0).count().max(1);
         prop_assert_eq!(pool.whole_order(json!({"name": "orientation", "size": "own"})), &expected[..acute]);
@@ -235,7 +266,7 @@ proptest! {
         let error = |weights: &[f64], m| pool.rows().filter(|&row| pool.signature(m, row) < 0.0).map(|row| weights[row]).sum::<f64>();
         let (mut weights, mut expected) = (even.clone(), Vec::new());
         while expected.len() < pool.members() {
-            let best = |weights: &[f64]| argmin(unused(pool.members(), &expected), |m| error(weights, m));
+            let best = |weights: &[f64]| argmin(unused(pool.members(), &expected), |m| ((error(weights, m) * 1e12).round(), pool.own_errors(m)));
             if rounded(error(&weights, best(&weights))) > rounded(0.5) {
                 weights = even.clone();
             }
@@ -253,16 +284,33 @@ proptest! {
     fn uwa(pool in pools(), voting in votings()) {
         let expected = order(pool.members(), |subset, member| {
             if subset.is_empty() {
-                return pool.own_errors(member) as f64;
+                return (0.0, pool.own_errors(member));
             }
             let score = |row| {
                 let right = subset.iter().filter(|&&m| pool.signature(m, row) > 0.0).count() as f64 / subset.len() as f64;
-                pool.signature(member, row) * if pool.is_right(subset, row, voting) { 1.0 - right } else { right }
+                let wrong = pool.row_cost(subset, row, voting);
+                pool.signature(member, row) * ((1.0 - wrong) * (1.0 - right) + wrong * right)
             };
-            -rounded(pool.rows().map(score).sum())
+            (-rounded(pool.rows().map(score).sum()), pool.own_errors(member))
         });
         prop_assert_eq!(&pool.whole_order(json!({"name": "uwa", "voting": voting})), &expected);
         prop_assert_eq!(pool.whole_order(json!({"name": "uwa", "voting": voting, "size": "own"})), pool.best_prefix(&expected, voting));
+    }
+
+    #[test]
+    fn drep(pool in pools(), voting in votings(), share in prop_oneof![Just(0.25), Just(0.5), Just(1.0)]) {
+        let mut expected = vec![argmin(0..pool.members(), |member| pool.own_errors(member))];
+        while expected.len() < pool.members() {
+            let agreement = |member, row| {
+                let leaders = pool.leaders(&expected, row, voting);
+                f64::from(leaders.contains(&pool.label(member, row))) / leaders.len() as f64
+            };
+            let mut admitted = unused(pool.members(), &expected);
+            admitted.sort_by_key(|&m| (rounded(pool.rows().map(|row| agreement(m, row)).sum()) as u64, pool.own_errors(m)));
+            admitted.truncate((share * admitted.len() as f64).ceil() as usize);
+            expected.push(argmin(admitted, |member| (pool.merit(&expected, member, voting), member)));
+        }
+        prop_assert_eq!(pool.whole_order(json!({"name": "drep", "voting": voting, "share": share})), expected);
     }
 
     #[test]
@@ -270,7 +318,7 @@ proptest! {
         let cap = cap.min(pool.members());
         let ranked = order(pool.members(), |_, member| pool.own_errors(member));
         let subset = |bits: u32| (0..ranked.len()).filter(|rank| bits >> rank & 1 == 1).map(|rank| ranked[rank]).collect::<Vec<_>>();
-        let merit = |subset: Vec<usize>| (pool.errors(&subset, Voting::Hard), subset.len());
+        let merit = |subset: Vec<usize>| (pool.cost(&subset, Voting::Hard) as u64, subset.len());
         let best = (1..1_u32 << ranked.len()).filter(|bits| bits.count_ones() as usize <= cap).map(subset).map(merit).min();
         let outcome = "backtracking".parse::<Method>().unwrap().prune(&pool.problem(), Some(cap), 0).unwrap();
         prop_assert_eq!((Some(merit(outcome.selection.members)), outcome.search_finished), (best, Some(true)));
@@ -278,8 +326,13 @@ proptest! {
 
     #[test]
     fn greedy_on_misclassification(pool in pools(), steps in 1..12_usize) {
-        let selection = select(json!("greedy"), &pool.problem(), Some(steps));
-        let expected = greedy(pool.members(), steps, |picks| pool.errors(picks, Voting::Soft) as f64);
+        let selection = select(json!({"name": "greedy", "loss": "error"}), &pool.problem(), Some(steps));
+        let are_labels = pool.scores.iter().all(|&score| score == 0.0 || score == 1.0);
+        let expected = greedy(pool.members(), steps, |picks| match picks {
+            _ if are_labels => rounded(pool.brier(picks)),
+            &[alone] => rounded(pool.own_errors(alone) as f64),
+            _ => pool.cost(picks, Voting::Soft),
+        });
         prop_assert_eq!((selection.members, selection.weights), expected);
     }
 
@@ -289,10 +342,10 @@ proptest! {
         let mut pool = Pool::random(shape, 11, seed);
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         pool.scores.mapv_inplace(|score| score * rng.gen_range(0.9..1.0));
+        pool.scores /= &pool.scores.sum_axis(Axis(2)).insert_axis(Axis(2));
         let loss = |picks: &[usize]| {
             let mean = |row, class| pool.total(picks, row, class) / picks.len() as f64;
-            let squares = |row| pool.classes().map(|c| (mean(row, c) - f64::from(c == pool.truth[row])).powi(2)).sum::<f64>();
-            pool.rows().map(|row| if brier { squares(row) } else { -mean(row, pool.truth[row]).max(1e-15).ln() }).sum()
+            if brier { pool.brier(picks) } else { pool.rows().map(|row| -mean(row, pool.truth[row]).max(1e-15).ln()).sum() }
         };
         let entry = json!({"name": "greedy", "loss": if brier { "brier" } else { "log-loss" }});
         let selection = select(entry, &pool.problem(), Some(6));
@@ -310,8 +363,8 @@ fn backtracking_says_when_it_stops_early() {
 
 /// Five members give these probabilities to class 1, which is right on all four rows.
 ///
-/// Members 0, 1 and 2 each miss one row, so member 0 comes first. A second voter cannot overturn
-/// the first, so the tie goes to member 1, and member 2 then makes the majority right everywhere.
+/// Members 0, 1 and 2 each miss one row, so member 0 comes first. With member 1 or 2 two rows
+/// are tied, the least that any gives, so member 1 follows, and member 2 then makes the majority right everywhere.
 /// That prefix is the shortest without error. Of those outside it, member 4 misses the most.
 #[test]
 fn rre_on_a_worked_example() {

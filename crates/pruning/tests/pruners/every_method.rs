@@ -1,5 +1,7 @@
 //! What holds for every method in the list, so a new one is tested as soon as it is listed.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use ndarray::{Array2, Axis};
 use secateur_core::Cancelled;
 use secateur_pruning::{
@@ -117,6 +119,25 @@ fn a_watch_cancels() {
 }
 
 #[test]
+fn many_draws_can_be_cancelled_after_the_relaxation_is_solved() {
+    let (pool, looks) = (regression::Pool::random(12, 30, 4), AtomicUsize::new(0));
+    let cancel = || looks.fetch_add(1, Ordering::Relaxed) > 1000;
+    let method: Method = serde_json::from_str(r#"{"name": "sdp", "draws": 1000000}"#).unwrap();
+    let outcome = method.prune(&pool.problem().watched(Watch::cancelling(&cancel)), None, 0);
+    assert_eq!(outcome, Err(Error::Cancelled(Cancelled)));
+}
+
+#[test]
+fn a_random_subset_is_each_member_equally_often() {
+    let (pool, mut counts) = (regression::Pool::random(10, 5, 0), [0; 10]);
+    for seed in 0..1000 {
+        let outcome = "random".parse::<Method>().unwrap().prune(&pool.problem(), Some(3), seed);
+        outcome.unwrap().selection.members.iter().for_each(|&member| counts[member] += 1);
+    }
+    assert!(counts.iter().all(|count| (250..350).contains(count)), "{counts:?}");
+}
+
+#[test]
 fn bad_input_is_refused_with_its_place() {
     let mut pool = regression::Pool::random(5, 218, 7);
     let refusal = |predictions: Predictions, target: Target| {
@@ -146,6 +167,19 @@ fn bad_input_is_refused_with_its_place() {
             Target::Classes { labels: &pool.truth, count: 2 },
         );
         assert!(message.contains("member 2") && message.contains("row 555"), "{message}");
+    }
+    for (row, accepted) in
+        [([0.33, 0.33, 0.33], true), ([0.1, 0.05, 0.05], false), ([0.9, 0.9, 0.0], false)]
+    {
+        let mut pool = classification::Pool::random((3, 600, 3), 8, 7);
+        pool.scores.slice_mut(ndarray::s![1, 44, ..]).assign(&ndarray::arr1(&row));
+        let truth = Target::Classes { labels: &pool.truth, count: 3 };
+        match Problem::new(Predictions::Probabilities(pool.scores.view()), truth) {
+            Ok(_) => assert!(accepted),
+            Err(error) => assert!(
+                !accepted && error.to_string().contains("row 44: it must be 1, being the sum")
+            ),
+        }
     }
     let labels = ndarray::array![[0, 2]];
     let labels = Predictions::Labels { labels: labels.view(), classes: 2 };

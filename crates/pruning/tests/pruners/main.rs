@@ -5,12 +5,15 @@
 
 mod classification;
 mod combining;
+mod diversity;
 mod every_method;
+mod metrics;
 mod optimal;
 mod options;
 mod procedure;
 mod regression;
 mod splits;
+mod ties;
 
 use proptest::test_runner::{Config, RngSeed};
 use secateur_pruning::{Method, Problem, Selection};
@@ -60,7 +63,7 @@ fn order<S: PartialOrd>(members: usize, cost: impl Fn(&[usize], usize) -> S) -> 
 fn greedy(members: usize, steps: usize, loss: impl Fn(&[usize]) -> f64) -> (Vec<usize>, Vec<f64>) {
     let mut picks = Vec::new();
     for _ in 0..steps {
-        picks.push(argmin(0..members, |member| loss(&with(&picks, member))));
+        picks.push(argmin(0..members, |member| (loss(&with(&picks, member)), loss(&[member]))));
     }
     let picks = &picks[..argmin(1..=steps, |length| loss(&picks[..length]))];
     let first_picks = (0..picks.len()).filter(|&at| !picks[..at].contains(&picks[at]));

@@ -5,8 +5,8 @@ mod pools;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ndarray::{Array2, s};
+use secateur_pruning::methods::general::ordered;
 use secateur_pruning::methods::optimal::sdp;
-use secateur_pruning::methods::regression::ordered;
 use secateur_pruning::{Error, ErrorMatrix, Method, Predictions, Problem, Rule, Target, Watch};
 use serde_json::{Value, json};
 

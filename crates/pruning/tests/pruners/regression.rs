@@ -58,7 +58,7 @@ proptest! {
     #[test]
     fn ordered_and_best_single(pool in whole_pool()) {
         let members = pool.values.nrows();
-        let expected = order(members, |subset, member| pool.mse(&with(subset, member)));
+        let expected = order(members, |subset, member| (pool.mse(&with(subset, member)), pool.mse(&[member])));
         prop_assert_eq!(&select(json!("ordered"), &pool.problem(), Some(members)).members, &expected);
         prop_assert_eq!(select(json!("best-single"), &pool.problem(), None).members, [expected[0]]);
     }
@@ -177,6 +177,30 @@ fn the_lasso_recovers_a_sparse_combination_and_obeys_a_cap() {
             && selection.error(&pool.problem()).unwrap() < 1e-4
     );
     assert_eq!(select(json!("lasso"), &pool.problem(), Some(1)).members, [7]);
+    let pair = select(json!("lasso"), &pool.problem(), Some(2));
+    assert!(pair.size() == 2 && pair.members[0] == 7);
     let positive = select(json!({"name": "lasso", "non_negative": true}), &pool.problem(), None);
     assert!(positive.weights.iter().all(|&weight| weight > 0.0));
+}
+
+/// Members of equal merit enter the path together, so its first fit with any has more than the cap.
+#[test]
+fn a_capped_lasso_is_least_squares_on_the_members_that_it_keeps() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let target: Vec<f64> = (0..2000).map(|_| rng.gen_range(-3.0..3.0)).collect();
+    let values =
+        Array2::from_shape_fn((30, 2000), |(_, row)| target[row] + rng.gen_range(-2.0..2.0));
+    let pool = Pool { values, target };
+    for cap in [1, 5] {
+        let selection = select(json!("lasso"), &pool.problem(), Some(cap));
+        assert_eq!(selection.size(), cap);
+        let mut left = ndarray::Array1::from(pool.target.clone()) - selection.intercept;
+        for (&member, &weight) in selection.members.iter().zip(&selection.weights) {
+            left.scaled_add(-weight, &pool.values.row(member));
+        }
+        let slope = |&member: &usize| (&left * &pool.values.row(member)).mean().unwrap().abs();
+        assert!(
+            left.mean().unwrap().abs() < 1e-9 && selection.members.iter().all(|m| slope(m) < 1e-7)
+        );
+    }
 }

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 /// Raise this whenever the same settings would give other rows, splits or members.
 pub const LEARNER_NUMERICS: u32 = 2;
 /// Raise this whenever the same members would give other selections or scores. No model is refitted.
-pub const PRUNER_NUMERICS: u32 = 2;
+pub const PRUNER_NUMERICS: u32 = 3;
 
 /// The SHA-256 of `bytes`, in hexadecimal.
 pub fn checksum(bytes: &[u8]) -> String {

@@ -9,6 +9,7 @@ mod config;
 mod dataset;
 mod download;
 mod fit;
+mod metrics;
 mod numerics;
 mod predict;
 mod predictions;

@@ -5,12 +5,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::combine::tally::WRONG;
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem, Rule, Selection, Votes};
 
 /// Decides for each member, from the most accurate on, whether it is in or out. It tries "in" first
-/// unless that raises the error, and leaves a branch once it has lost more rows than the best
-/// subset so far gets wrong. Among equals it prefers the smaller subset.
+/// unless that raises the error of an even number of voters, and leaves a branch once it has lost
+/// more rows than the best subset so far gets wrong. A tied row costs the share of its tied classes
+/// that are wrong. Among equals it prefers the smaller subset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Backtracking {
@@ -57,7 +59,7 @@ impl Backtracking {
         let votes = problem.votes()?;
         let ranked = votes.by_accuracy();
         let mut subset = Subset::new(votes);
-        let (mut fewest, mut best) = (usize::MAX, Vec::new());
+        let (mut fewest, mut best) = (u64::MAX, Vec::new());
         let (mut steps, mut nodes, mut finished) = (vec![Step::Decide(0)], 0, true);
         while let Some(step) = steps.pop() {
             match step {
@@ -81,7 +83,8 @@ impl Backtracking {
                         (fewest, best) = (subset.errors(), subset.members.clone());
                     }
                     let next = || Step::Decide(rank + 1);
-                    if subset.errors() <= errors_before {
+                    // An even-numbered voter mostly makes ties, whose worth shows with the next one.
+                    if size % 2 == 1 || subset.errors() <= errors_before {
                         steps.extend([next(), Step::Undo, next()]);
                     } else {
                         steps.extend([Step::Undo, next(), Step::Add(rank), next(), Step::Undo]);
@@ -104,8 +107,15 @@ struct Subset<'a> {
     members: Vec<usize>,
     /// Rows x classes.
     counts: Vec<u16>,
-    /// For each size so far, the leading class of each row and the number of errors.
-    history: Vec<(Vec<u16>, usize)>,
+    /// For each size so far, the lead of each row, and the errors in units of [`WRONG`].
+    history: Vec<(Vec<Lead>, u64)>,
+}
+
+/// The most votes that a class has on a row, and how many classes have them.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    votes: u16,
+    classes: u16,
 }
 
 impl<'a> Subset<'a> {
@@ -116,34 +126,35 @@ impl<'a> Subset<'a> {
             .for_each(|row| disputed[row] = true);
         let rows: Vec<usize> = (0..votes.rows()).filter(|&row| disputed[row]).collect();
         let counts = vec![0; rows.len() * votes.classes()];
-        let history = vec![(vec![0; rows.len()], usize::MAX)];
+        let history = vec![(vec![Lead::default(); rows.len()], u64::MAX)];
         Self { votes, rows, members: Vec::new(), counts, history }
     }
 
-    fn leaders(&self) -> &[u16] {
+    fn leads(&self) -> &[Lead] {
         &self.history[self.members.len()].0
     }
 
-    fn errors(&self) -> usize {
+    fn errors(&self) -> u64 {
         self.history[self.members.len()].1
     }
 
     fn push(&mut self, member: usize) {
         let (labels, truth) = (self.votes.labels(member), self.votes.truth());
-        let (mut leaders, mut errors) = (self.leaders().to_vec(), 0);
+        let (mut leads, mut errors) = (self.leads().to_vec(), 0);
         let counts = self.counts.chunks_exact_mut(self.votes.classes());
-        for ((&row, counts), leader) in self.rows.iter().zip(counts).zip(&mut leaders) {
-            let label = labels[row];
-            counts[usize::from(label)] += 1;
-            *leader = if counts[usize::from(label)] > counts[usize::from(*leader)] {
-                label
-            } else {
-                *leader
+        for ((&row, counts), lead) in self.rows.iter().zip(counts).zip(&mut leads) {
+            let votes = counts[usize::from(labels[row])] + 1;
+            counts[usize::from(labels[row])] = votes;
+            let others = if votes > lead.votes { 0 } else { lead.classes };
+            *lead = Lead {
+                votes: votes.max(lead.votes),
+                classes: others + u16::from(votes >= lead.votes),
             };
-            errors += usize::from(*leader != truth[row]);
+            let is_leading = counts[usize::from(truth[row])] == lead.votes;
+            errors += u64::from(WRONG - u32::from(is_leading) * (WRONG / u32::from(lead.classes)));
         }
         self.members.push(member);
-        self.history.push((leaders, errors));
+        self.history.push((leads, errors));
     }
 
     fn pop(&mut self) {
@@ -156,19 +167,15 @@ impl<'a> Subset<'a> {
         self.history.pop();
     }
 
-    /// The rows on which a wrong class leads by more than the votes still to come.
-    fn lost(&self, to_come: usize) -> usize {
+    /// The errors of the rows on which a wrong class leads by more than the votes still to come.
+    fn lost(&self, to_come: usize) -> u64 {
         if to_come >= self.members.len() {
             return 0;
         }
-        let rows = self
-            .rows
-            .iter()
-            .zip(self.counts.chunks_exact(self.votes.classes()))
-            .zip(self.leaders());
-        let leads = rows.map(|((&row, counts), &leader)| {
-            counts[usize::from(leader)] - counts[usize::from(self.votes.truth()[row])]
+        let rows = self.rows.iter().zip(self.counts.chunks_exact(self.votes.classes()));
+        let gaps = rows.zip(self.leads()).map(|((&row, counts), lead)| {
+            lead.votes - counts[usize::from(self.votes.truth()[row])]
         });
-        leads.filter(|&lead| usize::from(lead) > to_come).count()
+        gaps.filter(|&gap| usize::from(gap) > to_come).count() as u64 * u64::from(WRONG)
     }
 }

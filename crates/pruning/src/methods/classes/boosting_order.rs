@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pruner::{Pruner, Sizing, largest, order_by, prefixes};
+use crate::pruner::{Pruner, Sizing, largest, level_ties, order_by, prefixes};
 use crate::{Error, Outcome, Problem, Votes, Voting};
 
 /// One half, with room for rounding: the twin of the last pick has an error of exactly one half.
@@ -40,7 +40,9 @@ impl Pruner for BoostingOrder {
                         weighted_error(votes, member, weights)
                     }
                 };
-                (0..votes.members()).map(error).collect()
+                let mut errors: Vec<f64> = (0..votes.members()).map(error).collect();
+                level_ties(&mut errors);
+                errors
             };
             let current = errors(&weights);
             if current.iter().any(|&error| error <= CHANCE) {

@@ -3,6 +3,7 @@
 pub mod backtracking;
 pub mod boosting_order;
 pub mod complementarity;
+pub mod drep;
 pub mod kappa;
 pub mod margin_distance;
 pub mod orientation;

@@ -27,10 +27,7 @@ impl Pruner for Orientation {
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
         let votes = problem.votes()?;
         let alignments = alignments(votes);
-        let mut order: Vec<usize> = (0..votes.members()).collect();
-        if alignments.iter().all(|&alignment| alignment == 0) {
-            order = votes.by_accuracy();
-        }
+        let mut order = votes.by_accuracy();
         order.sort_by_key(|&member| Reverse(alignments[member]));
         if self.size == Size::Own {
             order.truncate(alignments.iter().filter(|&&alignment| alignment > 0).count().max(1));

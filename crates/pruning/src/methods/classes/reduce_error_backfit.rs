@@ -1,11 +1,13 @@
 //! Reduce-Error pruning with backfitting (Margineantu and Dietterich 1997).
 
+use std::collections::BTreeMap;
+
+use secateur_core::lowest;
 use serde::{Deserialize, Serialize};
 
 use crate::combine::tally::Tally;
 use crate::pruner::{Pruner, largest};
 use crate::{Error, Outcome, Problem, Selection, Voting};
-use secateur_core::lowest;
 
 /// The most sweeps after one addition, as in the paper.
 const MAX_SWEEPS: usize = 100;
@@ -21,47 +23,81 @@ pub struct ReduceErrorBackfit {
 
 impl Pruner for ReduceErrorBackfit {
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
-        let mut subsets = Vec::new();
-        let mut chosen = Vec::new();
-        while chosen.len() < largest(sizes) {
-            let last_seat = chosen.len();
-            chosen.push(self.best_for(problem, &chosen, last_seat)?);
-            // The sweeps are over once every seat has been tried since the last change.
-            let mut settled = 1;
-            for seat in (0..chosen.len()).cycle().take(MAX_SWEEPS * chosen.len()) {
-                if settled == chosen.len() {
-                    break;
-                }
-                let best = self.best_for(problem, &chosen, seat)?;
-                settled = if best == chosen[seat] { settled + 1 } else { 1 };
-                chosen[seat] = best;
+        let mut subset = Subset {
+            problem,
+            tally: Tally::new(problem, self.voting)?,
+            chosen: Vec::new(),
+            unused: (0..problem.members()).collect(),
+        };
+        let mut selections = BTreeMap::new();
+        for size in 1..=largest(sizes) {
+            subset.grow()?;
+            subset.backfit()?;
+            if sizes.contains(&size) {
+                selections
+                    .insert(size, Selection::uniform(subset.chosen.clone(), self.voting.into()));
             }
-            subsets.push(chosen.clone());
         }
-        let outcome =
-            |size: &usize| Selection::uniform(subsets[size - 1].clone(), self.voting.into()).into();
-        Ok(sizes.iter().map(outcome).collect())
+        Ok(sizes.iter().map(|size| selections[size].clone().into()).collect())
     }
 }
 
-impl ReduceErrorBackfit {
-    /// The best member for one seat, which may be a new one. Its holder wins a tie.
-    fn best_for(&self, problem: &Problem, chosen: &[usize], seat: usize) -> Result<usize, Error> {
-        problem.checkpoint()?;
-        let mut others = Tally::new(problem, self.voting)?;
-        let mut used = vec![false; problem.members()];
-        for (its_seat, &member) in chosen.iter().enumerate() {
-            used[member] = true;
-            if its_seat != seat {
-                others.add(member, its_seat);
+struct Subset<'a, 'p> {
+    problem: &'a Problem<'p>,
+    tally: Tally<'a>,
+    chosen: Vec<usize>,
+    unused: Vec<usize>,
+}
+
+impl Subset<'_, '_> {
+    fn grow(&mut self) -> Result<(), Error> {
+        self.problem.checkpoint()?;
+        let best = self.best_unused(&self.tally.errors_with_each());
+        let member = self.take(best);
+        self.chosen.push(member);
+        Ok(())
+    }
+
+    /// An exchange can turn only the rows that are within two votes of a tie. They get fewer as the
+    /// subset grows, and the seats are tried on those alone.
+    fn backfit(&mut self) -> Result<(), Error> {
+        let size = self.chosen.len();
+        let mut close = self.tally.within_an_exchange();
+        // The sweeps are over once every seat has been tried since the last change.
+        let mut settled = 1;
+        for seat in (0..size).cycle().take(MAX_SWEEPS * size) {
+            if settled == size || self.unused.is_empty() || close.errors() == 0.0 {
+                break;
+            }
+            self.problem.checkpoint()?;
+            let holder = self.chosen[seat];
+            close.remove(holder);
+            let errors = close.errors_with_each();
+            let best = self.best_unused(&errors);
+            if errors[self.unused[best]] < errors[holder] {
+                self.chosen[seat] = self.take(best);
+                self.tally.remove(holder);
+                self.unused.push(holder);
+                (close, settled) = (self.tally.within_an_exchange(), 1);
+            } else {
+                close.push(holder);
+                settled += 1;
             }
         }
-        let errors = others.errors_with_each_in(seat);
-        let candidates = chosen
-            .get(seat)
-            .copied()
-            .into_iter()
-            .chain((0..used.len()).filter(|&member| !used[member]));
-        Ok(lowest(candidates.map(|member| (member, errors[member]))))
+        Ok(())
+    }
+
+    /// The place in `unused` of the member with the fewest `errors`, the more accurate of several.
+    fn best_unused(&self, errors: &[f64]) -> usize {
+        let merit =
+            |&member: &usize| (errors[member], self.problem.member_errors()[member], member);
+        lowest(self.unused.iter().map(merit).enumerate())
+    }
+
+    /// Lets the member at this place in `unused` vote.
+    fn take(&mut self, place: usize) -> usize {
+        let member = self.unused.swap_remove(place);
+        self.tally.push(member);
+        member
     }
 }

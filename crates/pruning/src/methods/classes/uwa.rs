@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::combine::tally::{Tally, prefix_errors};
+use crate::combine::tally::{Tally, WRONG, prefix_errors};
 use crate::pruner::{Pruner, Sizing, best_length, largest, order_by, prefixes};
 use crate::{Error, Outcome, Problem, Size, Voting};
 
 /// Starts from the most accurate member and adds the one with the highest weighted accuracy. A row
-/// that the vote gets right weighs as the share of voters who are wrong, and the reverse.
+/// that the vote gets right weighs as the share of voters who are wrong, and the reverse. A
+/// tied row is partly the one and partly the other.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Uwa {
@@ -32,10 +33,9 @@ impl Pruner for Uwa {
                 tally.push(member);
                 voters += 1;
                 votes.wrong_rows(member).for_each(|row| wrong_voters[row] += 1);
-                for (row, weight) in weights.iter_mut().enumerate() {
-                    let vote_is_right = tally.leaders()[row] == votes.truth()[row];
-                    *weight =
-                        if vote_is_right { wrong_voters[row] } else { voters - wrong_voters[row] };
+                let rows = weights.iter_mut().zip(&wrong_voters).zip(tally.costs().map(u64::from));
+                for ((weight, &wrong), cost) in rows {
+                    *weight = (u64::from(WRONG) - cost) * wrong + cost * (voters - wrong);
                 }
             }
             let weight_lost =

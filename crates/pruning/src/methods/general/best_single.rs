@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::forward::best_member;
 use crate::pruner::{Pruner, Sizing, prefixes};
-use crate::{Error, Outcome, Problem, Rule, Task};
-use secateur_core::lowest;
+use crate::{Error, Metric, Outcome, Problem, Rule};
 
-/// Keeps the member with the lowest error.
+/// Keeps the member with the lowest error, or the best score by a given metric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BestSingle {}
@@ -17,11 +17,7 @@ impl Pruner for BestSingle {
     }
 
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
-        let best = lowest(problem.member_errors().iter().enumerate());
-        let rule = match problem.task() {
-            Task::Regression => Rule::Sum,
-            Task::Classification => Rule::SoftVote,
-        };
-        Ok(prefixes(&[best], sizes, rule))
+        let metric = problem.given_metric().unwrap_or(Metric::plain_error(problem.task()));
+        Ok(prefixes(&[best_member(problem, metric)?], sizes, Rule::averaging(problem.task())))
     }
 }

@@ -60,8 +60,9 @@ impl Gasen {
     fn evolve(&self, problem: &Problem, seed: u64) -> Result<Individual, Error> {
         let matrix = problem.error_matrix()?;
         let mut breeder = Breeder { matrix, rng: ChaCha8Rng::seed_from_u64(seed), progress: 0.0 };
-        let mut population: Vec<Individual> =
-            (0..self.population).map(|_| breeder.founder()).collect();
+        let founders =
+            (0..self.population).map(|_| problem.checkpoint().map(|()| breeder.founder()));
+        let mut population: Vec<Individual> = founders.collect::<Result<_, _>>()?;
         let odds = std::iter::successors(Some(1.0), |odds| Some(odds * (1.0 - RANK_DECAY)));
         let ranks = WeightedIndex::new(odds.take(self.population)).expect("the odds are positive");
         for generation in 1..=self.generations {

@@ -2,5 +2,4 @@
 
 pub mod gasen;
 pub mod lasso;
-pub mod ordered;
 pub mod perrone_cooper;

@@ -1,5 +1,7 @@
 //! Trying every subset, which beats a relaxation when there are few.
 
+use secateur_core::{Cancelled, Watch};
+
 use crate::methods::optimal::sdp::Quadratic;
 
 /// Whether enumeration costs no more than solving a relaxation or two.
@@ -11,7 +13,7 @@ pub(super) fn is_cheap(members: usize, size: usize) -> bool {
 }
 
 /// The best subset, the first in lexicographic order of several.
-pub(super) fn best_subset(quadratic: &Quadratic) -> Vec<usize> {
+pub(super) fn best_subset(quadratic: &Quadratic, watch: Watch) -> Result<Vec<usize>, Cancelled> {
     let (n, matrix) = (quadratic.members(), &quadratic.matrix);
     // Of more than half of the members, it is quicker to choose those left out.
     let leave_out = 2 * quadratic.size > n;
@@ -24,18 +26,24 @@ pub(super) fn best_subset(quadratic: &Quadratic) -> Vec<usize> {
         };
         matrix[i][i] + 2.0 * pull
     };
-    let mut walk =
-        Walk { quadratic, path: Vec::new(), best: (0..picks).collect(), lowest: f64::INFINITY };
+    let mut walk = Walk {
+        quadratic,
+        watch,
+        path: Vec::new(),
+        best: (0..picks).collect(),
+        lowest: f64::INFINITY,
+    };
     if picks > 0 {
         let mut costs: Vec<f64> = (0..n).map(first_cost).collect();
         costs.resize(picks * n, 0.0);
-        walk.extend(0, 0.0, &mut costs);
+        walk.extend(0, 0.0, &mut costs)?;
     }
-    (0..n).filter(|member| walk.best.contains(member) != leave_out).collect()
+    Ok((0..n).filter(|member| walk.best.contains(member) != leave_out).collect())
 }
 
 struct Walk<'a> {
     quadratic: &'a Quadratic,
+    watch: Watch<'a>,
     path: Vec<usize>,
     best: Vec<usize>,
     lowest: f64,
@@ -44,7 +52,10 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Completes the path, which is worth `value`, in every way with members from `first` on.
     /// `costs` holds what each member would add to it, then room for as much for each later pick.
-    fn extend(&mut self, first: usize, value: f64, costs: &mut [f64]) {
+    fn extend(&mut self, first: usize, value: f64, costs: &mut [f64]) -> Result<(), Cancelled> {
+        if self.path.len() == 1 {
+            self.watch.checkpoint()?;
+        }
         let n = self.quadratic.members();
         let (costs, later) = costs.split_at_mut(n);
         let picks_after = self.best.len() - self.path.len() - 1;
@@ -63,10 +74,11 @@ impl Walk<'_> {
             } else {
                 later[rest].iter_mut().zip(next).for_each(|(slot, cost)| *slot = cost);
                 self.path.push(member);
-                self.extend(member + 1, value, later);
+                self.extend(member + 1, value, later)?;
                 self.path.pop();
             }
         }
+        Ok(())
     }
 
     #[inline]

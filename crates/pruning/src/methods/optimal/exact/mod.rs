@@ -14,7 +14,8 @@ use crate::methods::optimal::sdp::check_pool;
 use crate::pruner::Pruner;
 use crate::{Error, Outcome, Problem};
 
-/// Finds the subset whose average has the lowest squared error, by branch and bound.
+/// Finds the subset whose average has the lowest squared error, by branch and bound. For classes
+/// that is the Brier score of a soft vote.
 ///
 /// At its work limit it returns the best subset found and a lower bound, and says that it has no
 /// proof. That subset is never worse than Ordered Aggregation's.

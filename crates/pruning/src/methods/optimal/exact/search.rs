@@ -8,9 +8,9 @@ use super::budget::Budget;
 use super::enumerate;
 use super::incumbent::Incumbent;
 use super::node::Node;
+use crate::methods::general::ordered;
 use crate::methods::optimal::sdp::{Quadratic, ROUNDING, Relaxation, Start, bounded, spread, unit};
-use crate::methods::regression::ordered;
-use crate::{Error, ErrorMatrix, Outcome, Problem};
+use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
 use secateur_core::lowest;
 
 /// The search for the best subset of one size.
@@ -24,7 +24,7 @@ pub(super) struct Search<'a, 'p> {
     best: Incumbent,
     budget: Budget,
     open: BinaryHeap<Node>,
-    relaxation: Relaxation,
+    relaxation: Relaxation<'p>,
 }
 
 impl<'a, 'p> Search<'a, 'p> {
@@ -48,7 +48,7 @@ impl<'a, 'p> Search<'a, 'p> {
             best,
             budget,
             open: BinaryHeap::from([whole]),
-            relaxation: Relaxation::default(),
+            relaxation: Relaxation::new(problem.watch()),
         })
     }
 
@@ -67,7 +67,8 @@ impl<'a, 'p> Search<'a, 'p> {
             self.budget.spend(node.free.len());
             self.visit(node)?;
         }
-        let outcome = bounded(self.matrix, self.best.members, bound);
+        let outcome =
+            bounded(self.matrix, self.best.members, bound, Rule::averaging(self.problem.task()));
         Ok(Outcome { search_finished: outcome.proved_optimal, ..outcome })
     }
 
@@ -79,7 +80,8 @@ impl<'a, 'p> Search<'a, 'p> {
     fn visit(&mut self, mut node: Node) -> Result<(), Error> {
         let quadratic = self.root.restrict(&node.taken, &node.free);
         if enumerate::is_cheap(quadratic.members(), quadratic.size) {
-            self.best.challenge(self.matrix, node.completed(&enumerate::best_subset(&quadratic)));
+            let best = enumerate::best_subset(&quadratic, self.problem.watch())?;
+            self.best.challenge(self.matrix, node.completed(&best));
             return Ok(());
         }
         let forced = self.tighten(&mut node, &quadratic)?;
@@ -100,7 +102,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let cutoff = self.cutoff();
         let relaxation = &mut self.relaxation;
         let mut forced = vec![[node.bound; 2]; quadratic.members()];
-        relaxation.begin(quadratic, &node.start);
+        relaxation.begin(quadratic, &node.start)?;
         loop {
             // Early points often give the better bounds here: at the optimum S is singular.
             for (best, new) in forced.iter_mut().zip(relaxation.forced_bounds(quadratic)) {
@@ -122,8 +124,7 @@ impl<'a, 'p> Search<'a, 'p> {
             if missing <= 0.0 || enough {
                 return Ok(forced);
             }
-            self.problem.checkpoint()?;
-            if !relaxation.advance(quadratic) {
+            if !relaxation.advance(quadratic)? {
                 return Ok(forced);
             }
         }

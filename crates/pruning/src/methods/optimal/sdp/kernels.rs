@@ -9,12 +9,19 @@ use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 use secateur_core::simd::{dispatch, dot, vectorised};
+use secateur_core::{Cancelled, Watch};
 
 use super::matrix::{Matrix, PANEL};
 use super::product::Product;
 
 /// A product works through blocks of this many rows and columns, which stay in the cache.
 const BLOCK: usize = 192;
+
+/// At the largest order one kernel takes seconds, so it looks at the watch after each block of rows.
+#[inline(always)]
+fn now_and_then(watch: Watch, row: usize) -> Result<(), Cancelled> {
+    if row > 0 && row.is_multiple_of(BLOCK) { watch.checkpoint() } else { Ok(()) }
+}
 
 /// Defines a function whose body is compiled for each instruction set and picked at run time.
 macro_rules! kernel {
@@ -44,9 +51,12 @@ macro_rules! kernel {
 kernel! {
     /// Overwrites the upper triangle with `U` such that the matrix was `UᵀU`. Returns whether the
     /// matrix was positive definite.
-    fn cholesky(simd, matrix: &'a mut Matrix, order: usize) -> bool {
+    fn cholesky(
+        simd, matrix: &'a mut Matrix, order: usize, watch: Watch<'a>
+    ) -> Result<bool, Cancelled> {
         let stride = matrix.stride();
         for first in (0..order).step_by(PANEL) {
+            now_and_then(watch, first)?;
             let (done, panel) = matrix.entries_mut().split_at_mut(first * stride);
             let columns = first / S::F64_LANES..order.div_ceil(S::F64_LANES);
             let product = Product { left: done, right: done, stride, first };
@@ -56,7 +66,7 @@ kernel! {
             for r in 0..PANEL {
                 let pivot = corner[r][r];
                 if pivot.is_nan() || pivot <= 0.0 {
-                    return false;
+                    return Ok(false);
                 }
                 // The square root stays off the chain that leads to the next pivot.
                 let (row, inverse) = (corner[r], pivot.recip());
@@ -70,21 +80,23 @@ kernel! {
             }
             substitute(simd, &corner, panel, stride, columns);
         }
-        true
+        Ok(true)
     }
 }
 
 kernel! {
     /// Sets `inverse` to that of `UᵀU`, with zeros around it.
     fn invert(
-        simd, factor: &'a Matrix, order: usize, work: &'a mut Matrix, inverse: &'a mut Matrix
-    ) {
+        simd, factor: &'a Matrix, order: usize, work: &'a mut Matrix, inverse: &'a mut Matrix,
+        watch: Watch<'a>
+    ) -> Result<(), Cancelled> {
         let stride = factor.stride();
         work.entries_mut().fill(0.0);
         inverse.entries_mut().fill(0.0);
         (0..order).for_each(|i| work[i][i] = 1.0);
         let lower = |first: usize| 0..(first + PANEL).div_ceil(S::F64_LANES);
         for first in (0..order).step_by(PANEL) {
+            now_and_then(watch, first)?;
             let (done, panel) = work.entries_mut().split_at_mut(first * stride);
             let product = Product { left: factor.entries(), right: done, stride, first };
             product.subtract(simd, panel, lower(first), |column| column.min(first)..first);
@@ -92,22 +104,26 @@ kernel! {
             substitute(simd, &corner, panel, stride, lower(first));
         }
         for first in (0..order).step_by(PANEL) {
+            now_and_then(watch, first)?;
             let product = Product { left: work.entries(), right: work.entries(), stride, first };
             let panel = &mut inverse.entries_mut()[first * stride..];
             product.subtract(simd, panel, lower(first), |_| first..order);
         }
         inverse.symmetrise(order, |lower, _| -lower);
+        Ok(())
     }
 }
 
 kernel! {
     /// Subtracts `leftᵀ right` from `target`.
     fn subtract_product(
-        simd, target: &'a mut Matrix, left: &'a Matrix, right: &'a Matrix, order: usize
-    ) {
+        simd, target: &'a mut Matrix, left: &'a Matrix, right: &'a Matrix, order: usize,
+        watch: Watch<'a>
+    ) -> Result<(), Cancelled> {
         let (left, right, stride) = (left.entries(), right.entries(), target.stride());
         let block = |start: usize| start..order.min(start + BLOCK);
         for rows in (0..order).step_by(BLOCK).map(block) {
+            now_and_then(watch, rows.start)?;
             for columns in (0..order).step_by(BLOCK).map(block) {
                 let columns = columns.start / S::F64_LANES..columns.end.div_ceil(S::F64_LANES);
                 for first in (0..order).step_by(PANEL) {
@@ -117,6 +133,7 @@ kernel! {
                 }
             }
         }
+        Ok(())
     }
 }
 
@@ -243,21 +260,22 @@ mod tests {
             for (i, j) in (0..order).flat_map(|i| (0..order).map(move |j| (i, j))) {
                 (matrix[i][j], factor[i][j]) = (entry(i, j), entry(i, j));
             }
-            assert!(cholesky(&mut factor, order));
+            let watch = Watch::default();
+            assert_eq!(cholesky(&mut factor, order, watch), Ok(true));
 
             let mut vector = matrix[order / 2].to_vec();
             solve(&factor, order, &mut vector);
             vector[order / 2] -= 1.0;
             assert!(vector.iter().all(|x| x.abs() < 1e-12), "order {order}");
 
-            invert(&factor, order, &mut work, &mut inverse);
+            invert(&factor, order, &mut work, &mut inverse, watch).unwrap();
             work.reset(order + 2);
             (0..order).for_each(|i| work[i][i] = 1.0);
-            subtract_product(&mut work, &inverse, &matrix, order);
+            subtract_product(&mut work, &inverse, &matrix, order, watch).unwrap();
             assert!(work.entries().iter().all(|x| x.abs() < 1e-12), "order {order}");
 
             matrix[order - 1][order - 1] = -1e-9;
-            assert!(!cholesky(&mut matrix, order));
+            assert_eq!(cholesky(&mut matrix, order, watch), Ok(false));
         }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) use self::relaxation::Relaxation;
 pub(crate) use self::start::{Start, spread, unit};
 pub(crate) use self::subset::{ROUNDING, Subset, proof_tolerance};
 use crate::pruner::Pruner;
-use crate::{Error, ErrorMatrix, Outcome, Problem, Rule, Selection, Task, Votes, Voting};
+use crate::{Error, ErrorMatrix, Outcome, Problem, Rule, Selection, Task, Voting};
 
 /// The largest pool that `sdp` and `exact` accept. Their time grows with its cube.
 pub const MAX_MEMBERS: usize = 3_000;
@@ -65,22 +65,27 @@ impl Pruner for Sdp {
     }
 
     fn check_task(&self, task: Task) -> Result<(), Error> {
-        if task == Task::Regression && self.voting != Voting::default() {
-            return Err(Error::wrong_task("the option `voting`", task));
-        }
-        Ok(())
+        self.voting.check_task(task, Voting::default())
     }
 
     fn prune(&self, problem: &Problem, sizes: &[usize], seed: u64) -> Result<Vec<Outcome>, Error> {
         check_pool(problem)?;
         if problem.task() == Task::Classification {
-            let solutions = self.solve(problem, &shared_errors(problem.votes()?), sizes, seed)?;
-            let outcome = |(members, _)| Selection::uniform(members, self.voting.into()).into();
+            let votes = problem.votes()?;
+            let solutions = self.solve(problem, &shared_errors(problem)?, sizes, seed)?;
+            let outcome = |(mut members, _): (Vec<usize>, _)| {
+                // The earlier voters decide a tie.
+                members.sort_by_key(|&member| votes.errors(member));
+                Selection::uniform(members, self.voting.into()).into()
+            };
             return Ok(solutions.into_iter().map(outcome).collect());
         }
         let matrix = problem.error_matrix()?;
         let solutions = self.solve(problem, matrix, sizes, seed)?;
-        Ok(solutions.into_iter().map(|(members, bound)| bounded(matrix, members, bound)).collect())
+        Ok(solutions
+            .into_iter()
+            .map(|(members, bound)| bounded(matrix, members, bound, Rule::Sum))
+            .collect())
     }
 }
 
@@ -95,7 +100,7 @@ impl Sdp {
     ) -> Result<Vec<(Vec<usize>, f64)>, Error> {
         let (members, unit) = (matrix.members(), unit(matrix));
         let mut quadratic = Quadratic::new(members, 0, |i, j| matrix.get(i, j) / unit);
-        let mut relaxation = Relaxation::default();
+        let mut relaxation = Relaxation::new(problem.watch());
         let mut warm: Option<Start> = None;
         let solve = |&size: &usize| {
             if size == members {
@@ -104,18 +109,25 @@ impl Sdp {
             let spread = spread(matrix, size);
             let previous = std::mem::replace(&mut quadratic.size, size);
             let start = warm.take().filter(|_| size.abs_diff(previous) <= size.min(previous));
-            relaxation.begin(&quadratic, &start.unwrap_or_else(|| Start::cold(&quadratic, spread)));
+            relaxation
+                .begin(&quadratic, &start.unwrap_or_else(|| Start::cold(&quadratic, spread)))?;
             while !has_converged(&relaxation, spread) {
                 // The next size starts from half way: the solution itself is too near the boundary.
                 if relaxation.gap() > 0.02 * spread * size as f64 {
                     warm = Some(relaxation.snapshot(&quadratic));
                 }
-                problem.checkpoint()?;
-                if !relaxation.advance(&quadratic) {
+                if !relaxation.advance(&quadratic)? {
                     break;
                 }
             }
-            let chosen = rounding::round(matrix, &relaxation.primal, size, self.draws, seed);
+            let chosen = rounding::round(
+                matrix,
+                &relaxation.primal,
+                size,
+                self.draws,
+                seed,
+                problem.watch(),
+            )?;
             Ok((chosen, relaxation.bound() / (size * size) as f64 * unit))
         };
         sizes.iter().map(solve).collect()
@@ -132,15 +144,21 @@ fn has_converged(relaxation: &Relaxation, spread: f64) -> bool {
 
 /// Zhang's matrix: each classifier's error rate on the diagonal, and elsewhere the mean share of
 /// either one's errors that the other makes too.
-fn shared_errors(votes: &Votes) -> ErrorMatrix {
-    ErrorMatrix::from_fn(votes.members(), |i, j| {
-        let both = votes.both_wrong(i, j) as f64;
+fn shared_errors(problem: &Problem) -> Result<ErrorMatrix, Error> {
+    let votes = problem.votes()?;
+    let with_earlier = |i| {
+        problem.checkpoint()?;
+        Ok(Vec::from_iter((0..=i).map(|j| votes.both_wrong(i, j) as f64)))
+    };
+    let both_wrong = (0..votes.members()).map(with_earlier).collect::<Result<Vec<_>, Error>>()?;
+    Ok(ErrorMatrix::from_fn(votes.members(), |i, j| {
+        let both = both_wrong[i][j];
         if i == j {
             both / votes.rows() as f64
         } else {
             (both / votes.errors(i).max(1) as f64 + both / votes.errors(j).max(1) as f64) / 2.0
         }
-    })
+    }))
 }
 
 pub(crate) fn check_pool(problem: &Problem) -> Result<(), Error> {
@@ -153,13 +171,18 @@ pub(crate) fn check_pool(problem: &Problem) -> Result<(), Error> {
 }
 
 /// The outcome for `members`, given that no other subset of their size has an error below `bound`.
-pub(crate) fn bounded(matrix: &ErrorMatrix, members: Vec<usize>, bound: f64) -> Outcome {
+pub(crate) fn bounded(
+    matrix: &ErrorMatrix,
+    members: Vec<usize>,
+    bound: f64,
+    rule: Rule,
+) -> Outcome {
     let proof = (matrix.mse(&members) - proof_tolerance(matrix, &members)).max(0.0);
     let bound = bound.max(0.0);
     Outcome {
         lower_bound: Some(bound.min(proof)),
         proved_optimal: Some(bound >= proof),
-        ..Selection::uniform(members, Rule::Sum).into()
+        ..Selection::uniform(members, rule).into()
     }
 }
 
@@ -179,6 +202,6 @@ mod tests {
             Problem::new(predictions, Target::Classes { labels: &[0; 4], count: 2 }).unwrap();
         let shared = (1.0 / 2.0 + 1.0 / 3.0) / 2.0;
         let expected = [0.5, shared, 0.0, shared, 0.75, 0.0, 0.0, 0.0, 0.0];
-        assert_eq!(shared_errors(problem.votes().unwrap()).as_slice(), expected);
+        assert_eq!(shared_errors(&problem).unwrap().as_slice(), expected);
     }
 }

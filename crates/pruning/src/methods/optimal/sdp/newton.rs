@@ -5,6 +5,7 @@
 //! the diagonal and the last row and column, so the Newton system has just one row a constraint
 //! and is built entry by entry from `G` and `X`.
 
+use secateur_core::Cancelled;
 use secateur_core::maths::square;
 use secateur_core::simd::vectorised;
 
@@ -16,20 +17,21 @@ use super::relaxation::Relaxation;
 /// Real pools take about 10 steps. Only rounding error keeps a problem going for this many.
 const MAX_STEPS: usize = 60;
 
-impl Relaxation {
+impl Relaxation<'_> {
     /// Takes one step. Returns `false` if precision has run out: then the bound and the shares
     /// are final, and nothing else may be used.
-    pub fn advance(&mut self, quadratic: &Quadratic) -> bool {
+    pub fn advance(&mut self, quadratic: &Quadratic) -> Result<bool, Cancelled> {
+        self.watch.checkpoint()?;
         let n = quadratic.members();
         let gap = self.value() - self.dual_value(quadratic);
         self.steps += 1;
         if !(self.steps <= MAX_STEPS && gap > 0.0 && self.slack > 0.0) {
-            return false;
+            return Ok(false);
         }
         self.complete_inverse(n);
         self.build_system(n);
-        if !cholesky(&mut self.factor, n + 2) {
-            return false;
+        if !cholesky(&mut self.factor, n + 2, self.watch)? {
+            return Ok(false);
         }
 
         // The predictor aims at a gap of zero.
@@ -38,7 +40,7 @@ impl Relaxation {
         let mut direction = targets.clone();
         solve(&self.factor, n + 2, &mut direction);
         self.work.entries_mut().fill(0.0);
-        self.set_primal_change(n, &direction, 0.0);
+        self.set_primal_change(n, &direction, 0.0)?;
 
         // The corrector adds the predictor's second-order term, and aims the nearer to the central
         // path the shorter the last step was.
@@ -49,16 +51,16 @@ impl Relaxation {
         direction = self.corrector_side(n, barrier);
         direction.iter_mut().zip(&targets).for_each(|(side, target)| *side += target);
         solve(&self.factor, n + 2, &mut direction);
-        self.set_primal_change(n, &direction, barrier);
+        self.set_primal_change(n, &direction, barrier)?;
 
-        let Some(primal_step) = self.move_primal(quadratic) else {
-            return false;
+        let Some(primal_step) = self.move_primal(quadratic)? else {
+            return Ok(false);
         };
-        let Some(dual_step) = self.move_dual(quadratic, &direction) else {
-            return false;
+        let Some(dual_step) = self.move_dual(quadratic, &direction)? else {
+            return Ok(false);
         };
         self.last_step = primal_step.min(dual_step);
-        true
+        Ok(true)
     }
 
     /// Turns the inverse of `S` into that of `Z`.
@@ -137,49 +139,66 @@ impl Relaxation {
     }
 
     /// Sets the change of `X` to the symmetric part of `barrier G - X - G (dZ X + work)`.
-    fn set_primal_change(&mut self, n: usize, direction: &[f64], barrier: f64) {
+    fn set_primal_change(
+        &mut self,
+        n: usize,
+        direction: &[f64],
+        barrier: f64,
+    ) -> Result<(), Cancelled> {
         add_dual_times(&mut self.work, direction, &self.primal, n);
         set_sum(&mut self.change, (barrier, &self.inverse), (-1.0, &self.primal));
-        subtract_product(&mut self.change, &self.inverse, &self.work, n + 1);
+        subtract_product(&mut self.change, &self.inverse, &self.work, n + 1, self.watch)?;
         self.change.symmetrise(n + 1, |lower, upper| (lower + upper) / 2.0);
+        Ok(())
     }
 
-    fn move_primal(&mut self, quadratic: &Quadratic) -> Option<f64> {
+    fn move_primal(&mut self, quadratic: &Quadratic) -> Result<Option<f64>, Cancelled> {
         let step = longest_step(|step| {
             set_sum(&mut self.factor, (1.0, &self.primal), (step, &self.change));
-            cholesky(&mut self.factor, quadratic.members() + 1)
+            cholesky(&mut self.factor, quadratic.members() + 1, self.watch)
         })?;
+        let Some(step) = step else { return Ok(None) };
         set_sum(&mut self.work, (1.0, &self.primal), (step, &self.change));
         std::mem::swap(&mut self.primal, &mut self.work);
         self.update_value(quadratic);
-        Some(step)
+        Ok(Some(step))
     }
 
-    fn move_dual(&mut self, quadratic: &Quadratic, direction: &[f64]) -> Option<f64> {
+    fn move_dual(
+        &mut self,
+        quadratic: &Quadratic,
+        direction: &[f64],
+    ) -> Result<Option<f64>, Cancelled> {
         let from = self.dual.clone();
         let moved = |step: f64| -> Vec<f64> {
             from.iter().zip(direction).map(|(y, dy)| y + step * dy).collect()
         };
-        let mut feasible = |step: f64| self.factorise(quadratic, &moved(step)) && self.slack > 0.0;
-        let step = longest_step(&mut feasible).filter(|&step| feasible(step))?;
+        let mut feasible =
+            |step: f64| Ok(self.factorise(quadratic, &moved(step))? && self.slack > 0.0);
+        let step = match longest_step(&mut feasible)? {
+            Some(step) if feasible(step)? => step,
+            _ => return Ok(None),
+        };
         self.dual = moved(step);
-        self.update_bound(quadratic);
-        Some(step)
+        self.update_bound(quadratic)?;
+        Ok(Some(step))
     }
 }
 
 /// Backtracks, ever faster, to a step that is `feasible`, and stops a little short of it.
-fn longest_step(mut feasible: impl FnMut(f64) -> bool) -> Option<f64> {
+fn longest_step(
+    mut feasible: impl FnMut(f64) -> Result<bool, Cancelled>,
+) -> Result<Option<f64>, Cancelled> {
     let (mut step, mut shrink) = (0.95, 0.87);
-    while !feasible(step) {
+    while !feasible(step)? {
         step *= shrink;
         shrink *= 0.9;
         // A poor start can allow only a tiny first step, from which the method recovers.
         if step < square(f64::EPSILON) {
-            return None;
+            return Ok(None);
         }
     }
-    Some(0.96 * step)
+    Ok(Some(0.96 * step))
 }
 
 /// The left sides of the constraints at a symmetric matrix with this diagonal and last row.

@@ -19,6 +19,7 @@
 
 use secateur_core::maths::square;
 use secateur_core::simd::vectorised;
+use secateur_core::{Cancelled, Watch};
 
 use super::kernels::{cholesky, inner, invert, solve};
 use super::matrix::Matrix;
@@ -27,7 +28,8 @@ use super::start::Start;
 
 /// A strictly feasible pair of primal and dual points, which [`Self::advance`] improves.
 #[derive(Default)]
-pub(crate) struct Relaxation {
+pub(crate) struct Relaxation<'w> {
+    pub(super) watch: Watch<'w>,
     /// `[X x; xᵀ 1]`.
     pub(super) primal: Matrix,
     /// `λ`, then `z`, then `μ`.
@@ -52,9 +54,13 @@ pub(crate) struct Relaxation {
     value: f64,
 }
 
-impl Relaxation {
+impl<'w> Relaxation<'w> {
+    pub fn new(watch: Watch<'w>) -> Self {
+        Self { watch, ..Self::default() }
+    }
+
     /// Begins a problem whose size is neither 0 nor all members.
-    pub fn begin(&mut self, quadratic: &Quadratic, start: &Start) {
+    pub fn begin(&mut self, quadratic: &Quadratic, start: &Start) -> Result<(), Cancelled> {
         let n = quadratic.members();
         for matrix in [
             &mut self.primal,
@@ -68,13 +74,13 @@ impl Relaxation {
         let mut dual = start.multipliers.clone();
         dual.resize(self.primal.stride(), 0.0);
         let mut shift = f64::MIN_POSITIVE;
-        while !self.factorise(quadratic, &dual) {
+        while !self.factorise(quadratic, &dual)? {
             shift = 4.0 * dual[..n].iter().fold(shift, |most, x| most.max(x.abs() / 16.0));
             dual[..n].iter_mut().for_each(|multiplier| *multiplier += shift);
         }
         (self.dual, self.bound) = (dual, f64::NEG_INFINITY);
         (self.last_step, self.steps) = (0.7, 0);
-        self.update_bound(quadratic);
+        self.update_bound(quadratic)?;
 
         // On the central path the covariance X - xxᵀ is proportional to the inverse of S.
         let mut shares = start.shares_summing_to(quadratic.size);
@@ -104,6 +110,7 @@ impl Relaxation {
         self.slack = 0.2 * self.gap().abs();
         self.dual[n] =
             quadratic.constant + self.dual[n + 1] * quadratic.size as f64 - self.bound + self.slack;
+        Ok(())
     }
 
     /// The best lower bound so far.
@@ -149,12 +156,16 @@ impl Relaxation {
 
     /// Factors `S` at this dual point and sets the centre and the slack, unless `S` is not
     /// positive definite.
-    pub(super) fn factorise(&mut self, quadratic: &Quadratic, dual: &[f64]) -> bool {
+    pub(super) fn factorise(
+        &mut self,
+        quadratic: &Quadratic,
+        dual: &[f64],
+    ) -> Result<bool, Cancelled> {
         let n = quadratic.members();
         self.factor.entries_mut().copy_from_slice(quadratic.matrix.entries());
         (0..n).for_each(|i| self.factor[i][i] += dual[i]);
-        if !cholesky(&mut self.factor, n) {
-            return false;
+        if !cholesky(&mut self.factor, n, self.watch)? {
+            return Ok(false);
         }
         let minus_h = |(multiplier, linear)| (multiplier + dual[n + 1]) / 2.0 - linear;
         let mut side: Vec<f64> = dual.iter().zip(&quadratic.linear).map(minus_h).collect();
@@ -162,17 +173,18 @@ impl Relaxation {
         self.centre.clone_from(&side);
         solve(&self.factor, n, &mut self.centre);
         self.slack = dual[n] - inner(&side, &self.centre);
-        true
+        Ok(true)
     }
 
     /// Brings the inverse and the bound up to date after [`Self::factorise`].
-    pub(super) fn update_bound(&mut self, quadratic: &Quadratic) {
+    pub(super) fn update_bound(&mut self, quadratic: &Quadratic) -> Result<(), Cancelled> {
         let n = quadratic.members();
         self.lever.clear();
         self.lever.resize(self.dual.len(), 1.0);
         solve(&self.factor, n, &mut self.lever);
-        invert(&self.factor, n, &mut self.work, &mut self.inverse);
+        invert(&self.factor, n, &mut self.work, &mut self.inverse, self.watch)?;
         self.bound = self.bound.max(self.minimum(quadratic));
+        Ok(())
     }
 
     pub(super) fn update_value(&mut self, quadratic: &Quadratic) {
@@ -227,9 +239,9 @@ mod tests {
                     optima[bits >> i & 1] = optima[bits >> i & 1].min(value);
                 }
             }
-            relaxation.begin(&quadratic, &Start::cold(&quadratic, 0.1));
+            relaxation.begin(&quadratic, &Start::cold(&quadratic, 0.1)).unwrap();
             while relaxation.gap() > 1e-5 {
-                assert!(relaxation.advance(&quadratic));
+                assert_eq!(relaxation.advance(&quadratic), Ok(true));
                 assert!(relaxation.bound() <= optima[0][0].min(optima[0][1]) + 1e-10);
                 let bounds = relaxation.forced_bounds(&quadratic).flatten();
                 assert!(

@@ -3,11 +3,11 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use secateur_core::maths::standard_normal;
+use secateur_core::{Cancelled, Watch, lowest};
 
 use super::matrix::Matrix;
 use super::subset::Subset;
 use crate::ErrorMatrix;
-use secateur_core::lowest;
 
 /// What is left of a member's variance, out of at most 1, when it no longer matters to a draw.
 const NEGLIGIBLE_VARIANCE: f64 = 1e-4;
@@ -20,9 +20,10 @@ pub(super) fn round(
     size: usize,
     draws: usize,
     seed: u64,
-) -> Vec<usize> {
+    watch: Watch,
+) -> Result<Vec<usize>, Cancelled> {
     let n = matrix.members();
-    let (means, directions) = factorise(primal, n);
+    let (means, directions) = factorise(primal, n, watch)?;
     let draw = |draw: usize| {
         // Its own stream keeps a draw the same whatever the rank and the other sizes asked for.
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
@@ -39,20 +40,30 @@ pub(super) fn round(
         let members = subset.members();
         (matrix.mse(&members), members)
     };
-    let best = (0..draws).map(draw).reduce(|best, next| if next.0 < best.0 { next } else { best });
-    best.expect("there is a draw").1
+    let mut best = draw(0);
+    for index in 1..draws {
+        watch.checkpoint()?;
+        let next = draw(index);
+        best = if next.0 < best.0 { next } else { best };
+    }
+    Ok(best.1)
 }
 
 /// Splits the solution, coded as -1 and +1, into its mean and a low-rank factor of its covariance.
 ///
 /// This is a Cholesky factorisation that pivots on the largest variance left, so that solutions
 /// which differ within the solver's tolerance give nearly the same draws.
-fn factorise(primal: &Matrix, n: usize) -> (Vec<f64>, Vec<Vec<f64>>) {
+fn factorise(
+    primal: &Matrix,
+    n: usize,
+    watch: Watch,
+) -> Result<(Vec<f64>, Vec<Vec<f64>>), Cancelled> {
     let shares = &primal[n][..n];
     let covariance = |i: usize, j: usize| 4.0 * (primal[i][j] - shares[i] * shares[j]);
     let mut variances: Vec<f64> = (0..n).map(|i| covariance(i, i)).collect();
     let mut directions: Vec<Vec<f64>> = Vec::new();
     while directions.len() < n {
+        watch.checkpoint()?;
         let pivot = lowest(variances.iter().map(|variance| -variance).enumerate());
         if variances[pivot] <= NEGLIGIBLE_VARIANCE {
             break;
@@ -69,5 +80,5 @@ fn factorise(primal: &Matrix, n: usize) -> (Vec<f64>, Vec<Vec<f64>>) {
         }
         directions.push(next);
     }
-    (shares.iter().map(|share| 2.0 * share - 1.0).collect(), directions)
+    Ok((shares.iter().map(|share| 2.0 * share - 1.0).collect(), directions))
 }

@@ -11,17 +11,20 @@ use secateur_core::maths::powf;
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem, Selection};
 use moments::Moments;
-use secateur_core::lowest;
+use secateur_core::{lowest, pick};
 use solver::Solver;
 
 const PENALTIES: usize = 100;
 const FOLDS: usize = 10;
+/// This share of the largest penalty shrinks nothing, and still keeps twins out.
+const NO_PENALTY: f64 = 1e-9;
 
 /// Minimises `mean((y - b0 - sum b_i f_i)²) / 2 + penalty x sum s_i |b_i|`, where `s_i` is the
 /// standard deviation of member `i`, and keeps the members whose coefficient is not 0.
 ///
-/// The penalty is the best of 100 by 10-fold cross-validation, among those that keep at most `keep`
-/// members. The largest keeps none and predicts the mean. Members are listed by decreasing weight.
+/// The penalty is the best of 100 by 10-fold cross-validation. The largest keeps none and predicts
+/// the mean. If the best keeps more than `keep` members, the `keep` strongest of the first fit that
+/// does so are fitted again without the penalty. Members are listed by decreasing weight.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lasso {
@@ -40,15 +43,16 @@ impl Pruner for Lasso {
             1 => Vec::new(),
             count => layout.deal(count, seed)?,
         };
-        let path = self.path(problem, &folds)?;
-        let best_within = |&cap: &usize| {
-            let allowed = path.iter().enumerate().filter(|(_, fit)| fit.selection.size() <= cap);
-            path[lowest(allowed.map(|(index, fit)| (index, fit.held_out_error)))]
-                .selection
-                .clone()
-                .into()
+        let all = Moments::of(problem)?;
+        let path = self.path(problem, &all, &folds)?;
+        let best = &path[lowest(path.iter().map(|fit| fit.held_out_error).enumerate())].selection;
+        let within = |&cap: &usize| match path.iter().find(|fit| fit.selection.size() > cap) {
+            Some(fit) if best.size() > cap => {
+                Ok(self.refit(problem, &all, &fit.selection, cap)?.into())
+            }
+            _ => Ok(best.clone().into()),
         };
-        Ok(sizes.iter().map(best_within).collect())
+        sizes.iter().map(within).collect()
     }
 }
 
@@ -60,8 +64,12 @@ struct Fit {
 
 impl Lasso {
     /// The fits from the largest penalty to the smallest.
-    fn path(&self, problem: &Problem, folds: &[Vec<usize>]) -> Result<Vec<Fit>, Error> {
-        let all = Moments::of(problem)?;
+    fn path(
+        &self,
+        problem: &Problem,
+        all: &Moments,
+        folds: &[Vec<usize>],
+    ) -> Result<Vec<Fit>, Error> {
         let mut solver = Solver::new(all.standardised(None), self.non_negative);
         let smallest_share: f64 = if problem.rows() < problem.members() { 1e-2 } else { 1e-4 };
         let share = |index| powf(smallest_share, index as f64 / (PENALTIES - 1) as f64);
@@ -87,6 +95,28 @@ impl Lasso {
             }
         }
         Ok(path)
+    }
+
+    /// Least squares on the `cap` members of `fit` with the largest standardised coefficients.
+    ///
+    /// Similar members enter the path almost together, so a penalty that admits few of them also
+    /// shrinks them to almost nothing.
+    fn refit(
+        &self,
+        problem: &Problem,
+        all: &Moments,
+        fit: &Selection,
+        cap: usize,
+    ) -> Result<Selection, Error> {
+        problem.checkpoint()?;
+        let data = all.standardised(None);
+        let strength = |at: usize| fit.weights[at].abs() / data.scales[fit.members[at]];
+        let mut places: Vec<usize> = (0..fit.size()).collect();
+        places.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
+        let kept = pick(&fit.members, &places[..cap]);
+        let mut solver = Solver::new(data.of_members(&kept), self.non_negative);
+        let refitted = solver.solve(NO_PENALTY * solver.largest_penalty());
+        Ok(by_weight(Selection { members: pick(&kept, &refitted.members), ..refitted }))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The covariances that the lasso needs, from the error matrix that other methods share.
 
+use secateur_core::pick;
+
 use crate::{Error, ErrorMatrix, Problem};
 
 /// A variance below this share of the terms that it is the difference of is rounding.
@@ -25,6 +27,20 @@ pub(super) struct Standardised {
     pub scales: Vec<f64>,
     pub means: Vec<f64>,
     pub target_mean: f64,
+}
+
+impl Standardised {
+    /// The regression on only these members.
+    pub fn of_members(&self, members: &[usize]) -> Self {
+        let correlation = |i: usize, j: usize| self.correlations.get(members[i], members[j]);
+        Self {
+            correlations: ErrorMatrix::from_fn(members.len(), correlation),
+            with_target: pick(&self.with_target, members),
+            scales: pick(&self.scales, members),
+            means: pick(&self.means, members),
+            target_mean: self.target_mean,
+        }
+    }
 }
 
 impl<'a> Moments<'a> {

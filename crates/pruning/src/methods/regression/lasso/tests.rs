@@ -35,7 +35,8 @@ fn the_path_and_its_cross_validation_match_glmnet() {
         let folds: Vec<Vec<usize>> =
             (0..FOLDS).map(|fold| (fold..rows.len()).step_by(FOLDS).collect()).collect();
 
-        let path = Lasso { non_negative }.path(&problem, &folds).unwrap();
+        let path =
+            Lasso { non_negative }.path(&problem, &Moments::of(&problem).unwrap(), &folds).unwrap();
         // At the first penalty, rounding decides whether glmnet counts a member.
         for (index, (ours, theirs)) in path.iter().zip(expected).enumerate().skip(1) {
             let selection = &ours.selection;

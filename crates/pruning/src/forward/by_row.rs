@@ -1,0 +1,150 @@
+//! The absolute error and the log loss, which need one number for each member and row.
+//!
+//! Every step reads all of those, and the memory sets its pace. So they are copied in single
+//! precision, which leaves the losses right to about seven digits.
+
+use std::f64::consts::LN_2;
+
+use secateur_core::maths::ln;
+use secateur_core::simd::vectorised;
+use secateur_core::{Metric, Watch};
+
+use super::Average;
+use crate::{Error, Problem};
+
+/// Sums of this many residuals, of at most [`WILDEST`] units each, stay within single precision.
+const STRETCH: usize = 1024;
+const WILDEST: f64 = 1e30;
+const LANES: usize = 32;
+
+pub(super) struct ByRow<'a> {
+    loss: Loss,
+    /// Members x rows.
+    cells: Vec<f32>,
+    /// Each row's sum over the picks.
+    sums: Vec<f64>,
+    size: usize,
+    watch: Watch<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Loss {
+    /// The cells are residuals, in this unit.
+    Absolute(f64),
+    /// The cells are the probabilities of the true class.
+    Log,
+}
+
+impl<'a> ByRow<'a> {
+    pub fn absolute_error(problem: &'a Problem) -> Result<Self, Error> {
+        let target = problem.residuals()?.target;
+        let errors = problem.member_errors().iter().copied().filter(|error| error.is_normal());
+        let unit = errors.reduce(f64::min).map_or(1.0, f64::sqrt);
+        let scale = unit.recip();
+        Self::new(problem, Loss::Absolute(unit), |first, outputs, cells| {
+            for ((cell, f), y) in cells.iter_mut().zip(outputs).zip(&target[first..]) {
+                *cell = ((f - y) * scale).clamp(-WILDEST, WILDEST) as f32;
+            }
+        })
+    }
+
+    pub fn log_loss(problem: &'a Problem) -> Result<Self, Error> {
+        let votes = problem.votes()?;
+        Self::new(problem, Loss::Log, |first, outputs, cells| {
+            let rows = outputs.chunks_exact(votes.classes()).zip(&votes.truth()[first..]);
+            for (cell, (probabilities, &truth)) in cells.iter_mut().zip(rows) {
+                *cell = probabilities[usize::from(truth)] as f32;
+            }
+        })
+    }
+
+    /// `fill` is given a first row and a member's outputs from there on, and sets their cells.
+    fn new(
+        problem: &'a Problem,
+        loss: Loss,
+        fill: impl Fn(usize, &[f64], &mut [f32]),
+    ) -> Result<Self, Error> {
+        let (mut cells, mut buffer) = (vec![0.0; problem.members() * problem.rows()], Vec::new());
+        for (rows, positions) in problem.row_blocks() {
+            problem.checkpoint()?;
+            for (member, cells) in cells.chunks_exact_mut(problem.rows()).enumerate() {
+                let outputs = problem.predictions().outputs(member, &positions, &mut buffer);
+                fill(rows.start, outputs, &mut cells[rows.clone()]);
+            }
+        }
+        Ok(Self { loss, cells, sums: vec![0.0; problem.rows()], size: 0, watch: problem.watch() })
+    }
+
+    fn column(&self, member: usize) -> &[f32] {
+        &self.cells[member * self.sums.len()..][..self.sums.len()]
+    }
+}
+
+impl Average for ByRow<'_> {
+    fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
+        let sums = Vec::from_iter(self.sums.iter().map(|&sum| sum as f32));
+        let (rows, size) = (sums.len() as f64, (self.size + 1) as f64);
+        let floor = (size * Metric::PROBABILITY_FLOOR) as f32;
+        let loss = |&member: &usize| {
+            self.watch.checkpoint()?;
+            let column = self.column(member);
+            Ok(vectorised(
+                #[inline(always)]
+                || match self.loss {
+                    Loss::Absolute(unit) => sum_of_sizes(&sums, column) * unit / (size * rows),
+                    Loss::Log => ln(size) - sum_of_logarithms(&sums, column, floor) / rows,
+                },
+            ))
+        };
+        candidates.iter().map(loss).collect()
+    }
+
+    fn push(&mut self, member: usize) -> Result<(), Error> {
+        let column = &self.cells[member * self.sums.len()..];
+        self.sums.iter_mut().zip(column).for_each(|(sum, &cell)| *sum += f64::from(cell));
+        self.size += 1;
+        Ok(())
+    }
+}
+
+/// The sum of `|a + b|`.
+#[inline(always)]
+fn sum_of_sizes(a: &[f32], b: &[f32]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut totals = [0.0; LANES];
+    for (a, b) in a.chunks(STRETCH / LANES).zip(b.chunks(STRETCH / LANES)) {
+        let mut lanes = [0.0; LANES];
+        for (a, b) in a.iter().zip(b) {
+            for lane in 0..LANES {
+                lanes[lane] += (a[lane] + b[lane]).abs();
+            }
+        }
+        totals.iter_mut().zip(lanes).for_each(|(total, lane)| *total += f64::from(lane));
+    }
+    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| f64::from((a + b).abs()));
+    totals.into_iter().chain(rest).sum()
+}
+
+/// The sum of `ln(max(a + b, floor))`, as the logarithm of a product, which costs far less. The
+/// product's exponent is counted apart, two factors at a time, so that it cannot underflow.
+#[inline(always)]
+fn sum_of_logarithms(a: &[f32], b: &[f32], floor: f32) -> f64 {
+    const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+    const ONE: u32 = 1_f32.to_bits();
+    let floored = |sum: f32| if sum > floor { sum } else { floor };
+    let ((a, a_rest), (b, b_rest)) =
+        (a.as_chunks::<{ 2 * LANES }>(), b.as_chunks::<{ 2 * LANES }>());
+    let (mut fractions, mut exponents) = ([1_f32; LANES], [0_u32; LANES]);
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            let pair = floored(a[lane] + b[lane]) * floored(a[LANES + lane] + b[LANES + lane]);
+            let bits = (fractions[lane] * pair).to_bits();
+            exponents[lane] = exponents[lane].wrapping_add(bits >> FRACTION_BITS);
+            fractions[lane] = f32::from_bits(bits & ((1 << FRACTION_BITS) - 1) | ONE);
+        }
+    }
+    let bias = f64::from(ONE >> FRACTION_BITS) * (a.len() * LANES) as f64;
+    let twos = exponents.into_iter().map(f64::from).sum::<f64>() - bias;
+    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| ln(floored(a + b).into()));
+    twos * LN_2 + ln(fractions.into_iter().map(f64::from).product()) + rest.sum::<f64>()
+}

@@ -1,0 +1,69 @@
+//! The metrics of the class that wins the vote. A tied row counts in equal parts for its leaders.
+
+use secateur_core::{Confusion, Metric, Watch, pick};
+
+use super::Average;
+use crate::combine::tally::leaders;
+use crate::{Error, Problem, Tally, Votes, Voting};
+
+impl Average for Tally<'_> {
+    fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
+        Ok(pick(&self.errors_with_each(), candidates))
+    }
+
+    fn push(&mut self, member: usize) -> Result<(), Error> {
+        Tally::push(self, member);
+        Ok(())
+    }
+}
+
+/// The balanced error or F1.
+pub(super) struct ByClass<'a> {
+    metric: Metric,
+    votes: &'a Votes,
+    tally: Tally<'a>,
+    watch: Watch<'a>,
+}
+
+impl<'a> ByClass<'a> {
+    pub fn new(problem: &'a Problem, metric: Metric) -> Result<Self, Error> {
+        let tally = Tally::new(problem, Voting::Soft)?;
+        Ok(Self { metric, votes: problem.votes()?, tally, watch: problem.watch() })
+    }
+
+    fn count(&self, row: usize, totals: &[f64], confusion: &mut Confusion) {
+        let leaders = leaders(totals);
+        let share = (leaders.clone().count() as f64).recip();
+        leaders.for_each(|label| confusion.add(self.votes.truth()[row].into(), label, share));
+    }
+}
+
+impl Average for ByClass<'_> {
+    fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
+        let (mut settled, mut close) = (Confusion::new(self.votes.classes()), Vec::new());
+        for (row, totals) in self.tally.by_row() {
+            let least = totals.iter().copied().fold(0.0, f64::max) - self.tally.reach();
+            match totals.iter().filter(|&&total| total >= least).count() {
+                1 => self.count(row, totals, &mut settled),
+                _ => close.push((row, totals)),
+            }
+        }
+        let mut after = vec![0.0; self.votes.classes()];
+        let loss = |&member: &usize| {
+            self.watch.checkpoint()?;
+            let mut confusion = settled.clone();
+            for &(row, totals) in &close {
+                after.copy_from_slice(totals);
+                self.tally.cast(member, row, 1.0, &mut after);
+                self.count(row, &after, &mut confusion);
+            }
+            Ok(if self.metric == Metric::F1 { -confusion.f1() } else { confusion.balanced_error() })
+        };
+        candidates.iter().map(loss).collect()
+    }
+
+    fn push(&mut self, member: usize) -> Result<(), Error> {
+        self.tally.push(member);
+        Ok(())
+    }
+}
