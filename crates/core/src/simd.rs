@@ -109,6 +109,11 @@ pub fn sum_pairs(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
         }
     }
     let tail: f64 = a_tail.iter().zip(b_tail).map(|(&a, &b)| term(a, b)).sum();
+    if a_chunks.is_empty() {
+        return 0.0 + tail;
+    }
+    // Were the compiler to see how the lanes are summed, it would hold them in pairs.
+    let lanes = std::hint::black_box(lanes);
     let quarter =
         |lane: usize| (lanes[lane] + lanes[lane + 8]) + (lanes[lane + 4] + lanes[lane + 12]);
     (quarter(0) + quarter(2)) + (quarter(1) + quarter(3)) + tail

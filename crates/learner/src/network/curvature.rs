@@ -72,7 +72,9 @@ impl<'a> Curvature<'a> {
     fn set_unit(&mut self, unit: usize, along_bias: f32) {
         let inverse = scalars_mut(&mut self.inverse);
         for column in 0..=self.shape.inputs {
-            let curvature = along_bias * (self.axes.variance(column) + LEAST_VARIANCE);
+            // Without a penalty, the path alone decides how large the weights of faint axes end up.
+            let variance = if self.ridge > 0.0 { self.axes.variance(column) } else { 1.0 };
+            let curvature = along_bias * (variance + LEAST_VARIANCE);
             inverse[column * self.shape.hidden + unit] = (curvature + self.ridge).recip();
         }
     }

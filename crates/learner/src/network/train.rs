@@ -93,14 +93,14 @@ impl WithSimd for Training<'_> {
 
 fn stop(design: &Design, params: &NetworkParams) -> Stop {
     // A target in large units has long plateaus, and needs more patience.
-    let most = if design.spread > 2.0 { 1e-3 } else { 5e-3 };
+    let most = if design.spread > 2.0 { 1.5e-3 } else { 5e-3 };
     let weights = design.shape(params.hidden).weights();
     Stop {
         max_iterations: params.max_iterations,
         enough: 1e-4 * square(design.spread.clamp(1e-6, 1.0)),
-        // Half of one row's share of the objective is far within the chance of the sample.
+        // One row's share of the objective is well within the chance of the sample.
         // Where weights outnumber the rows, steps gain less each, and one weight's share is taken.
-        tolerance: (0.5 / design.rows().max(weights) as f64).clamp(3e-5, most),
+        tolerance: (1.0 / design.rows().max(weights) as f64).clamp(3e-5, most),
     }
 }
 

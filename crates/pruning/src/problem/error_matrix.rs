@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use secateur_core::simd::{add_scaled, dot, sum};
+use secateur_core::simd::{add_scaled, dot};
 
 use super::gram::Block;
 use super::positions::blocks;
@@ -99,7 +99,7 @@ impl ErrorMatrix {
     pub(crate) fn quadratic_form(&self, weights: &[f64]) -> f64 {
         const LANES: usize = 16;
         let (groups, rest) = weights.as_chunks::<LANES>();
-        let mut total = [0.0; LANES];
+        let mut total = 0.0;
         for (index, group) in groups.iter().enumerate() {
             let first = index * LANES;
             let mut sums = [0.0; LANES];
@@ -109,15 +109,14 @@ impl ErrorMatrix {
                 let weight = if member < first + LANES { weight } else { 2.0 * weight };
                 add_scaled(&mut sums, weight, &row[first..][..LANES]);
             }
-            for lane in 0..LANES {
-                total[lane] += sums[lane] * group[lane];
-            }
+            // As in `sum_pairs`, this keeps the lanes in whole registers.
+            total += dot(&std::hint::black_box(sums), group);
         }
         let first = weights.len() - rest.len();
         let corner = (first..)
             .zip(rest)
             .map(|(member, weight)| weight * dot(rest, &self.row(member)[first..]));
-        sum(&total) + corner.sum::<f64>()
+        total + corner.sum::<f64>()
     }
 
     /// The mean squared error of the plain average of `subset`.
