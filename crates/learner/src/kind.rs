@@ -37,7 +37,18 @@ pub struct LearnerKind {
     pub version: String,
     usual: Settings,
     tried: Settings,
-    read: fn(&Settings, &Settings) -> Result<Candidate, SettingError>,
+    read: Arc<dyn Reader>,
+}
+
+/// From the usual settings and the given ones, to a candidate.
+trait Reader: Fn(&Settings, &Settings) -> Result<Candidate, SettingError> + Send + Sync {}
+
+impl<F: Fn(&Settings, &Settings) -> Result<Candidate, SettingError> + Send + Sync> Reader for F {}
+
+impl std::fmt::Debug for dyn Reader {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Reader")
+    }
 }
 
 /// A kind of learner, with one value or a list of values to try for each setting.
@@ -72,10 +83,30 @@ impl LearnerKind {
             version: String::new(),
             usual: settings::fields(&usual),
             tried: Settings::new(),
-            read: |usual, given| {
+            read: Arc::new(|usual: &Settings, given: &Settings| {
                 let learner: L = settings::read(usual, given)?;
                 Ok(Candidate { settings: settings::fields(&learner), learner: Arc::new(learner) })
-            },
+            }),
+        }
+    }
+
+    /// Names a learner whose settings are known only at run time, and which checks them itself.
+    pub fn outside(
+        name: &str,
+        version: &str,
+        usual: Settings,
+        learner: impl Fn(&Settings) -> Arc<dyn Learner> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            noun: "member".into(),
+            version: version.into(),
+            usual,
+            tried: Settings::new(),
+            read: Arc::new(move |usual: &Settings, given: &Settings| {
+                let settings = settings::read(usual, given)?;
+                Ok(Candidate { learner: learner(&settings), settings })
+            }),
         }
     }
 
