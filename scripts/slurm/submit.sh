@@ -22,10 +22,16 @@ here=$(dirname "$0")
 secateur=${SECATEUR:-secateur}
 shards=${SHARDS:-8}
 logs="$dir/.cache/logs"
-mkdir -p "$logs"
+started="$dir/.cache/shards"
+mkdir -p "$logs" "$started"
+
+# Until these shards are joined, `secateur report` refuses whatever the folder held before.
+rm -f "$started"/*-of-*.json
+: >"$started/awaited"
 
 array=$(sbatch --parsable --array "1-$shards" --cpus-per-task "${CPUS:-4}" \
-    --output "$logs/shard-%a.log" "$here/shard.sbatch" "$shards" "$secateur" "$config" -o "$dir" "$@")
+    --output "$logs/shard-%a.log" "$here/shard.sbatch" "$shards" "$secateur" "$config" -o "$dir" "$@") ||
+    { rm "$started/awaited"; exit 1; }
 # `afterany`, so that a failed shard is named in the report's log and no job is left pending for ever.
 report=$(sbatch --parsable --dependency "afterany:${array%%;*}" \
     --output "$logs/report.log" "$here/report.sbatch" "$secateur" "$dir")

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use secateur_report::Document;
 
 use crate::papers::{self, Reviewed};
-use crate::reports::{Measurements, Report, STEM, output};
+use crate::reports::{Measurements, Report, STEM, output, sweep};
 use crate::study::Manifest;
 
 /// A report that has been written.
@@ -38,12 +38,15 @@ pub fn index(dir: &Path, studies: &[PathBuf]) -> Result<Published> {
 }
 
 fn read(dir: &Path) -> Result<Reviewed> {
-    let manifest = Manifest::read(dir)?;
+    let whole = Manifest::read(dir)?;
     let make = || {
+        whole.verify(dir)?;
+        let manifest = sweep::featured(&whole);
         let measurements = Measurements::read(&manifest, dir)?;
         let mut report = Report::open(&manifest, dir);
+        sweep::add(&mut report, &whole, dir)?;
         let claims = papers::review(&mut report, &measurements)?;
-        report.complete(&measurements)?;
+        report.complete(&measurements, dir)?;
         papers::name_counterparts(&mut report);
         anyhow::Ok(Reviewed { report, claims })
     };

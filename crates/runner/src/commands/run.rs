@@ -44,6 +44,10 @@ pub struct Args {
     /// Do part I of N of the work; `secateur report` then joins the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+
+    /// Write each fold's predictions into DIR for a pruner in another language, and score nothing
+    #[arg(long, value_name = "DIR", conflicts_with = "shard")]
+    export: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -59,5 +63,9 @@ pub fn run(args: Args) -> Result<()> {
         note(format_args!("shard {shard} is done; when all are, run: secateur report {dir}"));
         return Ok(());
     }
-    super::report::show(crate::publish::study(&study.run(&terminal)?)?)
+    if let Some(dir) = args.export {
+        note(format_args!("wrote {}", study.export(&dir, &terminal)?.display()));
+        return Ok(());
+    }
+    super::report::show(study.run_and_report(&terminal)?)
 }

@@ -6,16 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use secateur_core::hint::Unknown;
-use secateur_core::{Metric, Task};
-use secateur_pruning::Method;
 use secateur_stats::{Alpha, Rope};
 
 use super::file::{ConfigFile, VariantTable, read_method};
-use super::learner::LearnerTable;
-use super::{
-    Compare, Config, DatasetEntry, Ensemble, MethodEntry, Recipe, Request, Selector, StudyKind,
-    Validation, Variant,
-};
+use super::methods::{self, Found};
+use super::source::file_name;
+use super::{Compare, Config, DatasetEntry, EXTERNAL, Request, StudyKind, Validation, Variant};
 use crate::Catalogue;
 
 /// The most folds of all data sets together.
@@ -81,6 +77,8 @@ impl Draft {
         );
         file.compare.alpha.map(Alpha::new).transpose().context("`alpha`")?;
         file.compare.rope.map(Rope::new).transpose().context("`rope`")?;
+        let is_comparison = study == StudyKind::Comparison;
+        let metrics = file.compare.metrics.filter(|_| is_comparison);
         let config = Config {
             study,
             title: file.title.unwrap_or_else(|| stem.to_owned()),
@@ -95,6 +93,8 @@ impl Draft {
                     .flatten()
                     .map(|entry| read_method(entry.get_ref()))
                     .collect::<Result<_>>()?,
+                metrics: metrics.map(|metrics| metrics.0).unwrap_or_default(),
+                diversity: is_comparison && file.compare.diversity == Some(true),
                 baselines: file.compare.baselines.unwrap_or_default(),
                 test: file.compare.test.unwrap_or_default(),
                 control: file.compare.control,
@@ -107,29 +107,30 @@ impl Draft {
         Ok(Self { requests, output, partial, idle_keys, config })
     }
 
-    /// Completes the config with the data sets that were found, and the task of each.
+    /// The label and the file of each method whose selections another program makes.
+    pub fn external(&self) -> impl Iterator<Item = (&str, &Path)> {
+        let methods = self.config.compare.methods.iter().filter(|method| method.name == EXTERNAL.0);
+        methods.filter_map(|method| {
+            Some((method.label.as_str(), Path::new(method.options.get("selections")?.as_str()?)))
+        })
+    }
+
+    /// Completes the config with the data sets that are present, what each was found to hold, and
+    /// the `checksum` of each [external](Self::external) method's file.
     pub fn finish(
         self,
         datasets: Vec<DatasetEntry>,
-        tasks: &[Task],
+        found: &[Found],
+        checksum: impl Fn(&Path) -> Option<String>,
         catalogue: &Catalogue,
     ) -> Result<Config> {
         let mut config = Config { datasets, ..self.config };
-        if config.compare.methods.is_empty() {
-            config.compare.methods =
-                usual_methods(config.study, tasks).into_iter().map(MethodEntry::named).collect();
+        for method in config.compare.methods.iter_mut().filter(|method| method.name == EXTERNAL.0) {
+            let path = PathBuf::from(method.options["selections"].as_str().unwrap_or_default());
+            method.options["selections"] = file_name(&path).into();
+            method.options.extend(checksum(&path).map(|sum| ("sha256".into(), sum.into())));
         }
-        let mut holds_out = false;
-        for variant in &config.variants {
-            let pipeline = variant.pipeline(catalogue)?;
-            for &task in tasks {
-                let context = variant.name.as_ref().map(|name| format!("variant `{name}`"));
-                pipeline.check_pool(task).with_context(|| context.unwrap_or("the pool".into()))?;
-                holds_out |= pipeline.pruning_share(task, 1) > 0.0;
-            }
-        }
-        add_implied_methods(&mut config, holds_out, catalogue)?;
-        check_methods(&config, tasks, catalogue)?;
+        methods::complete(&mut config, found, catalogue)?;
 
         let Compare { methods, baselines, control, .. } = &mut config.compare;
         let labels: Vec<_> = methods.iter().map(|method| method.label.as_str()).collect();
@@ -168,11 +169,13 @@ fn requests(
     }
     let (mut requests, mut partial) = (Vec::new(), false);
     for table in tables {
-        let asked = table.repeats.unwrap_or(repeats);
-        let request = Request::resolve(table.clone(), overrides.repeats.unwrap_or(asked))
-            .with_context(|| format!("data set `{}`", table.name))?;
+        let resolve = |overridden| {
+            Request::resolve(table, repeats, overridden)
+                .with_context(|| format!("data set `{}`", table.name))
+        };
+        let (asked, request) = (resolve(None)?, resolve(overrides.repeats)?);
         let wanted = overrides.only.is_empty() || overrides.only.contains(&table.name);
-        partial |= !wanted || request.dataset.repeats < asked;
+        partial |= !wanted || request.dataset.repeats < asked.dataset.repeats;
         requests.extend(wanted.then_some(request));
     }
     Ok((requests, partial))
@@ -181,28 +184,33 @@ fn requests(
 fn variants(file: &ConfigFile, study: StudyKind, catalogue: &Catalogue) -> Result<Vec<Variant>> {
     let tables = file.variants.as_deref().unwrap_or_default();
     if tables.is_empty() {
-        return Ok(vec![Variant::new(None, file.learner.grid(catalogue)?, file.ensemble, study)]);
+        return Variant::all(None, &file.learner.grids(catalogue)?, &file.ensemble, study);
+    }
+    let mut variants = Vec::new();
+    for VariantTable { name, learner, ensemble } in tables.iter().cloned() {
+        let expand = || {
+            ensure!(!name.contains('/'), "its name cannot hold `/`");
+            let learners = learner.over(file.learner.clone()).grids(catalogue)?;
+            Variant::all(Some(&name), &learners, &ensemble.over(file.ensemble.clone()), study)
+        };
+        variants.extend(expand().with_context(|| format!("variant `{name}`"))?);
     }
     check_names("variant", "name", &Vec::from_iter(tables.iter().map(|table| &table.name)))?;
-    let variant = |VariantTable { name, learner, ensemble }| {
-        let context = format!("variant `{name}`");
-        ensure!(!name.contains('/'), "{context}: its name cannot hold `/`");
-        let learner =
-            LearnerTable::over(learner, file.learner.clone()).grid(catalogue).context(context)?;
-        Ok(Variant::new(Some(name), learner, ensemble.over(file.ensemble), study))
-    };
-    tables.iter().cloned().map(variant).collect()
+    check_names("variant", "name", &Vec::from_iter(variants.iter().flat_map(|each| &each.name)))?;
+    Ok(variants)
 }
 
 /// A config that extends a comparison inherits these, so they cannot be refused.
 fn idle_keys(file: &ConfigFile, study: StudyKind) -> Vec<&'static str> {
     let variants = file.variants.iter().flatten();
-    let mut ensembles = variants.map(|variant| variant.ensemble).chain([file.ensemble]);
+    let mut ensembles = variants.map(|variant| &variant.ensemble).chain([&file.ensemble]);
     let keys = [
         (
             "keep",
             study == StudyKind::Optimality && ensembles.any(|ensemble| ensemble.keep.is_some()),
         ),
+        ("metrics", file.compare.metrics.is_some()),
+        ("diversity", file.compare.diversity.is_some()),
         ("baselines", file.compare.baselines.is_some()),
         ("test", file.compare.test.is_some()),
         ("control", file.compare.control.is_some()),
@@ -211,67 +219,6 @@ fn idle_keys(file: &ConfigFile, study: StudyKind) -> Vec<&'static str> {
     ];
     let idle = keys.into_iter().filter(|&(_, is_set)| is_set && study != StudyKind::Comparison);
     idle.map(|(key, _)| key).collect()
-}
-
-fn usual_methods(study: StudyKind, tasks: &[Task]) -> [&'static str; 3] {
-    let has = |task| tasks.contains(&task);
-    match (study, has(Task::Regression), has(Task::Classification)) {
-        (StudyKind::Comparison, true, true) => ["single", "bagging", "greedy"],
-        (StudyKind::Comparison, ..) => {
-            ["single", "bagging", Method::default_name(Metric::plain_error(tasks[0]))]
-        }
-        _ => ["bagging", "ordered", "sdp"],
-    }
-}
-
-/// Adds what the listed methods are measured against.
-fn add_implied_methods(config: &mut Config, holds_out: bool, catalogue: &Catalogue) -> Result<()> {
-    let methods = &mut config.compare.methods;
-    let recipes =
-        methods.iter().map(|method| Recipe::new(method, catalogue)).collect::<Result<Vec<_>>>()?;
-    if config.study == StudyKind::Optimality && !recipes.iter().any(Recipe::is_exact) {
-        methods.push(MethodEntry::named("exact"));
-    }
-    let first_pruner =
-        recipes.iter().position(|recipe| matches!(recipe.selector, Selector::Pruner(_)));
-    let is_listed = methods.iter().any(|method| method.name == "unpruned");
-    if let Some(position) = first_pruner
-        && !is_listed
-        && holds_out
-    {
-        methods.insert(position, MethodEntry::named("unpruned"));
-    }
-    Ok(())
-}
-
-fn check_methods(config: &Config, tasks: &[Task], catalogue: &Catalogue) -> Result<()> {
-    let datasets = || config.datasets.iter().map(|dataset| &dataset.name).zip(tasks);
-    for (name, &task) in datasets() {
-        ensure!(
-            config.study == StudyKind::Comparison || task == Task::Regression,
-            "the data set `{name}` is for {task}, and a study of {} needs regression",
-            config.study
-        );
-    }
-    for &Ensemble { keep, members, .. } in config.variants.iter().map(|variant| &variant.ensemble) {
-        let is_valid = config.study != StudyKind::Decomposition || (1..=members).contains(&keep);
-        ensure!(is_valid, "cannot keep {keep} of {members} members");
-    }
-    for method in &config.compare.methods {
-        let (recipe, label) = (Recipe::new(method, catalogue)?, &method.label);
-        for (name, &task) in datasets() {
-            let context =
-                || format!("the method `{label}` cannot run on `{name}`, a {task} data set");
-            recipe.check_task(task).with_context(context)?;
-        }
-        for variant in &config.variants {
-            recipe.check_variant(config.study, variant).with_context(|| match &variant.name {
-                Some(name) => format!("method `{label}` in variant `{name}`"),
-                None => format!("method `{label}`"),
-            })?;
-        }
-    }
-    Ok(())
 }
 
 fn check_names(kind: &str, key: &str, names: &[impl AsRef<str>]) -> Result<()> {

@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use secateur_core::hint::reword;
-use secateur_core::{Settings, Task};
+use secateur_core::{Metric, Settings, Task};
 use secateur_learner::Generator;
 use secateur_table::{DateOrder, Decimal, Quotes, Reading, Separator, SummaryRows};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
 
-use super::learner::LearnerTable;
-use super::{MethodEntry, PairedTest, Paper, Recipe, StudyKind};
+use super::amount::Tried;
+use super::learner::LearnerTables;
+use super::methods::ALL;
+use super::{Amount, EXTERNAL, MethodEntry, PairedTest, Paper, Recipe, StudyKind};
 use crate::Catalogue;
 
 /// A longer chain of `extends` is taken for a circle.
@@ -40,7 +42,7 @@ pub struct ConfigFile {
     pub output: Option<PathBuf>,
     pub seed: Option<u64>,
     pub validation: ValidationTable,
-    pub learner: LearnerTable,
+    pub learner: LearnerTables,
     pub ensemble: EnsembleTable,
     pub variants: Option<Vec<VariantTable>>,
     pub compare: CompareTable,
@@ -54,11 +56,11 @@ pub struct ValidationTable {
     pub repeats: Option<usize>,
 }
 
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct EnsembleTable {
-    pub members: Option<usize>,
-    pub keep: Option<usize>,
+    pub members: Option<Tried<usize>>,
+    pub keep: Option<Tried<Amount>>,
     pub pruning_share: Option<f64>,
 }
 
@@ -73,7 +75,7 @@ impl EnsembleTable {
 pub struct VariantTable {
     pub name: String,
     #[serde(default)]
-    pub learner: LearnerTable,
+    pub learner: LearnerTables,
     #[serde(default)]
     pub ensemble: EnsembleTable,
 }
@@ -82,6 +84,8 @@ pub struct VariantTable {
 #[serde(deny_unknown_fields)]
 pub struct CompareTable {
     pub methods: Option<Vec<Spanned<Value>>>,
+    pub metrics: Option<Tried<Metric>>,
+    pub diversity: Option<bool>,
     pub baselines: Option<Vec<String>>,
     pub test: Option<PairedTest>,
     pub control: Option<String>,
@@ -124,6 +128,13 @@ pub struct DatasetTable {
     pub numeric: Option<Vec<String>>,
     pub drop: Option<Vec<String>>,
     pub group: Option<String>,
+    pub test_path: Option<PathBuf>,
+    pub fold: Option<String>,
+    pub predictions: Option<PathBuf>,
+    pub truth: Option<PathBuf>,
+    pub id: Option<String>,
+    pub member: Option<Vec<String>>,
+    pub classes: Option<Vec<String>>,
     // The fields of `Reading`. Flattening it would cost the line of an unknown key.
     pub no_header: Option<bool>,
     pub header_line: Option<usize>,
@@ -163,6 +174,35 @@ impl DatasetTable {
             summary_rows: table.summary_rows,
         }
     }
+
+    /// Refuses a key that is set, unless it is among the `keys` of this `kind` of data set.
+    pub fn refuse_all_but(&self, keys: &[&str], kind: &str) -> Result<()> {
+        macro_rules! set {
+            ($($field:ident),+) => { [$(self.$field.as_ref().map(|_| stringify!($field))),+] };
+        }
+        let set = set![
+            optional,
+            target,
+            task,
+            categorical,
+            numeric,
+            drop,
+            group,
+            test_path,
+            fold,
+            truth,
+            id,
+            member,
+            classes,
+            train,
+            test,
+            noise
+        ];
+        match set.into_iter().flatten().find(|key| !keys.contains(key)) {
+            Some(key) => bail!("`{key}` does not apply to {kind}: remove it"),
+            None => Ok(()),
+        }
+    }
 }
 
 impl ConfigFile {
@@ -188,7 +228,8 @@ impl ConfigFile {
         let mut config: Self = toml::from_str(&text)
             .map_err(|error| anyhow!("{}: {}", at(error.span()), reword(error.message())))?;
         // These are checked here, while the line of a fault is known.
-        for entry in config.compare.methods.iter().flatten() {
+        for entry in config.compare.methods.iter().flatten().filter(|entry| entry.get_ref() != ALL)
+        {
             let recipe =
                 read_method(entry.get_ref()).and_then(|entry| Recipe::new(&entry, catalogue));
             recipe.with_context(|| at(Some(entry.span())))?;
@@ -198,9 +239,23 @@ impl ConfigFile {
             learner.check(catalogue).map_err(|(span, error)| error.context(at(Some(span))))?;
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        let data_paths = config.datasets.iter_mut().flatten().map(|dataset| &mut dataset.path);
+        let data_paths = config.datasets.iter_mut().flatten().flat_map(|dataset| {
+            [
+                &mut dataset.path,
+                &mut dataset.test_path,
+                &mut dataset.predictions,
+                &mut dataset.truth,
+            ]
+        });
         for path in data_paths.chain([&mut config.extends, &mut config.output]).flatten() {
             *path = folder.join(&*path);
+        }
+        for entry in config.compare.methods.iter_mut().flatten().map(Spanned::get_mut) {
+            if entry["name"] == EXTERNAL.0
+                && let Some(Value::String(path)) = entry.get_mut("selections")
+            {
+                *path = folder.join(&*path).to_string_lossy().into_owned();
+            }
         }
         Ok(config)
     }
@@ -209,8 +264,18 @@ impl ConfigFile {
     fn over(self, base: Self) -> Self {
         let mut own = inherit!(self, base, extends, study, seed, variants, datasets);
         own.validation = inherit!(own.validation, base.validation, folds, repeats);
-        own.compare =
-            inherit!(own.compare, base.compare, methods, baselines, test, control, alpha, rope);
+        own.compare = inherit!(
+            own.compare,
+            base.compare,
+            methods,
+            metrics,
+            diversity,
+            baselines,
+            test,
+            control,
+            alpha,
+            rope
+        );
         own.learner = own.learner.over(base.learner);
         own.ensemble = own.ensemble.over(base.ensemble);
         own
@@ -222,10 +287,4 @@ fn place(text: &str, offset: usize) -> String {
     let line = before.matches('\n').count() + 1;
     let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
     format!(", line {line}, column {column}")
-}
-
-/// Refuses the first of `keys` that is set, since it does not apply to `what`.
-pub fn refuse_set(keys: &[(&str, bool)], what: &str) -> Result<()> {
-    let set = keys.iter().find(|(_, is_set)| *is_set);
-    set.map_or(Ok(()), |(key, _)| Err(anyhow!("`{key}` does not apply to {what}: remove it")))
 }

@@ -1,13 +1,16 @@
-//! A `[learner]` table, whose keys are those of its kind.
+//! A `[learner]` table, whose keys are those of its kind, or several for a mixed pool.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Range;
 
 use anyhow::{Error, Result, bail};
 use secateur_core::Settings;
 use secateur_core::hint::Unknown;
 use secateur_learner::{Grid, LEARNERS, LearnerKind};
-use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use toml::Spanned;
 
@@ -15,12 +18,67 @@ use crate::Catalogue;
 
 const KIND: &str = "kind";
 
+/// At least one.
+#[derive(Clone)]
+pub struct LearnerTables(Vec<LearnerTable>);
+
+impl Default for LearnerTables {
+    fn default() -> Self {
+        Self(vec![LearnerTable::default()])
+    }
+}
+
+impl LearnerTables {
+    /// Merges two single tables. A list, like any other, is inherited or replaced whole.
+    pub fn over(self, base: Self) -> Self {
+        match (&self.0[..], &base.0[..]) {
+            ([own], _) if own.0.is_empty() => base,
+            ([own], [base]) => Self(vec![own.clone().over(base.clone())]),
+            _ => self,
+        }
+    }
+
+    pub fn check(&self, catalogue: &Catalogue) -> Result<(), (Range<usize>, Error)> {
+        self.0.iter().try_for_each(|table| table.check(catalogue))
+    }
+
+    pub fn grids(&self, catalogue: &Catalogue) -> Result<Vec<Grid>> {
+        self.0.iter().map(|table| table.grid(catalogue)).collect()
+    }
+}
+
+// An untagged enum would lose the places of the keys.
+impl<'de> Deserialize<'de> for LearnerTables {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMore;
+        impl<'de> Visitor<'de> for OneOrMore {
+            type Value = Vec<LearnerTable>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table of settings, or a list of them")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                Ok(vec![LearnerTable(BTreeMap::deserialize(MapAccessDeserializer::new(map))?)])
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, tables: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(tables))
+            }
+        }
+        match deserializer.deserialize_any(OneOrMore)? {
+            tables if tables.is_empty() => Err(de::Error::custom("the list of learners is empty")),
+            tables => Ok(Self(tables)),
+        }
+    }
+}
+
 #[derive(Clone, Default, Deserialize)]
-pub struct LearnerTable(BTreeMap<Spanned<String>, Value>);
+struct LearnerTable(BTreeMap<Spanned<String>, Value>);
 
 impl LearnerTable {
     /// Fills unset keys from `base`, unless that is about another kind of learner.
-    pub fn over(self, mut base: Self) -> Self {
+    fn over(self, mut base: Self) -> Self {
         if self.0.contains_key(KIND) && self.kind() != base.kind() {
             return self;
         }
@@ -29,7 +87,7 @@ impl LearnerTable {
     }
 
     /// Refuses a key or a value that no kind takes, and says where it is. The kind may be inherited.
-    pub fn check(&self, catalogue: &Catalogue) -> Result<(), (Range<usize>, Error)> {
+    fn check(&self, catalogue: &Catalogue) -> Result<(), (Range<usize>, Error)> {
         let kinds = &catalogue.learners;
         let check = |key: &str, value: &Value| -> Result<()> {
             if key == KIND {
@@ -52,7 +110,7 @@ impl LearnerTable {
     }
 
     /// The grid, with every default filled in.
-    pub fn grid(&self, catalogue: &Catalogue) -> Result<Grid> {
+    fn grid(&self, catalogue: &Catalogue) -> Result<Grid> {
         let kind = LearnerKind::find(&catalogue.learners, &self.kind())?;
         let entries = self.0.iter().map(|(key, value)| (key.get_ref().clone(), value.clone()));
         let given: Settings = entries.filter(|(key, _)| key != KIND).collect();

@@ -1,23 +1,28 @@
 //! A study's settings, with every default filled in. The manifest stores them in this form.
 
+mod amount;
 mod draft;
 mod file;
 mod learner;
+mod methods;
 mod recipe;
 mod source;
 mod variant;
 
 use std::fmt;
 
-use secateur_core::Settings;
+use secateur_core::{Metric, Settings};
 use secateur_learner::Grid;
 use secateur_table::Reading;
 use serde::{Deserialize, Serialize};
 
+pub use amount::Amount;
 pub use draft::{Draft, Overrides};
-pub(crate) use recipe::BASELINES;
+pub(crate) use methods::ALL;
+pub use methods::Found;
+pub(crate) use recipe::{BASELINES, EXTERNAL};
 pub use recipe::{Builder, Recipe, Selector};
-pub use source::{DataFile, Request};
+pub use source::{DataFiles, Request};
 
 /// Everything that decides a study's results and how they are reported.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,8 +101,20 @@ pub struct Variant {
     /// The members' model. If its settings have several combinations, cross-validation inside each
     /// training part chooses among them.
     pub learner: Grid,
+    /// The further learners of a mixed pool, which all share evenly.
+    #[serde(default)]
+    pub mixed_with: Vec<Grid>,
     /// The sizes before and after pruning.
     pub ensemble: Ensemble,
+    /// The sweep of a comparison that these sizes are one point of.
+    pub sweep: Option<Sweep>,
+}
+
+/// The variants that come from one table whose `members` or `keep` is a list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sweep {
+    /// The name that the config gives them.
+    pub variant: Option<String>,
 }
 
 /// The sizes of an ensemble.
@@ -107,6 +124,8 @@ pub struct Ensemble {
     pub members: usize,
     /// The size after pruning, for the methods that take one. A decomposition tabulates this size.
     pub keep: usize,
+    /// That size as the config gives it, if it does.
+    pub asked: Option<Amount>,
     /// The share of the training part that is held out for selection. If absent it depends on the
     /// task: [`Scenario::pruning_share`](crate::study::Scenario::pruning_share) has the value used.
     pub pruning_share: Option<f64>,
@@ -117,6 +136,13 @@ pub struct Ensemble {
 pub struct Compare {
     /// In the order of the table's columns.
     pub methods: Vec<MethodEntry>,
+    /// What is scored besides the error. The first that suits a data set is selected by, ranked and
+    /// tested.
+    #[serde(default)]
+    pub metrics: Vec<Metric>,
+    /// Whether the diversity of each method's members is measured.
+    #[serde(default)]
+    pub diversity: bool,
     /// The labels of the methods that the others are tested against.
     pub baselines: Vec<String>,
     /// The test that marks the table.
@@ -199,6 +225,30 @@ pub enum Source {
         /// How the file is read.
         #[serde(default, skip_serializing_if = "Reading::is_default")]
         reading: Box<Reading>,
+        /// How the rows are split, if not at random.
+        splitting: Option<Splitting>,
+    },
+    /// The predictions of a pool that was trained elsewhere.
+    Predictions {
+        /// The file's name without its folder.
+        file: String,
+        /// Likewise the file that holds the target, if another does.
+        truth: Option<String>,
+        /// The column of true values.
+        target: Option<String>,
+        /// Columns that are not members.
+        drop: Vec<String>,
+        /// Columns that are members although they look like bookkeeping.
+        member: Vec<String>,
+        /// The column whose equal values keep rows in one fold.
+        group: Option<String>,
+        /// The column by which the rows of the two files are matched.
+        id: Option<String>,
+        /// The classes, in the order of the members' probabilities.
+        classes: Option<Vec<String>>,
+        /// How the file is read.
+        #[serde(default, skip_serializing_if = "Reading::is_default")]
+        reading: Box<Reading>,
     },
     /// A synthetic problem.
     Generated {
@@ -211,4 +261,16 @@ pub enum Source {
         /// The standard deviation of the noise on the target.
         noise: f64,
     },
+}
+
+/// A split of a file that is not drawn at random.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Splitting {
+    /// All rows train, and those of the file of this name test.
+    TestFile(String),
+    /// This column has each row's fold.
+    FoldColumn(String),
+    /// This column has each row's time, and each fold is tested after training on earlier rows.
+    Time(String),
 }

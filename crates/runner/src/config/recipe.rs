@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Ensemble, MethodEntry, StudyKind, Variant};
+use super::{Amount, Ensemble, MethodEntry, StudyKind, Variant};
 use crate::Catalogue;
 
 /// The keys that the table of any method may have.
@@ -23,7 +23,7 @@ pub struct Recipe {
     /// How they are chosen among.
     pub selector: Selector,
     /// The method's own size, in a comparison.
-    keep: Option<usize>,
+    keep: Option<Amount>,
     /// The method's own list of sizes, in the other kinds of study.
     sizes: Option<Vec<usize>>,
 }
@@ -50,7 +50,20 @@ pub enum Selector {
     InOrder(Option<Voting>),
     /// By a pruning method.
     Pruner(Method),
+    /// By another program, whose choices are in a file.
+    External {
+        /// The file.
+        #[serde(skip)]
+        selections: String,
+        /// Its checksum, once it has been read.
+        sha256: Option<String>,
+        /// How classifiers vote, if not softly.
+        voting: Option<Voting>,
+    },
 }
+
+/// The name of the method that [`Selector::External`] stands for, and those of its options.
+pub const EXTERNAL: (&str, &[&str]) = ("external", &["selections", "voting", "sha256"]);
 
 /// The methods that prune nothing, with their options.
 #[derive(Deserialize)]
@@ -103,7 +116,8 @@ impl Recipe {
             sizes.dedup();
         }
         let pruner = catalogue.methods.iter().find(|info| info.name == name);
-        let own_keys: Vec<&str> = match (pruner, BASELINES.iter().find(|(own, _)| *own == name)) {
+        let other = BASELINES.iter().chain([&EXTERNAL]).find(|(own, _)| *own == name);
+        let own_keys: Vec<&str> = match (pruner, other) {
             (Some(info), _) => info.options().keys().map(String::as_str).collect(),
             (None, Some((_, keys))) => keys.to_vec(),
             (None, None) => bail!(Unknown::new("method", name, catalogue.method_names())),
@@ -118,6 +132,13 @@ impl Recipe {
                 Builder::Candidates,
                 Selector::Pruner(info.with_options(&options).with_context(context)?),
             ),
+            None if name == EXTERNAL.0 => {
+                let selections = take(&mut options, "selections")?
+                    .context("the method `external` needs `selections`, the name of a file")?;
+                let (sha256, voting) =
+                    (take(&mut options, "sha256")?, take(&mut options, "voting")?);
+                (Builder::Candidates, Selector::External { selections, sha256, voting })
+            }
             None => Baseline::read(name, options)
                 .map(|(builder, voting)| (builder, Selector::InOrder(voting)))?,
         };
@@ -126,7 +147,7 @@ impl Recipe {
 
     /// The `keep` to select with in a comparison.
     pub fn keep(&self, ensemble: &Ensemble) -> usize {
-        self.keep.unwrap_or(match &self.selector {
+        self.keep.map(|keep| keep.of(ensemble.members)).unwrap_or(match &self.selector {
             Selector::Pruner(pruner) if !pruner.sets_own_size() => ensemble.keep,
             _ => ensemble.members,
         })
@@ -142,7 +163,13 @@ impl Recipe {
         match &self.selector {
             Selector::InOrder(_) => matches!(self.builder, Builder::Bagging | Builder::Candidates),
             Selector::Pruner(pruner) => pruner.is_nested(),
+            Selector::External { .. } => false,
         }
+    }
+
+    /// Whether it chooses among the members, and does not take them as they come.
+    pub fn prunes(&self) -> bool {
+        !matches!(self.selector, Selector::InOrder(_))
     }
 
     /// Whether this is the search for the best subset.
@@ -154,44 +181,55 @@ impl Recipe {
     pub(super) fn check_task(&self, task: Task) -> Result<()> {
         let regression = task == Task::Regression;
         match (&self.selector, self.builder) {
-            (Selector::InOrder(Some(_)), _) => {
+            (Selector::InOrder(Some(_)) | Selector::External { voting: Some(_), .. }, _) => {
                 ensure!(!regression, "`voting` is for classification")
             }
             (_, Builder::Boosting(_) | Builder::Ncl(_)) => {
                 ensure!(regression, "it is for regression")
             }
             (Selector::Pruner(pruner), _) => pruner.check_task(task)?,
-            (Selector::InOrder(None), _) => {}
+            _ => {}
         }
         Ok(())
     }
 
-    /// Refuses a kind of study, a learner or a size that the method cannot work with.
-    pub(super) fn check_variant(&self, study: StudyKind, variant: &Variant) -> Result<()> {
+    /// Refuses a kind of study, a pool or a size that the method cannot work with. `stored` is the
+    /// size of the pool if the data set brings its own.
+    pub(super) fn check_pool(
+        &self,
+        study: StudyKind,
+        variant: &Variant,
+        stored: Option<usize>,
+    ) -> Result<()> {
+        if !matches!(self.builder, Builder::Bagging | Builder::Candidates) {
+            ensure!(stored.is_none(), "it trains members, and a data set has only predictions");
+            ensure!(variant.mixed_with.is_empty(), "it takes one learner, and the pool is mixed");
+        }
         if let Builder::Ncl(_) = self.builder {
             ensure!(variant.learner.kind == NetworkParams::kind().name, "it trains only networks");
         }
+        let ensemble = variant.ensemble.for_pool(stored);
         let takes_size = match &self.selector {
-            Selector::InOrder(_) => self.is_nested(),
+            Selector::InOrder(_) | Selector::External { .. } => self.is_nested(),
             Selector::Pruner(pruner) => study == StudyKind::Comparison || pruner.keeps_exactly(),
         };
         let sizes = if study == StudyKind::Comparison {
             ensure!(self.sizes.is_none(), "a comparison takes `keep`, not `sizes`");
             ensure!(takes_size || self.keep.is_none(), "it takes no `keep`");
-            vec![self.keep(&variant.ensemble)]
+            vec![self.keep(&ensemble)]
         } else {
             ensure!(
                 takes_size,
                 "this kind of study needs methods that average a given number of members"
             );
             ensure!(self.keep.is_none(), "this kind of study takes `sizes`, not `keep`");
-            self.sizes(&variant.ensemble)
+            self.sizes(&ensemble)
         };
-        let members = variant.ensemble.members;
+        let members = ensemble.members;
         for size in sizes {
             match &self.selector {
                 Selector::Pruner(pruner) => pruner.check_keep(size, members)?,
-                Selector::InOrder(_) => {
+                _ => {
                     ensure!(
                         (1..=members).contains(&size),
                         "cannot keep {size} of {members} members"

@@ -1,12 +1,13 @@
 //! One entry of `[[datasets]]`: its defaults and its checks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use secateur_ensemble::Roles;
+use secateur_ensemble::predictions::{PredictionFiles, PredictionRoles, Spelling};
 
-use super::file::{DatasetTable, refuse_set};
-use super::{DatasetEntry, Source};
+use super::file::DatasetTable;
+use super::{DatasetEntry, Source, Splitting};
 
 /// The most rows in a generated training or test set.
 const MAX_DRAWN_ROWS: usize = 10_000_000;
@@ -17,81 +18,146 @@ pub struct Request {
     /// What the manifest says of it.
     pub dataset: DatasetEntry,
     /// Absent for a generated data set.
-    pub file: Option<DataFile>,
-}
-
-/// A data set's file on this machine.
-pub struct DataFile {
-    /// The path from the working directory.
-    pub path: PathBuf,
-    /// What the config says about the columns.
-    pub roles: Roles,
-    /// Whether the study goes on if the file is absent.
+    pub files: Option<DataFiles>,
+    /// Whether the study goes on if a file is absent.
     pub optional: bool,
 }
 
+/// A data set's files on this machine. The paths lead from the working directory.
+pub enum DataFiles {
+    /// Inputs and a target.
+    Table {
+        /// The rows.
+        path: PathBuf,
+        /// The test rows, if they have a file of their own.
+        test_path: Option<PathBuf>,
+        /// What the config says about the columns.
+        roles: Box<Roles>,
+    },
+    /// The predictions of a pool that was trained elsewhere.
+    Predictions(Box<PredictionFiles>),
+}
+
 impl Request {
-    pub(super) fn resolve(table: DatasetTable, repeats: usize) -> Result<Self> {
+    /// `repeats` is for a data set that does not set its own. `overridden` replaces either.
+    pub(super) fn resolve(
+        table: &DatasetTable,
+        repeats: usize,
+        overridden: Option<usize>,
+    ) -> Result<Self> {
+        let (source, files) = match (&table.path, &table.predictions, table.generator) {
+            (Some(path), None, None) => file(path, table)?,
+            (None, Some(path), None) => predictions(path, table)?,
+            (None, None, Some(generator)) => (generated(generator, table)?, None),
+            (None, None, None) => {
+                bail!("give it a `path` and a `target`, or a `generator`, or `predictions`")
+            }
+            (Some(_), None, Some(_)) => bail!("give it a `path` or a `generator`, not both"),
+            _ => bail!("with `predictions` it takes no `path` and no `generator`"),
+        };
+        // A split that is given would be the same in every repeat.
+        let repeats = match (source.splitting(), table.repeats) {
+            (Some(_), None) => 1,
+            (_, own) => overridden.or(own).unwrap_or(repeats),
+        };
         ensure!(
             (1..=MAX_REPEATS).contains(&repeats),
             "`repeats` is {repeats}: it must be from 1 to {MAX_REPEATS}"
         );
         let (name, origin) = (table.name.clone(), table.origin.clone());
-        let (source, file) = match (table.path.clone(), table.generator) {
-            (Some(path), None) => {
-                let file = data_file(path, table)?;
-                (file.source(), Some(file))
-            }
-            (None, Some(generator)) => (generated(generator, &table)?, None),
-            (None, None) => bail!("give it a `path` and a `target`, or a `generator`"),
-            (Some(_), Some(_)) => bail!("give it a `path` or a `generator`, not both"),
-        };
         let dataset = DatasetEntry { name, origin, repeats, source };
-        Ok(Self { dataset, file })
+        Ok(Self { dataset, files, optional: table.optional.unwrap_or(false) })
+    }
+
+    /// The files that are read.
+    pub fn paths(&self) -> Vec<&Path> {
+        match &self.files {
+            Some(DataFiles::Table { path, test_path, .. }) => {
+                [path].into_iter().chain(test_path).map(PathBuf::as_path).collect()
+            }
+            Some(DataFiles::Predictions(files)) => files.paths(),
+            None => Vec::new(),
+        }
     }
 }
 
-impl DataFile {
-    fn source(&self) -> Source {
-        let Roles { target, categorical, numeric, drop, group, reading, .. } = self.roles.clone();
-        let file = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Source::File { file, target, categorical, numeric, drop, group, reading: reading.into() }
+impl Source {
+    /// How the rows are split, if not at random.
+    pub fn splitting(&self) -> Option<&Splitting> {
+        match self {
+            Self::File { splitting, .. } => splitting.as_ref(),
+            _ => None,
+        }
     }
 }
 
-fn data_file(path: PathBuf, table: DatasetTable) -> Result<DataFile> {
-    let generator_keys = [
-        ("train", table.train.is_some()),
-        ("test", table.test.is_some()),
-        ("noise", table.noise.is_some()),
-    ];
-    refuse_set(&generator_keys, "a file")?;
+/// A file's name without its folder, so that results name no machine.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)> {
+    let roles = ["target", "task", "categorical", "numeric", "drop", "group"];
+    table.refuse_all_but(
+        &[&roles[..], &["optional", "test_path", "fold", "time"]].concat(),
+        "a file",
+    )?;
+    let mut splittings = [
+        table.test_path.as_deref().map(file_name).map(Splitting::TestFile),
+        table.fold.clone().map(Splitting::FoldColumn),
+    ]
+    .into_iter()
+    .flatten();
+    let splitting = splittings.next();
+    ensure!(splittings.next().is_none(), "give it only one of `test_path`, `fold` and `time`");
     let roles = Roles {
-        reading: table.reading(),
-        target: table.target.context("name the column to predict with `target`")?,
+        target: table.target.clone().context("name the column to predict with `target`")?,
         task: table.task,
-        categorical: table.categorical.unwrap_or_default(),
-        numeric: table.numeric.unwrap_or_default(),
-        drop: table.drop.unwrap_or_default(),
-        group: table.group,
+        categorical: table.categorical.clone().unwrap_or_default(),
+        numeric: table.numeric.clone().unwrap_or_default(),
+        drop: table.drop.clone().unwrap_or_default(),
+        group: table.group.clone(),
+        reading: table.reading(),
     };
-    let optional = table.optional.unwrap_or(false);
-    Ok(DataFile { path, roles, optional })
+    let Roles { target, categorical, numeric, drop, group, reading, .. } = roles.clone();
+    let (file, reading) = (file_name(path), reading.into());
+    let source =
+        Source::File { file, target, categorical, numeric, drop, group, reading, splitting };
+    let (path, test_path) = (path.to_owned(), table.test_path.clone());
+    Ok((source, Some(DataFiles::Table { path, test_path, roles: roles.into() })))
+}
+
+fn predictions(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)> {
+    let keys = ["optional", "target", "truth", "task", "drop", "group", "id", "classes", "member"];
+    table.refuse_all_but(&keys, "stored predictions")?;
+    let files = PredictionFiles {
+        predictions: path.to_owned(),
+        truth: table.truth.clone(),
+        reading: table.reading(),
+        roles: PredictionRoles {
+            target: table.target.clone(),
+            task: table.task,
+            classes: table.classes.clone(),
+            id: table.id.clone(),
+            group: table.group.clone(),
+            drop: table.drop.clone().unwrap_or_default(),
+            member: table.member.clone().unwrap_or_default(),
+            spelling: Spelling::Config,
+        },
+    };
+    let PredictionRoles { target, classes, id, group, drop, member, .. } = files.roles.clone();
+    let (file, truth) = (file_name(path), table.truth.as_deref().map(file_name));
+    let reading = table.reading().into();
+    let source =
+        Source::Predictions { file, truth, target, drop, member, group, id, classes, reading };
+    Ok((source, Some(DataFiles::Predictions(files.into()))))
 }
 
 fn generated(generator: secateur_learner::Generator, table: &DatasetTable) -> Result<Source> {
-    let file_keys = [
-        ("optional", table.optional.is_some()),
-        ("target", table.target.is_some()),
-        ("task", table.task.is_some()),
-        ("categorical", table.categorical.is_some()),
-        ("numeric", table.numeric.is_some()),
-        ("drop", table.drop.is_some()),
-        ("group", table.group.is_some()),
-    ];
-    refuse_set(&file_keys, "a generator")?;
-    let reading = toml::Table::try_from(table.reading())?;
-    refuse_set(&Vec::from_iter(reading.keys().map(|key| (key.as_str(), true))), "a generator")?;
+    table.refuse_all_but(&["train", "test", "noise"], "a generator")?;
+    if let Some(key) = toml::Table::try_from(table.reading())?.keys().next() {
+        bail!("`{key}` does not apply to a generator: remove it");
+    }
     let (train, test) = (table.train.unwrap_or(200), table.test.unwrap_or(2000));
     for (key, rows, least) in [("train", train, 2), ("test", test, 1)] {
         ensure!(

@@ -69,6 +69,12 @@ pub fn add(report: &mut Report, study: &Decomposition) {
          Standard errors are from a jackknife over blocks of realisations. A few members that \
          extrapolate wildly can dominate the variance, and its standard error is then large.",
     );
+    if manifest.datasets.iter().any(|facts| facts.classes.is_some()) {
+        report.announce(
+            "For classes the squared error is the Brier score, summed over the classes. A method \
+             with hard votes counts each member's vote as a probability of 1.",
+        );
+    }
     for problems in manifest.problems.chunks(2) {
         let charts = Term::ALL.map(|term| {
             problems.iter().map(|problem| study.chart(problem, term)).collect::<Vec<_>>()

@@ -4,10 +4,13 @@ pub mod across;
 pub mod comparison;
 mod curves;
 pub mod decomposition;
+mod diversity;
 pub mod optimality;
 pub mod output;
 pub mod overview;
 mod protocol;
+pub mod sweep;
+mod times;
 pub mod wording;
 
 use std::path::Path;
@@ -77,12 +80,14 @@ impl Report {
     }
 
     /// Adds the results and the protocol.
-    pub fn complete(&mut self, measurements: &Measurements) -> Result<()> {
+    pub fn complete(&mut self, measurements: &Measurements, dir: &Path) -> Result<()> {
         match measurements {
             Measurements::Comparison(grid) => comparison::add(self, grid)?,
             Measurements::Optimality(study) => optimality::add(self, study),
             Measurements::Decomposition(study) => decomposition::add(self, study),
         }
+        diversity::add(&mut self.page, &self.manifest, dir)?;
+        times::add(&mut self.page, dir);
         overview::close(&mut self.page, &self.manifest);
         Ok(())
     }

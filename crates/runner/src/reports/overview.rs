@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::wording::{caption_for, count, series};
 use super::{Report, protocol};
-use crate::config::{Ensemble, MethodEntry, Source, StudyKind};
-use crate::study::Manifest;
+use crate::config::{MethodEntry, Source, StudyKind, Variant};
+use crate::study::{Manifest, Scenario};
 
 pub fn open(report: &mut Report) {
     if let Some(description) = &report.manifest.config.description {
@@ -46,14 +46,24 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
     page.table(datasets(manifest));
     protocol::add(page, manifest);
     let config = &manifest.config;
-    let mut settings = vec![validation(manifest)];
+    let given =
+        Vec::from_iter((0..manifest.datasets.len()).filter_map(|at| manifest.splitting(at)));
+    let mut settings =
+        Vec::from_iter((given.len() < manifest.datasets.len()).then(|| validation(manifest)));
+    settings.extend(given);
+    settings.extend(manifest.datasets.iter().filter_map(|facts| {
+        let members = count(facts.members?, "member");
+        Some(format!("The data set {} is the stored predictions of {members}.", facts.name))
+    }));
     for (index, variant) in config.variants.iter().enumerate() {
-        let problems = manifest.problems.iter().filter(|problem| problem.variant == index);
+        let is_trained = |problem: &&Scenario| manifest.facts(problem).members.is_none();
+        let problems =
+            manifest.problems.iter().filter(|problem| problem.variant == index).filter(is_trained);
         let mut shares: Vec<f64> = problems.map(|problem| problem.pruning_share).collect();
         shares.sort_by(f64::total_cmp);
         shares.dedup();
-        let text = format!("{} {}", pool(&variant.learner, &variant.ensemble), selection(&shares));
-        settings.push(caption_for(&text, variant));
+        let text = format!("{} {}", pool(variant), selection(&shares));
+        settings.extend((!shares.is_empty()).then(|| caption_for(&text, variant)));
     }
     settings.push(format!("Methods: {}.", series(config.compare.methods.iter().map(method))));
     settings.push(format!(
@@ -79,7 +89,9 @@ fn datasets(manifest: &Manifest) -> Table {
     let mut table = Table::new("datasets", caption, columns);
     for (facts, dataset) in manifest.datasets.iter().zip(&manifest.config.datasets) {
         let source = match (&dataset.source, &dataset.origin) {
-            (Source::File { file, .. }, origin) => origin.as_ref().unwrap_or(file).clone(),
+            (Source::File { file, .. } | Source::Predictions { file, .. }, origin) => {
+                origin.as_ref().unwrap_or(file).clone()
+            }
             (Source::Generated { train, test, .. }, origin) => {
                 let origin = origin.as_deref().unwrap_or("generated");
                 format!("{origin}; {train} training and {test} test rows")
@@ -91,7 +103,7 @@ fn datasets(manifest: &Manifest) -> Table {
         row.extend(has_classes.then(|| optional(facts.classes)));
         let splits = match manifest.config.study {
             StudyKind::Decomposition => dataset.repeats,
-            _ => dataset.repeats * manifest.config.validation.folds,
+            _ => dataset.repeats * facts.folds.unwrap_or(manifest.config.validation.folds),
         };
         row.extend([splits.into(), source.into()]);
         table.push(row);
@@ -109,22 +121,31 @@ fn validation(manifest: &Manifest) -> String {
     }
 }
 
-fn pool(learner: &Grid, ensemble: &Ensemble) -> String {
-    let show = |value: &Value| match value.as_f64() {
+fn pool(variant: &Variant) -> String {
+    let blocks = variant.learners().count();
+    let block = |(index, learner): (usize, &Grid)| {
+        let list = |(setting, values): (&str, &[Value])| {
+            format!("{setting} {}", Vec::from_iter(values.iter().map(setting_value)).join(", "))
+        };
+        let settings = Vec::from_iter(learner.lists().map(list)).join("; ");
+        let foreign = format!("{} member", learner.kind);
+        let kind = LearnerKind::find(&LEARNERS, &learner.kind).map_or(&foreign, |kind| &kind.noun);
+        let members = variant.ensemble.members.saturating_sub(index).div_ceil(blocks);
+        format!("{} ({settings})", count(members, kind))
+    };
+    let tuning = match variant.learners().map(Grid::combinations).max() {
+        Some(2..) => " Cross-validation inside each training part chooses among these settings.",
+        _ => "",
+    };
+    format!("The pool has {}.{tuning}", series(variant.learners().enumerate().map(block)))
+}
+
+/// A learner's setting, in short.
+pub fn setting_value(value: &Value) -> String {
+    match value.as_f64() {
         Some(number) if value.is_f64() => significant(number, 2),
-        _ => value.to_string(),
-    };
-    let list = |(setting, values): (&str, &[Value])| {
-        format!("{setting} {}", Vec::from_iter(values.iter().map(show)).join(", "))
-    };
-    let settings = Vec::from_iter(learner.lists().map(list)).join("; ");
-    let foreign = format!("{} member", learner.kind);
-    let kind = LearnerKind::find(&LEARNERS, &learner.kind).map_or(&foreign, |kind| &kind.noun);
-    let tuning = match learner.combinations() {
-        1 => "",
-        _ => " Cross-validation inside each training part chooses among these settings.",
-    };
-    format!("The pool has {} ({settings}).{tuning}", count(ensemble.members, kind))
+        _ => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
+    }
 }
 
 fn selection(shares: &[f64]) -> String {
@@ -140,7 +161,11 @@ fn selection(shares: &[f64]) -> String {
 
 fn method(method: &MethodEntry) -> String {
     let name = (method.name != method.label).then(|| method.name.clone());
-    let options = method.options.iter().map(|(key, value)| format!("{key} = {value}"));
+    let options = method
+        .options
+        .iter()
+        .filter(|(key, _)| *key != "sha256")
+        .map(|(key, value)| format!("{key} = {value}"));
     let details: Vec<String> = name.into_iter().chain(options).collect();
     if details.is_empty() {
         method.label.clone()

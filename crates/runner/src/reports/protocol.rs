@@ -33,6 +33,7 @@ pub fn add(page: &mut Document, manifest: &Manifest) {
             (Source::File { group: Some(column), .. }, Some(groups)) => {
                 format!("{groups}, by {column}")
             }
+            (_, Some(groups)) => groups.to_string(),
             _ => "none".to_owned(),
         };
         let mut row = vec![facts.name.as_str().into(), groups.into()];

@@ -1,16 +1,18 @@
 //! A decomposition of the error into squared bias, variance and covariance.
 //!
+//! For classes the error is the Brier score: the squared error of the probabilities.
+//!
 //! Three running sums for each size and test row are enough, so memory does not grow with the
 //! realisations. They are taken about the target, which keeps large targets from costing digits.
+//! They are large, so the cache keeps them only until their terms are known.
 
-use std::convert::identity;
-
-use anyhow::{Result, bail, ensure};
-use ndarray::{ArrayView2, Axis};
-use secateur_pruning::Target;
-
+use anyhow::{Result, ensure};
+use ndarray::{ArrayView3, Axis};
 use secateur_core::maths::square;
+use secateur_core::{Target, lowest};
+use secateur_pruning::{Rule, Selection};
 
+use super::cache::Shelf;
 use super::plan::{Entrant, Plan};
 use super::stock::{Results, Stock};
 use super::trial::Trial;
@@ -21,8 +23,9 @@ use super::{Scenario, Terms};
 pub struct Sums {
     sizes: Vec<usize>,
     rows: usize,
-    /// First how often each row was tested. Then, for each size, three runs of one sum a row: of
-    /// the ensemble's residual, of its square, and of the members' mean squared residual.
+    outputs: usize,
+    /// First how often each row was tested. Then, for each size and row, the sums of the ensemble's
+    /// squared residual, of the members' mean squared residual, and of each output's residual.
     values: Vec<f64>,
 }
 
@@ -30,59 +33,78 @@ impl Sums {
     pub fn new(plan: &Plan, scenario: &Scenario, entrant: &Entrant) -> Self {
         let manifest = plan.manifest;
         let (_, rows) = manifest.rows(scenario.dataset);
-        Self::zeros(entrant.recipe.sizes(&manifest.variant(scenario).ensemble), rows)
+        let outputs = manifest.facts(scenario).classes.unwrap_or(1);
+        Self::zeros(entrant.recipe.sizes(&manifest.ensemble(scenario)), rows, outputs)
     }
 
-    fn zeros(sizes: Vec<usize>, rows: usize) -> Self {
-        let values = vec![0.0; rows * (1 + 3 * sizes.len())];
-        Self { sizes, rows, values }
+    fn zeros(sizes: Vec<usize>, rows: usize, outputs: usize) -> Self {
+        let values = vec![0.0; rows * (1 + (2 + outputs) * sizes.len())];
+        Self { sizes, rows, outputs, values }
     }
 
     /// Adds one realisation.
     pub fn add(&mut self, trial: &Trial) -> Result<()> {
-        let Target::Values(target) = trial.test.target() else {
-            bail!("a decomposition needs regression")
-        };
         let outcomes = trial.select(&self.sizes)?;
-        let subsets: Vec<_> =
-            outcomes.into_iter().map(|outcome| outcome.selection.members).collect();
-        let predictions = trial.test_outputs.outputs.index_axis(Axis(2), 0);
-        self.add_subsets(&subsets, predictions, target, trial.tested);
+        let test = &trial.predicted.test;
+        let mut outputs = test.outputs.as_standard_layout();
+        if outcomes[0].selection.rule == Rule::HardVote {
+            for mut scores in outputs.lanes_mut(Axis(2)) {
+                let vote = lowest(scores.iter().map(|score| -score).enumerate());
+                scores.fill(0.0);
+                scores[vote] = 1.0;
+            }
+        }
+        let mut subsets = Vec::new();
+        for (outcome, &size) in outcomes.into_iter().zip(&self.sizes) {
+            let Selection { members, weights, .. } = outcome.selection;
+            ensure!(
+                members.len() == size && weights.iter().all(|&weight| weight == weights[0]),
+                "a decomposition needs the plain average of {size} members"
+            );
+            subsets.push(members);
+        }
+        self.add_subsets(&subsets, outputs.view(), test.truth.view(), &trial.fold.parts.tested);
         Ok(())
     }
 
+    /// The predictions are in standard layout.
     fn add_subsets(
         &mut self,
         subsets: &[Vec<usize>],
-        predictions: ArrayView2<f64>,
-        target: &[f64],
+        predictions: ArrayView3<f64>,
+        target: Target,
         tested: &[usize],
     ) {
+        let (outputs, width) = (self.outputs, 2 + self.outputs);
         let (counts, by_size) = self.values.split_at_mut(self.rows);
         tested.iter().for_each(|&row| counts[row] += 1.0);
-        // Over the members in `counted`: each row's sum of residuals, and of their squares.
-        let mut totals = vec![(0.0, 0.0); target.len()];
+        let cells = (0..tested.len()).flat_map(|row| (0..outputs).map(move |output| (row, output)));
+        let ideal = Vec::from_iter(cells.map(|(row, output)| target.ideal(row, output)));
+        let predictions = predictions.to_slice().expect("the layout is standard");
+        // Over the members in `counted`: each cell's sum of residuals, and of their squares.
+        let mut totals = vec![(0.0, 0.0); ideal.len()];
         let mut counted: &[usize] = &[];
-        for (subset, sums) in subsets.iter().zip(by_size.chunks_exact_mut(3 * self.rows)) {
+        for (subset, sums) in subsets.iter().zip(by_size.chunks_exact_mut(width * self.rows)) {
             if !subset.starts_with(counted) {
                 totals.fill((0.0, 0.0));
                 counted = &[];
             }
             for &member in &subset[counted.len()..] {
-                for ((total, prediction), truth) in
-                    totals.iter_mut().zip(predictions.row(member)).zip(target)
-                {
+                let own = &predictions[member * ideal.len()..];
+                for ((total, prediction), truth) in totals.iter_mut().zip(own).zip(&ideal) {
                     let residual = prediction - truth;
-                    *total = (total.0 + residual, total.1 + residual * residual);
+                    *total = (total.0 + residual, total.1 + square(residual));
                 }
             }
             counted = subset;
             let share = 1.0 / subset.len() as f64;
-            for (&row, (residuals, squares)) in tested.iter().zip(&totals) {
-                let residual = residuals * share;
-                sums[row] += residual;
-                sums[self.rows + row] += residual * residual;
-                sums[2 * self.rows + row] += squares * share;
+            for (&row, totals) in tested.iter().zip(totals.chunks_exact(outputs)) {
+                let sums = &mut sums[row * width..][..width];
+                for (output, (residuals, squares)) in totals.iter().enumerate() {
+                    sums[0] += square(residuals * share);
+                    sums[1] += squares * share;
+                    sums[2 + output] += residuals * share;
+                }
             }
         }
     }
@@ -104,59 +126,82 @@ impl Sums {
     /// that were ever tested.
     fn terms(&self) -> Vec<[f64; 4]> {
         let (counts, by_size) = self.values.split_at(self.rows);
-        let tested: Vec<_> = (0..self.rows).filter(|&row| counts[row] > 0.0).collect();
+        let width = 2 + self.outputs;
+        let tested = counts.iter().filter(|&&count| count > 0.0).count() as f64;
         let terms = |(&size, sums): (&usize, &[f64])| {
-            let mean = |run: usize, of_mean: fn(f64) -> f64| {
-                let of_row = |&row: &usize| of_mean(sums[run * self.rows + row] / counts[row]);
-                tested.iter().map(of_row).sum::<f64>() / tested.len() as f64
-            };
-            let (squared_bias, error, member_error) =
-                (mean(0, square), mean(1, identity), mean(2, identity));
+            let mut totals = [0.0; 3];
+            for (sums, count) in sums.chunks_exact(width).zip(counts).filter(|row| *row.1 > 0.0) {
+                totals[0] += sums[0] / count;
+                totals[1] += sums[1] / count;
+                totals[2] += sums[2..].iter().map(|sum| square(sum / count)).sum::<f64>();
+            }
+            let [error, member_error, squared_bias] = totals.map(|total| total / tested);
             // The square of a mean of u residuals holds u squares and u (u - 1) products.
             let products = (size as f64 * error - member_error) / (size as f64 - 1.0);
             [error, squared_bias, member_error - squared_bias, products - squared_bias]
         };
-        self.sizes.iter().zip(by_size.chunks_exact(3 * self.rows)).map(terms).collect()
+        self.sizes.iter().zip(by_size.chunks_exact(width * self.rows)).map(terms).collect()
     }
 }
 
 pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
-    let plan = stock.plan;
+    let Stock { plan, cache } = *stock;
+    let mut spent = Vec::new();
     for scenario in &plan.manifest.problems {
-        let blocks = plan.units_of(scenario.dataset);
         for entrant in &plan.entrants {
-            // Two passes, so that only one block is in memory at a time.
-            let mut total = Sums::new(plan, scenario, entrant);
-            for block in &blocks {
-                total.merge(&stock.read(scenario, block, entrant)?, 1.0)?;
-            }
-            let mut without_each = Vec::new();
-            for block in &blocks {
-                let mut rest = total.clone();
-                rest.merge(&stock.read(scenario, block, entrant)?, -1.0)?;
-                without_each.push(rest.terms());
-            }
-            for (index, (&size, values)) in total.sizes.iter().zip(total.terms()).enumerate() {
-                let se = |term: usize| {
-                    jackknife(&Vec::from_iter(without_each.iter().map(|terms| terms[index][term])))
-                };
-                results.terms.push(Terms {
-                    dataset: scenario.name.clone(),
-                    method: entrant.label.to_owned(),
-                    size,
-                    error: values[0],
-                    error_se: se(0),
-                    squared_bias: values[1],
-                    squared_bias_se: se(1),
-                    variance: values[2],
-                    variance_se: se(2),
-                    covariance: (size > 1).then_some(values[3]),
-                    covariance_se: se(3).filter(|_| size > 1),
-                });
-            }
+            let key = plan.terms_key(scenario, entrant).expect("the study is a decomposition");
+            results.terms.extend(match cache.get(Shelf::Scores, &key) {
+                Some(stored) => serde_json::from_slice(&stored)?,
+                None => {
+                    let terms = sum_up(stock, scenario, entrant)?;
+                    cache.put(Shelf::Scores, &key, &serde_json::to_vec(&terms)?)?;
+                    terms
+                }
+            });
+            let blocks = plan.units_of(scenario.dataset);
+            spent.extend(blocks.iter().map(|block| plan.score_key(scenario, block, entrant)));
         }
     }
-    Ok(())
+    spent.iter().try_for_each(|key| cache.discard(Shelf::Scores, key))
+}
+
+fn sum_up(stock: &Stock, scenario: &Scenario, entrant: &Entrant) -> Result<Vec<Terms>> {
+    let blocks = stock.plan.units_of(scenario.dataset);
+    // Two passes, so that only one block is in memory at a time.
+    let mut total = Sums::new(stock.plan, scenario, entrant);
+    for block in &blocks {
+        total.merge(&stock.read(scenario, block, entrant)?, 1.0)?;
+    }
+    ensure!(
+        total.values.iter().all(|sum| sum.is_finite()),
+        "the squared error on `{}` overflows: rescale the target",
+        scenario.name
+    );
+    let mut without_each = Vec::new();
+    for block in &blocks {
+        let mut rest = total.clone();
+        rest.merge(&stock.read(scenario, block, entrant)?, -1.0)?;
+        without_each.push(rest.terms());
+    }
+    let terms = |(index, (&size, values)): (usize, (&usize, [f64; 4]))| {
+        let se = |term: usize| {
+            jackknife(&Vec::from_iter(without_each.iter().map(|terms| terms[index][term])))
+        };
+        Terms {
+            dataset: scenario.name.clone(),
+            method: entrant.label.to_owned(),
+            size,
+            error: values[0],
+            error_se: se(0),
+            squared_bias: values[1],
+            squared_bias_se: se(1),
+            variance: values[2],
+            variance_se: se(2),
+            covariance: (size > 1).then_some(values[3]),
+            covariance_se: se(3).filter(|_| size > 1),
+        }
+    };
+    Ok(total.sizes.iter().zip(total.terms()).enumerate().map(terms).collect())
 }
 
 /// The standard error of an estimate, from its values with each block left out in turn.
@@ -182,14 +227,18 @@ mod tests {
             |realisation: usize| Generator::Friedman1.draw(5, 0.0, realisation as u64).0 * 9.0;
         let tested =
             |realisation: usize| Vec::from_iter((0..9).filter(|row| row % 3 != realisation % 3));
-        let mut sums = Sums::zeros(vec![2, 3, 4], 10);
+        let mut sums = Sums::zeros(vec![2, 3, 4], 10, 1);
         for realisation in 0..7 {
             let rows = tested(realisation);
             let truth: Vec<_> = rows.iter().map(|&row| target[row]).collect();
             sums.add_subsets(
                 &subsets,
-                predictions(realisation).select(Axis(1), &rows).view(),
-                &truth,
+                predictions(realisation)
+                    .select(Axis(1), &rows)
+                    .insert_axis(Axis(2))
+                    .as_standard_layout()
+                    .view(),
+                Target::Values(&truth),
                 &rows,
             );
         }

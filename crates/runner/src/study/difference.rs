@@ -7,11 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 
+use super::Manifest;
 use super::store::read_csv;
-use super::{Choice, CurvePoint, Manifest, Overlap, Record, Score, Search, Terms};
-
-const FILES: [&str; 6] =
-    [Score::FILE, Choice::FILE, Search::FILE, CurvePoint::FILE, Overlap::FILE, Terms::FILE];
 
 type Row = BTreeMap<String, String>;
 
@@ -54,7 +51,7 @@ impl Agreement {
         let [earlier, later] = manifests.map(|manifest| manifest.missing);
         agreement.skipped.extend(earlier.iter().filter(|name| !later.contains(name)).cloned());
         agreement.skipped.extend(later.into_iter().filter(|name| !earlier.contains(name)));
-        for file in FILES {
+        for file in Manifest::CSV_FILES {
             let mut pairs: IndexMap<(String, String), [Option<Row>; 2]> = IndexMap::new();
             for (side, path) in [before, now].map(|dir| dir.join(file)).iter().enumerate() {
                 for row in if path.exists() { read_csv::<Row>(path)? } else { Vec::new() } {

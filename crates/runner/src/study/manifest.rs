@@ -1,14 +1,16 @@
 //! What a study was run on and with.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use secateur_core::{Metric, Task};
+use secateur_table::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
-use super::store::{read_json, write_json};
-use crate::config::{Config, Source, Variant};
-use secateur_core::Task;
+use super::store::{read_json, to_json};
+use crate::config::{Config, Ensemble, Source, Splitting, Variant};
 
 /// The description of a study's results, stored as `manifest.json` beside them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Manifest {
     pub datasets: Vec<DatasetFacts>,
     /// Each data set under each variant, variant by variant: the order of the CSV files.
     pub problems: Vec<Scenario>,
+    /// The SHA-256 of each CSV file, by name. Format 1 has none.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
 }
 
 /// What a data set was found to hold.
@@ -44,10 +49,35 @@ pub struct DatasetFacts {
     pub inputs: usize,
     /// The number of classes.
     pub classes: Option<usize>,
-    /// The file's checksum.
+    /// The file's checksum, followed by that of the test file or the file of targets.
     pub sha256: Option<String>,
     /// Its groups, gaps and classes. Results of Secateur 0.1 lack this.
     pub profile: Option<Profile>,
+    /// The number of folds, if the data set brings its own.
+    pub folds: Option<usize>,
+    /// The rows of its test file, which are not among `rows`.
+    pub test_rows: Option<usize>,
+    /// The number of members, if it is a table of their predictions.
+    pub members: Option<usize>,
+}
+
+impl DatasetFacts {
+    /// Those of a nameless data set of numeric inputs that is drawn afresh.
+    pub(super) fn new(task: Task, attributes: usize, profile: Profile) -> Self {
+        Self {
+            name: String::new(),
+            task,
+            rows: None,
+            attributes,
+            inputs: attributes,
+            classes: None,
+            sha256: None,
+            profile: Some(profile),
+            folds: None,
+            test_rows: None,
+            members: None,
+        }
+    }
 }
 
 /// One data set under one variant.
@@ -95,7 +125,7 @@ impl Manifest {
 
     /// Writes the manifest into `dir`.
     pub fn write(&self, dir: &Path) -> Result<()> {
-        write_json(&dir.join(Self::FILE), self)
+        Ok(write_atomically(&dir.join(Self::FILE), to_json(self)?)?)
     }
 
     /// The facts about a scenario's data set.
@@ -108,12 +138,86 @@ impl Manifest {
         &self.config.variants[scenario.variant]
     }
 
+    /// What a report calls a scenario: its data set, and its variant if that has a name.
+    pub fn title(&self, scenario: &Scenario) -> String {
+        match (&self.facts(scenario).name, &self.variant(scenario).name) {
+            (dataset, Some(variant)) => format!("{dataset}/{variant}"),
+            (dataset, None) => dataset.clone(),
+        }
+    }
+
+    /// A scenario's sizes, which are its variant's unless the data set brings its own pool.
+    pub fn ensemble(&self, scenario: &Scenario) -> Ensemble {
+        self.variant(scenario).ensemble.for_pool(self.facts(scenario).members)
+    }
+
+    /// The metric that a scenario is ranked and tested by.
+    pub fn metric(&self, scenario: &Scenario) -> Metric {
+        self.config.compare.metric_for(self.facts(scenario).task)
+    }
+
+    /// The metrics that the config lists for a scenario's task.
+    pub fn metrics(&self, scenario: &Scenario) -> Vec<Metric> {
+        self.config.compare.metrics_for(self.facts(scenario).task).collect()
+    }
+
+    /// The number of folds in each repeat of a data set.
+    pub fn folds(&self, dataset: usize) -> usize {
+        self.datasets[dataset].folds.unwrap_or(self.config.validation.folds)
+    }
+
+    /// The ratio of test rows to training rows by which a test over a data set's folds is
+    /// corrected, or `None` if no such test is sound.
+    pub fn test_to_train(&self, dataset: usize) -> Option<f64> {
+        let entry = &self.config.datasets[dataset];
+        match (&entry.source, entry.source.splitting()) {
+            // Fresh draws share no rows.
+            (Source::Generated { .. }, _) if self.datasets[dataset].rows.is_none() => Some(0.0),
+            // Repeats of one split vary only the seed, and stretches of time are not exchangeable.
+            (_, Some(Splitting::TestFile(_) | Splitting::Time(_))) => None,
+            (_, Some(Splitting::FoldColumn(_))) if entry.repeats > 1 => None,
+            _ => Some(1.0 / (self.folds(dataset) as f64 - 1.0)),
+        }
+    }
+
+    /// How a data set is split, in a sentence, if that is not at random.
+    pub fn splitting(&self, dataset: usize) -> Option<String> {
+        let (entry, folds) = (&self.config.datasets[dataset], self.folds(dataset));
+        let how = match entry.source.splitting()? {
+            Splitting::TestFile(file) => format!("is tested on {file}"),
+            Splitting::FoldColumn(column) => {
+                format!("has its {folds} folds in the column {column}")
+            }
+            Splitting::Time(column) => format!(
+                "is cut by {column} into {} stretches, and each but the first is tested after \
+                 training on the earlier ones",
+                folds + 1
+            ),
+        };
+        let untested = match self.test_to_train(dataset) {
+            Some(_) => "",
+            None => " No test of significance suits its splits, so none is made over them.",
+        };
+        Some(format!("The data set {} {how}.{untested}", entry.name))
+    }
+
     /// How many rows of a data set the training parts, and the test parts, are taken from.
     pub(super) fn rows(&self, dataset: usize) -> (usize, usize) {
-        let rows = self.datasets[dataset].rows.unwrap_or(0);
-        match self.config.datasets[dataset].source {
-            Source::Generated { train, test, .. } => (train, test),
-            Source::File { .. } => (rows, rows),
+        let facts = &self.datasets[dataset];
+        match (&self.config.datasets[dataset].source, facts.rows.unwrap_or(0)) {
+            (&Source::Generated { train, test, .. }, _) => (train, test),
+            (_, rows) => (rows, facts.test_rows.unwrap_or(rows)),
+        }
+    }
+
+    /// About how many rows the training part and the test part of one fold have.
+    pub(super) fn part_sizes(&self, dataset: usize) -> (usize, usize) {
+        match self.datasets[dataset] {
+            DatasetFacts { rows: Some(rows), test_rows: None, .. } => {
+                let test = rows / self.folds(dataset);
+                (rows - test, test)
+            }
+            _ => self.rows(dataset),
         }
     }
 

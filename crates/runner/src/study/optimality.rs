@@ -8,12 +8,11 @@ use super::curve::{Errors, mean, mean_curve};
 use super::stock::{Results, Stock};
 use super::trial::Trial;
 use super::{Choice, Overlap};
-use crate::config::Selector;
 
 /// One method in one fold, as the cache holds it. Each list has an entry for each of its sizes.
 #[derive(Serialize, Deserialize)]
 pub struct Measured {
-    learner: Settings,
+    learners: Vec<Settings>,
     curve: Vec<Errors>,
     /// Members, in increasing order.
     subsets: Vec<Vec<usize>>,
@@ -21,11 +20,11 @@ pub struct Measured {
 }
 
 pub fn measure(trial: &Trial) -> Result<Measured> {
-    let mut outcomes = trial.select(&trial.recipe.sizes(trial.ensemble))?;
+    let mut outcomes = trial.select(&trial.recipe.sizes(&trial.ensemble))?;
     // In one order, equal subsets get equal errors to the last digit.
     outcomes.iter_mut().for_each(|outcome| outcome.selection.members.sort_unstable());
     Ok(Measured {
-        learner: trial.learner.clone(),
+        learners: trial.tuned.settings(),
         curve: Errors::of(trial, &outcomes)?,
         proved: outcomes.iter().map(|outcome| outcome.proved_optimal == Some(true)).collect(),
         subsets: outcomes.into_iter().map(|outcome| outcome.selection.members).collect(),
@@ -37,12 +36,17 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     let exact = plan.entrants.iter().find(|entrant| entrant.recipe.is_exact());
     let exact = exact.context("an optimality study needs the method `exact`")?;
     for scenario in &plan.manifest.problems {
-        let ensemble = &plan.manifest.variant(scenario).ensemble;
+        let ensemble = &plan.manifest.ensemble(scenario);
         let units = plan.units_of(scenario.dataset);
         let optima: Vec<Measured> = stock.read_all(scenario, &units, exact)?;
         let optimal_sizes = exact.recipe.sizes(ensemble);
         for (unit, optimum) in units.iter().zip(&optima) {
-            results.choices.push(Choice::new(scenario, unit.positions[0], &optimum.learner));
+            results.choices.extend(Choice::all(
+                plan,
+                scenario,
+                unit.positions[0],
+                &optimum.learners,
+            ));
         }
         for entrant in &plan.entrants {
             let folds: Vec<Measured> = stock.read_all(scenario, &units, entrant)?;
@@ -50,9 +54,7 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
             results
                 .curves
                 .extend(mean_curve(scenario, entrant, sizes.clone(), &folds, |fold| &fold.curve));
-            if entrant.label == exact.label
-                || matches!(entrant.recipe.selector, Selector::InOrder(_))
-            {
+            if entrant.label == exact.label || !entrant.recipe.prunes() {
                 continue;
             }
             let pairs: Vec<_> = folds.iter().zip(&optima).collect();

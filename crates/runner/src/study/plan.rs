@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 
 use anyhow::Result;
-use secateur_core::Seed;
+use secateur_core::{Metric, Seed};
 use secateur_ensemble::Pipeline;
-use secateur_learner::LearnerKind;
+use secateur_learner::{Grid, LearnerKind};
 use serde::Serialize;
 
 use super::cache::{Key, LEARNER_NUMERICS, PRUNER_NUMERICS};
 use super::{Manifest, Scenario};
 use crate::Catalogue;
-use crate::config::{Builder, Recipe, StudyKind};
+use crate::config::{Builder, Recipe, Selector, StudyKind};
 
 /// The realisations of a decomposition are summed in this many blocks, whatever their number.
 const BLOCKS: usize = 20;
@@ -48,8 +48,8 @@ pub struct Plan<'a> {
     pub entrants: Vec<Entrant<'a>>,
     /// One for each variant.
     pipelines: Vec<Pipeline>,
-    /// The kind of learner of each variant.
-    kinds: Vec<&'a LearnerKind>,
+    /// The versions of each variant's learners.
+    versions: Vec<Vec<&'a str>>,
 }
 
 impl<'a> Plan<'a> {
@@ -63,9 +63,10 @@ impl<'a> Plan<'a> {
         let variants = manifest.config.variants.iter();
         let pipelines =
             variants.clone().map(|variant| variant.pipeline(catalogue)).collect::<Result<_>>()?;
-        let kinds =
-            variants.map(|variant| LearnerKind::find(&catalogue.learners, &variant.learner.kind));
-        Ok(Self { manifest, entrants, pipelines, kinds: kinds.collect::<Result<_, _>>()? })
+        let version =
+            |grid: &Grid| Ok(LearnerKind::find(&catalogue.learners, &grid.kind)?.version.as_str());
+        let versions = variants.map(|variant| variant.learners().map(version).collect());
+        Ok(Self { manifest, entrants, pipelines, versions: versions.collect::<Result<_>>()? })
     }
 
     /// The pipeline that builds a scenario's pool. Every fold holds out the same share.
@@ -85,10 +86,20 @@ impl<'a> Plan<'a> {
             let realisation = |repeat| Position { repeat, fold: 0 };
             (0..blocks).map(|index| unit(block(index).map(realisation).collect())).collect()
         } else {
-            let folds =
-                |repeat| (0..config.validation.folds).map(move |fold| Position { repeat, fold });
+            let folds = |repeat| {
+                (0..self.manifest.folds(dataset)).map(move |fold| Position { repeat, fold })
+            };
             (0..repeats).flat_map(folds).map(|position| unit(vec![position])).collect()
         }
+    }
+
+    /// Every fold of every problem, in the order of the results.
+    pub fn folds(&self) -> impl Iterator<Item = (&'a Scenario, Position)> {
+        self.manifest.problems.iter().flat_map(|scenario| {
+            let positions =
+                self.units_of(scenario.dataset).into_iter().flat_map(|unit| unit.positions);
+            positions.map(move |position| (scenario, position))
+        })
     }
 
     /// Every unit, the costliest first, so that the last to end are short.
@@ -124,6 +135,16 @@ impl<'a> Plan<'a> {
         Seed::new(self.manifest.config.seed).with(&self.manifest.datasets[dataset].name)
     }
 
+    /// The seed of a scenario's pools and methods in one fold.
+    pub fn fold_seed(&self, scenario: &Scenario, position: Position) -> Seed {
+        position.seed(self.seed(scenario.dataset))
+    }
+
+    /// The metric that the config gives the methods to select by, if it gives one.
+    pub fn selection_metric(&self, scenario: &Scenario) -> Option<Metric> {
+        self.manifest.metrics(scenario).first().copied()
+    }
+
     /// How a scenario's pool is made. With no rows held out, the pruners choose from `bagging`.
     pub fn builder(scenario: &Scenario, entrant: &Entrant) -> Builder {
         match entrant.recipe.builder {
@@ -135,19 +156,46 @@ impl<'a> Plan<'a> {
     /// What decides the rows and the tuned learner at `positions`.
     pub fn learner_key(&self, scenario: &Scenario, positions: &[Position]) -> Key {
         let config = &self.manifest.config;
-        let grid =
-            (&self.manifest.variant(scenario).learner, &self.kinds[scenario.variant].version);
+        let grids = Vec::from_iter(self.manifest.variant(scenario).learners());
+        let grid = (grids, &self.versions[scenario.variant]);
         let data = (self.manifest.facts(scenario), &config.datasets[scenario.dataset].source);
         let splits = (config.study == StudyKind::Decomposition, config.validation.folds, positions);
         Key::new((LEARNER_NUMERICS, config.seed, data, splits, grid))
     }
 
+    /// What decides the members that the pruners choose from at `positions`.
+    fn pool_key(&self, scenario: &Scenario, positions: &[Position]) -> Key {
+        let members = self.manifest.ensemble(scenario).members;
+        Key::new((self.learner_key(scenario, positions), members, scenario.pruning_share))
+    }
+
+    /// What other programs call a pool and the size to prune it to. It is safe in a path.
+    pub fn pool_name(&self, scenario: &Scenario, position: Position) -> String {
+        let name = self.manifest.facts(scenario).name.chars().take(40);
+        let name = String::from_iter(name.map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }));
+        let keep = self.manifest.ensemble(scenario).keep;
+        let key = Key::new((self.pool_key(scenario, &[position]), keep, &scenario.name));
+        format!("{name}-{}-{}-{}", position.repeat + 1, position.fold + 1, key.abridged())
+    }
+
     /// What decides one method's measurements in one unit.
     pub fn score_key(&self, scenario: &Scenario, unit: &Unit, entrant: &Entrant) -> Key {
-        let ensemble = &self.manifest.variant(scenario).ensemble;
-        let pool =
-            (self.learner_key(scenario, &unit.positions), ensemble.members, scenario.pruning_share);
-        let method = (entrant.label, &entrant.recipe, entrant.recipe.keep(ensemble));
-        Key::new((PRUNER_NUMERICS, self.manifest.config.study, pool, method))
+        let Entrant { label, recipe } = entrant;
+        let metric = self.selection_metric(scenario).filter(|_| recipe.prunes());
+        let is_external = matches!(recipe.selector, Selector::External { .. });
+        let pool_name = is_external.then(|| self.pool_name(scenario, unit.positions[0]));
+        let method = (label, recipe, recipe.keep(&self.manifest.ensemble(scenario)), metric);
+        let config = &self.manifest.config;
+        let measured = (Manifest::FORMAT, PRUNER_NUMERICS, config.study, config.compare.diversity);
+        Key::new((measured, self.pool_key(scenario, &unit.positions), pool_name, method))
+    }
+
+    /// In a decomposition, what decides one method's terms over all blocks.
+    pub fn terms_key(&self, scenario: &Scenario, entrant: &Entrant) -> Option<Key> {
+        (self.manifest.config.study == StudyKind::Decomposition).then(|| {
+            let blocks = self.units_of(scenario.dataset);
+            let keys = blocks.iter().map(|block| self.score_key(scenario, block, entrant));
+            Key::new((&scenario.name, Vec::from_iter(keys)))
+        })
     }
 }

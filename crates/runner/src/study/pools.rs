@@ -1,125 +1,156 @@
 //! The members of one scenario in one fold: from the cache if they are there, and trained if not.
 
 use std::any::Any;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
+use ndarray::Array3;
 use secateur_core::{Seed, Settings, Watch};
 use secateur_ensemble::{Cases, Pipeline};
 use secateur_learner::{BoostStop, Candidate, Pool, adaboost_r2, ncl, single_watched};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::cache::{Cache, Key, Shelf, split_line};
+use super::predicted::{Boosting, Predicted, PredictedFold, Training};
 use crate::config::Builder;
 
-/// Trained members, and what boosting says of them.
-pub struct Members {
-    pub pool: Pool,
-    pub boosting: Option<Boosting>,
+/// The learner of each block, as tuning chose it on the whole training part for all methods alike.
+#[derive(Default)]
+pub struct Tuned {
+    pub learners: Vec<Candidate>,
+    pub seconds: f64,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Boosting {
-    pub weights: Vec<f64>,
-    pub early_stop: Option<String>,
-}
-
-impl From<Pool> for Members {
-    fn from(pool: Pool) -> Self {
-        Self { pool, boosting: None }
+impl Tuned {
+    pub fn settings(&self) -> Vec<Settings> {
+        self.learners.iter().map(|learner| learner.settings.clone()).collect()
     }
 }
 
-impl Members {
-    /// `None` for another library's members, which are trained again when they are needed.
-    fn to_bytes(&self) -> Option<Vec<u8>> {
-        let boosting = serde_json::to_vec(&self.boosting).ok()?;
-        Some([boosting, vec![b'\n'], self.pool.to_bytes().ok()?].concat())
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (boosting, pool) = split_line(bytes)?;
-        Some(Self {
-            pool: Pool::from_bytes(pool).ok()?,
-            boosting: serde_json::from_str(boosting).ok()?,
-        })
-    }
+struct Members {
+    pool: Pool,
+    training: Training,
+    /// Another library's members cannot be stored.
+    is_stored: bool,
 }
 
 pub struct Pools<'a> {
     pub cache: &'a Cache,
-    /// Stands for the rows, the seed and the learner's grid.
+    /// Stands for the rows, the seed and the learners' grids.
     pub key: Key,
     pub seed: Seed,
-    pub pipeline: &'a Pipeline,
+    pub pipeline: Pipeline,
     pub watch: Watch<'a>,
     pub train: &'a Cases,
+    pub test: &'a Cases,
     /// Counts the pools that were not in the cache.
     pub trained: &'a mut usize,
 }
 
 impl Pools<'_> {
-    /// The learner, tuned on the whole training part for all methods alike.
-    pub fn learner(&mut self) -> Result<Candidate> {
-        let candidates = &self.pipeline.blocks[0];
-        let key = Key::new((&self.key, "tuning"));
-        let read = |bytes: &[u8]| {
-            let settings: Settings = serde_json::from_slice(bytes).ok()?;
-            candidates.iter().find(|candidate| candidate.settings == settings)
-        };
-        if let Some(learner) =
-            if let [only] = &candidates[..] { Some(only) } else { self.load(&key, read) }
-        {
-            return Ok(learner.clone());
+    pub fn tune(&self) -> Result<Tuned> {
+        let blocks = &self.pipeline.blocks;
+        if blocks.iter().all(|candidates| candidates.len() == 1) {
+            return Ok(Tuned { learners: blocks.concat(), seconds: 0.0 });
         }
-        let learner = self.pipeline.tune(self.train, self.seed, self.watch)?.swap_remove(0);
-        self.save(&key, serde_json::to_vec(&learner.settings)?)?;
-        Ok(learner)
+        let key = Key::new((&self.key, "tuning"));
+        let stored = self.load(&key, |bytes| {
+            let (chosen, seconds): (Vec<Settings>, _) = serde_json::from_slice(bytes).ok()?;
+            let find = |(candidates, settings): (&Vec<Candidate>, Settings)| {
+                candidates.iter().find(|candidate| candidate.settings == settings).cloned()
+            };
+            let learners = blocks.iter().zip(chosen).map(find).collect::<Option<_>>()?;
+            Some(Tuned { learners, seconds })
+        });
+        if let Some(tuned) = stored {
+            return Ok(tuned);
+        }
+        let start = Instant::now();
+        let learners = self.pipeline.tune(self.train, self.seed, self.watch)?;
+        let tuned = Tuned { learners, seconds: start.elapsed().as_secs_f64() };
+        let contents = serde_json::to_vec(&(tuned.settings(), tuned.seconds))?;
+        self.cache.put(Shelf::Pools, &key, &contents)?;
+        Ok(tuned)
     }
 
-    /// The members that `builder` makes, and the rows held out from them for selection, if any.
-    pub fn members(
-        &mut self,
-        builder: Builder,
-        chosen: &Candidate,
-    ) -> Result<(Members, Option<Cases>)> {
-        let (train, size, learner) = (self.train, self.pipeline.members, &*chosen.learner);
-        let members = match builder {
-            Builder::Bagging => self.bag(chosen, train)?,
-            Builder::Candidates => match self.pipeline.split(train, self.seed)? {
-                Some([rows, held_out]) => return Ok((self.bag(chosen, &rows)?, Some(held_out))),
-                None => self.bag(chosen, train)?,
-            },
-            Builder::Single => self.cached(builder, 1, |pools| {
-                let seed = pools.seed.with("single").get();
-                Ok(single_watched(learner, &train.samples()?, seed, pools.watch)?.into())
-            })?,
-            Builder::Boosting(loss) => self.cached((builder, size), 1, |pools| {
-                let seed = pools.seed.with("boosting").get();
-                let boosted =
-                    adaboost_r2(learner, &train.samples()?, size, loss, seed, pools.watch)?;
+    /// What the members that `builder` makes predict. If they cannot be stored, that is instead.
+    pub fn predict(&mut self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
+        let parts = match builder {
+            Builder::Candidates => self.pipeline.split(self.train, self.seed)?,
+            _ => None,
+        };
+        let (rows, held_out) = match &parts {
+            Some([rows, held_out]) => (rows, Some(held_out)),
+            None => (self.train, None),
+        };
+        let (train, test) = (self.train, self.test);
+        let cases = Vec::from_iter([train, test].into_iter().chain(held_out));
+        let Pipeline { members, pruning_share, .. } = self.pipeline;
+        let key = Key::new((&self.key, "predictions", builder, members, pruning_share));
+        let (training, outputs) = match self.load(&key, |bytes| read_outputs(bytes, &cases)) {
+            Some(stored) => stored,
+            None => {
+                let Members { pool, training, is_stored } = self.members(builder, tuned, rows)?;
+                let outputs = cases.iter().map(|cases| self.outputs(&pool, cases));
+                let outputs = outputs.collect::<Result<Vec<_>>>()?;
+                if !is_stored {
+                    let numbers = outputs.iter().flatten().flat_map(|number| number.to_le_bytes());
+                    self.save(&key, &training, &Vec::from_iter(numbers))?;
+                }
+                (training, outputs)
+            }
+        };
+        let mut predicted = outputs.into_iter().zip(cases).map(|(all, of)| Predicted::new(all, of));
+        let [train, test] = [(); 2].map(|()| predicted.next().expect("there are two parts"));
+        Ok(PredictedFold { train, test, held_out: predicted.next(), training })
+    }
+
+    fn outputs(&self, pool: &Pool, cases: &Cases) -> Result<Array3<f64>> {
+        self.watch.checkpoint()?;
+        Ok(cases.predict(pool)?.outputs)
+    }
+
+    fn members(&mut self, builder: Builder, tuned: &Tuned, rows: &Cases) -> Result<Members> {
+        let (size, learner) = (self.pipeline.members, &*tuned.learners[0].learner);
+        let (seed, watch) = (self.seed, self.watch);
+        match builder {
+            Builder::Bagging | Builder::Candidates => self.bag(tuned, rows),
+            Builder::Single => self.cached(builder, 1, |_, _| {
+                Ok(single_watched(learner, &rows.samples()?, seed.with("single").get(), watch)?)
+            }),
+            Builder::Boosting(loss) => self.cached((builder, size), 1, |_, training| {
+                let seed = seed.with("boosting").get();
+                let boosted = adaboost_r2(learner, &rows.samples()?, size, loss, seed, watch)?;
                 let early_stop =
                     (boosted.stop != BoostStop::Complete).then(|| boosted.stop.to_string());
-                let boosting = Some(Boosting { weights: boosted.weights, early_stop });
-                Ok(Members { pool: boosted.pool, boosting })
-            })?,
-            Builder::Ncl(params) => self.cached((builder, size), 1, |pools| {
+                training.boosting = Some(Boosting { weights: boosted.weights, early_stop });
+                Ok(boosted.pool)
+            }),
+            Builder::Ncl(params) => {
                 let network = (learner as &dyn Any).downcast_ref().context("NCL needs networks")?;
-                let bagged = pools.bag(chosen, train)?.pool;
-                Ok(ncl(&bagged, network, &train.samples()?, &params, pools.watch)?.into())
-            })?,
-        };
-        Ok((members, None))
+                let bagged = self.bag(tuned, rows)?;
+                self.cached((builder, size), 1, |_, training| {
+                    training.seconds = bagged.training.seconds;
+                    Ok(ncl(&bagged.pool, network, &rows.samples()?, &params, watch)?)
+                })
+            }
+        }
     }
 
-    /// A smaller bag is the start of a larger one, so the size is not part of the key.
-    fn bag(&mut self, learner: &Candidate, rows: &Cases) -> Result<Members> {
-        let Pipeline { members: size, pruning_share, .. } = *self.pipeline;
+    /// A smaller bag of one learner is the start of a larger one, so its key has no size.
+    fn bag(&mut self, tuned: &Tuned, rows: &Cases) -> Result<Members> {
+        let Pipeline { members: size, pruning_share, .. } = self.pipeline;
         let held_out = pruning_share.filter(|_| rows.rows() < self.train.rows());
-        let members = self.cached((Builder::Bagging, held_out), size, |pools| {
-            let learners = std::slice::from_ref(learner);
-            Ok(pools.pipeline.build(learners, rows, pools.seed, pools.watch)?.into())
+        let settings = (Builder::Bagging, held_out, (tuned.learners.len() > 1).then_some(size));
+        let mut bag = self.cached(settings, size, |pools, _| {
+            pools.pipeline.build(&tuned.learners, rows, pools.seed, pools.watch)
         })?;
-        Ok(members.pool.subset(&Vec::from_iter(0..size)).into())
+        if bag.training.members > size {
+            bag.pool = bag.pool.subset(&Vec::from_iter(0..size));
+            bag.training.seconds *= size as f64 / bag.training.members as f64;
+            bag.training.members = size;
+        }
+        Ok(bag)
     }
 
     /// The members stored for `settings` if there are at least `fewest`, or else new ones.
@@ -127,26 +158,52 @@ impl Pools<'_> {
         &mut self,
         settings: impl Serialize,
         fewest: usize,
-        train: impl FnOnce(&mut Self) -> Result<Members>,
+        train: impl FnOnce(&Self, &mut Training) -> Result<Pool>,
     ) -> Result<Members> {
         let key = Key::new((&self.key, settings));
-        let read = |bytes: &[u8]| {
-            Members::from_bytes(bytes).filter(|members| members.pool.len() >= fewest)
-        };
-        if let Some(members) = self.load(&key, read) {
+        let stored = self.load(&key, |bytes| {
+            let (training, pool) = read_training(bytes)?;
+            let pool = Pool::from_bytes(pool).ok().filter(|pool| pool.len() >= fewest)?;
+            Some(Members { pool, training, is_stored: true })
+        });
+        if let Some(members) = stored {
             return Ok(members);
         }
-        let members = train(self)?;
+        let (start, mut training) = (Instant::now(), Training::default());
+        let pool = train(self, &mut training)?;
+        training.seconds += start.elapsed().as_secs_f64();
+        training.members = pool.len();
         *self.trained += 1;
-        members.to_bytes().map_or(Ok(()), |bytes| self.save(&key, bytes))?;
-        Ok(members)
+        let bytes = pool.to_bytes().ok();
+        bytes.iter().try_for_each(|bytes| self.save(&key, &training, bytes))?;
+        Ok(Members { pool, training, is_stored: bytes.is_some() })
     }
 
     fn load<T>(&self, key: &Key, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
         read(&self.cache.get(Shelf::Pools, key)?)
     }
 
-    fn save(&self, key: &Key, contents: Vec<u8>) -> Result<()> {
-        self.cache.put(Shelf::Pools, key, &contents)
+    fn save(&self, key: &Key, training: &Training, rest: &[u8]) -> Result<()> {
+        self.cache.put(
+            Shelf::Pools,
+            key,
+            &[&serde_json::to_vec(training)?, &b"\n"[..], rest].concat(),
+        )
     }
+}
+
+fn read_training(bytes: &[u8]) -> Option<(Training, &[u8])> {
+    let (training, rest) = split_line(bytes)?;
+    Some((serde_json::from_str(training).ok()?, rest))
+}
+
+fn read_outputs(bytes: &[u8], parts: &[&Cases]) -> Option<(Training, Vec<Array3<f64>>)> {
+    let (training, numbers) = read_training(bytes)?;
+    let mut numbers = numbers.as_chunks().0.iter().copied().map(f64::from_le_bytes);
+    let outputs = parts.iter().map(|cases| {
+        let shape = [training.members, cases.rows(), cases.target.view().classes().unwrap_or(1)];
+        Array3::from_shape_vec(shape, numbers.by_ref().take(shape.iter().product()).collect()).ok()
+    });
+    let outputs = outputs.collect::<Option<_>>()?;
+    Some((training, outputs))
 }

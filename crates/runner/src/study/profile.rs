@@ -32,18 +32,17 @@ impl Profile {
                 (0..dataset.rows()).filter(|&row| column.values.is_missing(row)).count()
             });
         Self {
-            groups: dataset.groups.iter().flatten().max().map(|last| last + 1),
             missing_cells: missing.sum(),
             rows_without_target: dataset.rows_without_target,
-            ..Self::of_target(&dataset.target)
+            ..Self::of_rows(&dataset.target, dataset.groups.as_deref())
         }
     }
 
     pub(super) fn of_generated(generator: Generator, noise: f64) -> Self {
-        Self::of_target(&Truth::Values(generator.draw(DRAWN, noise, 0).1))
+        Self::of_rows(&Truth::Values(generator.draw(DRAWN, noise, 0).1), None)
     }
 
-    fn of_target(target: &Truth) -> Self {
+    pub(super) fn of_rows(target: &Truth, groups: Option<&[usize]>) -> Self {
         let (class_rows, constant_error) = match target {
             Truth::Values(values) => {
                 let centre = mean(values.iter().copied());
@@ -61,6 +60,7 @@ impl Profile {
                 )
             }
         };
-        Self { groups: None, missing_cells: 0, rows_without_target: 0, class_rows, constant_error }
+        let groups = groups.and_then(|groups| Some(groups.iter().max()? + 1));
+        Self { groups, missing_cells: 0, rows_without_target: 0, class_rows, constant_error }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Study | Files |
 //! |---|---|
-//! | comparison | [`Score`], [`Choice`], [`Search`], [`CurvePoint`] |
+//! | comparison | [`Score`], [`Choice`], [`Search`], [`CurvePoint`], and if asked [`MeanDiversity`] and [`MemberPair`] |
 //! | optimality | [`CurvePoint`], [`Overlap`], [`Choice`] |
 //! | decomposition | [`Terms`] |
 //!
@@ -11,13 +11,16 @@
 //! by size. Errors are mean squared errors or shares misclassified; a training error is on the whole
 //! training part, the pruning rows included.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
+use secateur_core::{Metric, Settings};
+use secateur_table::write_atomically;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::store::{read_csv, text, write_csv};
+use super::store::{read_csv, text, to_csv};
 
 /// A row of one of the CSV files in an output folder.
 pub trait Record: Default + Serialize + DeserializeOwned {
@@ -29,9 +32,9 @@ pub trait Record: Default + Serialize + DeserializeOwned {
         read_csv(&dir.join(Self::FILE))
     }
 
-    /// Replaces the file in `dir`.
+    /// Replaces the file in `dir`. A report refuses it unless the manifest has its checksum.
     fn write(dir: &Path, rows: &[Self]) -> Result<()> {
-        write_csv(&dir.join(Self::FILE), rows)
+        Ok(write_atomically(&dir.join(Self::FILE), to_csv(rows)?)?)
     }
 }
 
@@ -54,13 +57,33 @@ pub struct Score {
     pub train_error: f64,
     /// The error on the test part.
     pub test_error: f64,
+    /// A column `test_NAME` for each metric that the config lists. See [`Self::test`].
+    #[serde(flatten)]
+    pub metrics: Settings,
+}
+
+impl Score {
+    /// The score on the test part by a metric of the data set's task. Absent if the config does not
+    /// list it, or it is not defined in this fold, as the AUC is not on one class.
+    pub fn test(&self, metric: Metric) -> Option<f64> {
+        if metric == Metric::plain_error(metric.task()) {
+            return Some(self.test_error);
+        }
+        self.metrics.get(&format!("test_{metric}"))?.as_f64()
+    }
+
+    /// The error rate has its column already.
+    pub(super) fn columns(listed: &[Metric], scores: &BTreeMap<Metric, f64>) -> Settings {
+        let column = |metric| (format!("test_{metric}"), scores.get(metric).copied().into());
+        listed.iter().filter(|&&metric| metric != Metric::Error).map(column).collect()
+    }
 }
 
 impl Record for Score {
     const FILE: &'static str = "scores.csv";
 }
 
-/// The learner's settings in one fold. Those of the other kind of learner are absent.
+/// One learner's settings in one fold. A mixed pool has a row for each of its learners.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     /// The scenario.
@@ -70,16 +93,12 @@ pub struct Choice {
     pub repeat: usize,
     /// The fold.
     pub fold: usize,
-    /// A network's hidden units.
-    pub hidden: Option<usize>,
-    /// A network's weight decay.
-    pub decay: Option<f64>,
-    /// A tree's limit on depth, if it has one.
-    pub max_depth: Option<u16>,
-    /// The fewest rows in a tree's leaf.
-    pub min_leaf: Option<usize>,
-    /// The share of the inputs that a tree sees.
-    pub feature_share: Option<f64>,
+    /// A column for each setting of any learner in the study, which is empty where it is not set.
+    #[serde(flatten)]
+    pub settings: Settings,
+    /// The kind of learner. Format 1 lacks it.
+    #[serde(default, with = "text")]
+    pub learner: String,
 }
 
 impl Record for Choice {
@@ -100,7 +119,7 @@ pub struct Search {
     pub repeat: usize,
     /// The fold.
     pub fold: usize,
-    /// The error on the rows that the members were chosen on. Given with `lower_bound`.
+    /// The MSE or Brier score on the rows that the members were chosen on. Given with `lower_bound`.
     pub error: Option<f64>,
     /// No subset of this size has a lower `error`.
     pub lower_bound: Option<f64>,
@@ -116,8 +135,8 @@ impl Record for Search {
 
 /// A method's mean error over all folds when it keeps `size` members.
 ///
-/// A comparison has these for `bagging`, `unpruned` and the methods that order the pool; an
-/// optimality study for all its methods.
+/// A comparison has these for `bagging`, `unpruned` and the methods that order the pool, and for
+/// AdaBoost.R2 after each round; an optimality study for all its methods.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CurvePoint {
     /// The scenario.
@@ -136,6 +155,53 @@ pub struct CurvePoint {
 
 impl Record for CurvePoint {
     const FILE: &'static str = "curves.csv";
+}
+
+/// How much the members that a method keeps differ on the test rows: means over their pairs, and
+/// then over the folds that have a pair. The first four are for classes, and the rest for numbers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MeanDiversity {
+    /// The scenario.
+    #[serde(with = "text")]
+    pub dataset: String,
+    /// The method.
+    #[serde(with = "text")]
+    pub method: String,
+    /// The share of the rows on which two members disagree.
+    pub disagreement: Option<f64>,
+    /// The share on which both are wrong.
+    pub double_fault: Option<f64>,
+    /// Yule's Q of their being right.
+    pub q: Option<f64>,
+    /// Cohen's kappa of their answers.
+    pub kappa: Option<f64>,
+    /// The correlation of their errors.
+    pub correlation: Option<f64>,
+    /// The mean squared distance of a member from the members' average.
+    pub ambiguity: Option<f64>,
+}
+
+impl Record for MeanDiversity {
+    const FILE: &'static str = "diversity.csv";
+}
+
+/// A point of a kappa-error diagram: two of a method's classifiers on the first fold's test rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MemberPair {
+    /// The scenario.
+    #[serde(with = "text")]
+    pub dataset: String,
+    /// The method.
+    #[serde(with = "text")]
+    pub method: String,
+    /// Cohen's kappa of their answers.
+    pub kappa: f64,
+    /// The mean of their error rates.
+    pub error: f64,
+}
+
+impl Record for MemberPair {
+    const FILE: &'static str = "kappa-error.csv";
 }
 
 /// How much a pruner's subset has in common with that of `exact`, which has no rows of its own.
@@ -174,7 +240,7 @@ pub struct Terms {
     pub method: String,
     /// The number of members.
     pub size: usize,
-    /// The mean squared error of their average.
+    /// The mean squared error of their average, which for classes is the Brier score.
     pub error: f64,
     /// Its standard error.
     pub error_se: Option<f64>,

@@ -1,53 +1,99 @@
 //! From the cache to the files of an output folder. Plain runs and shards both end here.
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use secateur_report::File;
 
 use super::cache::Cache;
 use super::plan::Plan;
 use super::stock::{Results, Stock};
-use super::store::remove;
-use super::{Manifest, MethodTime, Record, comparison, decomposition, optimality};
+use super::store::{to_csv, to_json};
+use super::{Manifest, Record, Timings, comparison, decomposition, optimality};
 use crate::config::StudyKind;
+use crate::ledger::{Ledger, text_checksum};
 
-/// Writes the manifest and the CSV files into `dir`, and returns the methods' times.
-pub fn publish(plan: &Plan, cache: &Cache, dir: &Path) -> Result<Vec<MethodTime>> {
+/// Writes the manifest, the CSV files and the timings into `dir`.
+///
+/// Unless the run `has_worked`, an unchanged study keeps the time that it took.
+pub fn publish(
+    plan: &Plan,
+    cache: &Cache,
+    dir: &Path,
+    run: Timings,
+    has_worked: bool,
+) -> Result<()> {
     let stock = Stock::new(plan, cache);
     let mut results = Results::default();
-    let study = plan.manifest.config.study;
-    match study {
+    match plan.manifest.config.study {
         StudyKind::Comparison => comparison::collect(&stock, &mut results)?,
         StudyKind::Optimality => optimality::collect(&stock, &mut results)?,
         StudyKind::Decomposition => decomposition::collect(&stock, &mut results)?,
     }
+    let mut files = vec![
+        file(&results.scores)?,
+        file(&results.searches)?,
+        file(&results.choices)?,
+        file(&results.curves)?,
+        file(&results.diversities)?,
+        file(&results.pairs)?,
+        file(&results.overlaps)?,
+        file(&results.terms)?,
+    ];
+    files.retain(|file| plan.manifest.csv_files().contains(&file.path.as_str()));
+    let entry = |file: &File| (file.path.clone(), text_checksum(file.contents.as_bytes()));
+    let manifest = Manifest { files: files.iter().map(entry).collect(), ..plan.manifest.clone() };
 
-    // The manifest goes first and comes last, so it never describes another study's files.
-    let replaces_study = remove(&dir.join(Manifest::FILE))?;
-    let files = Files { dir, replaces_study };
-    files.set(&results.scores, study == StudyKind::Comparison)?;
-    files.set(&results.searches, study == StudyKind::Comparison)?;
-    files.set(&results.choices, study != StudyKind::Decomposition)?;
-    files.set(&results.curves, study != StudyKind::Decomposition)?;
-    files.set(&results.overlaps, study == StudyKind::Optimality)?;
-    files.set(&results.terms, study == StudyKind::Decomposition)?;
-    plan.manifest.write(dir)?;
-    Ok(results.times)
+    let is_same = !has_worked && Manifest::read(dir).is_ok_and(|before| before == manifest);
+    let timings = match Timings::read(dir) {
+        Some(before) if is_same => before,
+        _ => Timings { methods: results.times, ..run },
+    };
+    // The manifest goes first: if the run is killed now, its checksums expose the old files.
+    files.insert(0, File { path: Manifest::FILE.into(), contents: to_json(&manifest)? });
+    files.push(File { path: Timings::FILE.into(), contents: to_json(&timings)? });
+    ledger(dir).replace(&files)
 }
 
-struct Files<'a> {
-    dir: &'a Path,
-    replaces_study: bool,
-}
-
-impl Files<'_> {
-    /// Writes a file that this kind of study has, or removes one that an earlier study left.
-    fn set<R: Record>(&self, rows: &[R], belongs: bool) -> Result<()> {
-        if belongs {
-            R::write(self.dir, rows)?;
-        } else if self.replaces_study {
-            remove(&self.dir.join(R::FILE))?;
+/// Refuses a folder in which the results would replace one of the study's `inputs`, or any file
+/// that no study wrote.
+pub fn check_folder(manifest: &Manifest, dir: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let inputs = Vec::from_iter(inputs.iter().filter_map(|path| fs::canonicalize(path).ok()));
+    let ledger = ledger(dir);
+    for name in Manifest::CSV_FILES.into_iter().chain([Timings::FILE]) {
+        let is_written = name == Timings::FILE || manifest.csv_files().contains(&name);
+        let path = dir.join(name);
+        anyhow::ensure!(
+            !(is_written || ledger.lists(name))
+                || !fs::canonicalize(&path).is_ok_and(|path| inputs.contains(&path)),
+            "{} is an input, and the results would replace it: use another folder",
+            path.display()
+        );
+        if is_written {
+            ledger.check_unlisted(name)?;
         }
-        Ok(())
     }
+    Ok(())
+}
+
+fn file<R: Record>(rows: &[R]) -> Result<File> {
+    Ok(File { path: R::FILE.into(), contents: to_csv(rows)? })
+}
+
+/// The files that a run listed, and those that a manifest vouches for, since a copy has no cache.
+fn ledger(dir: &Path) -> Ledger {
+    let mut ledger = Ledger::open(dir, &format!("{}/results", Cache::FOLDER));
+    if let Ok(manifest) = Manifest::read(dir) {
+        ledger.adopt(Manifest::FILE);
+        Timings::read(dir).inspect(|_| ledger.adopt(Timings::FILE));
+        for name in manifest.csv_files() {
+            match manifest.files.get(name) {
+                Some(checksum) => ledger.list(name, checksum),
+                None if manifest.verify_file(dir, name).is_ok() => ledger.adopt(name),
+                None => {}
+            }
+        }
+    }
+    ledger
 }

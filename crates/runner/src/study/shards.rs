@@ -9,16 +9,21 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use secateur_table::write_hastily;
 
-use super::cache::Cache;
+use super::cache::{Cache, Company};
 use super::plan::{Plan, Unit};
 use super::results::publish;
-use super::store::{remove, write_json};
+use super::store::to_json;
 use super::work::jobs;
 use super::{Manifest, Timings};
 use crate::Catalogue;
+use crate::ledger::remove;
 
 const MAX_SHARDS: usize = 100_000;
+/// Whoever submits shards leaves a file of this name among them, so that old results cannot pass for
+/// theirs if none starts.
+const AWAITED: &str = "awaited";
 
 /// One of several equal parts of a study, written `I/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,21 +63,17 @@ impl Shard {
 
     /// Records that this shard works on the study that `manifest` describes.
     pub(super) fn announce(self, cache: &Cache, manifest: &Manifest) -> Result<()> {
-        write_json(&self.path(cache), manifest)
+        Ok(write_hastily(&self.path(cache), to_json(manifest)?)?)
     }
 
     fn path(self, cache: &Cache) -> PathBuf {
-        folder(cache).join(format!("{}-of-{}.json", self.number, self.count))
+        cache.shards().join(format!("{}-of-{}.json", self.number, self.count))
     }
-}
-
-fn folder(cache: &Cache) -> PathBuf {
-    cache.root().join("shards")
 }
 
 /// The shards that have started since the results were last written, in order.
 fn announced(cache: &Cache) -> Result<Vec<Shard>> {
-    let folder = folder(cache);
+    let folder = cache.shards();
     let mut shards = Vec::new();
     if folder.is_dir() {
         for entry in
@@ -89,7 +90,8 @@ fn announced(cache: &Cache) -> Result<Vec<Shard>> {
 
 /// Forgets the shards, so that they are not joined over newer results.
 pub(super) fn dismiss(cache: &Cache) -> Result<()> {
-    announced(cache)?.into_iter().try_for_each(|shard| remove(&shard.path(cache)).map(drop))
+    announced(cache)?.into_iter().try_for_each(|shard| remove(&shard.path(cache)))?;
+    remove(&cache.shards().join(AWAITED))
 }
 
 /// Writes the results of the shards that ran into `dir`. If none did, nothing happens.
@@ -97,6 +99,15 @@ pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
     let cache = Cache::of(dir);
     let shards = announced(&cache)?;
     let Some((&last, others)) = shards.split_last() else {
+        let awaited = cache.shards().join(AWAITED);
+        ensure!(
+            !awaited.exists(),
+            "shards were submitted for {}, and none has started: see the logs in {}. To report the \
+             earlier results, delete {}",
+            dir.display(),
+            cache.root().join("logs").display(),
+            awaited.display()
+        );
         return Ok(());
     };
     let manifest = Manifest::read_file(&last.path(&cache))?;
@@ -106,7 +117,7 @@ pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
                 "shards {shard} and {last} in {} come from different settings: they differ in `{setting}`. \
                  Run the outdated shards again, or delete their files in {}",
                 dir.display(),
-                folder(&cache).display()
+                cache.shards().display()
             );
         }
     }
@@ -124,8 +135,8 @@ pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
         dir.display(),
         missing.join(", ")
     );
-    let methods = publish(&plan, &cache, dir)?;
-    Timings { wall_seconds: None, threads: None, resumed: false, methods }.write(dir)?;
+    let _hold = cache.hold(Company::Nobody)?;
+    publish(&plan, &cache, dir, Timings::default(), true)?;
     dismiss(&cache)
 }
 

@@ -2,16 +2,21 @@
 
 use anyhow::{Context, Result};
 use secateur_core::Settings;
+use secateur_report::spreadsheet::escape;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::cache::{Cache, Shelf};
 use super::plan::{Entrant, Plan, Position, Unit};
-use super::{Choice, CurvePoint, MethodTime, Overlap, Scenario, Score, Search, Terms};
+use super::{
+    Choice, CurvePoint, MeanDiversity, MemberPair, MethodTime, Overlap, Scenario, Score, Search,
+    Terms,
+};
 
 /// The measurements of a finished study.
 pub struct Stock<'a> {
     pub plan: &'a Plan<'a>,
-    cache: &'a Cache,
+    pub cache: &'a Cache,
 }
 
 impl<'a> Stock<'a> {
@@ -46,25 +51,42 @@ pub struct Results {
     pub choices: Vec<Choice>,
     pub searches: Vec<Search>,
     pub curves: Vec<CurvePoint>,
+    pub diversities: Vec<MeanDiversity>,
+    pub pairs: Vec<MemberPair>,
     pub overlaps: Vec<Overlap>,
     pub terms: Vec<Terms>,
     pub times: Vec<MethodTime>,
 }
 
 impl Choice {
-    pub(super) fn new(scenario: &Scenario, position: Position, learner: &Settings) -> Self {
-        fn get<T: DeserializeOwned>(learner: &Settings, setting: &str) -> Option<T> {
-            T::deserialize(learner.get(setting)?).ok()
-        }
-        Self {
-            dataset: scenario.name.clone(),
-            repeat: position.repeat + 1,
-            fold: position.fold + 1,
-            hidden: get(learner, "hidden"),
-            decay: get(learner, "decay"),
-            max_depth: get(learner, "max_depth"),
-            min_leaf: get(learner, "min_leaf"),
-            feature_share: get(learner, "feature_share"),
-        }
+    /// The settings that had columns in format 1. They keep their places, set or not.
+    const FIRST: [&str; 5] = ["hidden", "decay", "max_depth", "min_leaf", "feature_share"];
+
+    /// A row for each learner of a pool.
+    pub(super) fn all(
+        plan: &Plan,
+        scenario: &Scenario,
+        position: Position,
+        learners: &[Settings],
+    ) -> Vec<Self> {
+        let cell = |(setting, value): (&String, &Value)| {
+            let is_taken = ["dataset", "repeat", "fold", "learner"].contains(&setting.as_str());
+            let column =
+                if is_taken { format!("learner_{setting}") } else { escape(setting).into() };
+            (column, value.as_str().map_or(value.clone(), |text| escape(text).into()))
+        };
+        let grids = plan.manifest.variant(scenario).learners();
+        let choices = grids.zip(learners).map(|(grid, settings)| {
+            let first = Self::FIRST.map(|setting| (setting.to_owned(), Value::Null));
+            let set = settings.iter().filter(|(_, value)| !value.is_null());
+            Self {
+                dataset: scenario.name.clone(),
+                repeat: position.repeat + 1,
+                fold: position.fold + 1,
+                settings: first.into_iter().chain(set.map(cell)).collect(),
+                learner: grid.kind.clone(),
+            }
+        });
+        choices.collect()
     }
 }

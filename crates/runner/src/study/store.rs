@@ -1,22 +1,22 @@
 //! Reading and writing the files of an output folder.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use secateur_table::write_atomically;
+use indexmap::IndexSet;
+use secateur_core::settings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let read = || Ok::<T, anyhow::Error>(serde_json::from_slice(&fs::read(path)?)?);
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string_pretty(value)? + "\n";
-    Ok(write_atomically(path, text)?)
+pub fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
@@ -24,26 +24,22 @@ pub fn read_csv<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-pub fn write_csv<T: Default + Serialize>(path: &Path, rows: &[T]) -> Result<()> {
+/// There is a column for each field of any row.
+pub fn to_csv<T: Default + Serialize>(rows: &[T]) -> Result<String> {
+    let (blank, rows) =
+        (settings::fields(&T::default()), Vec::from_iter(rows.iter().map(settings::fields)));
+    let columns: IndexSet<&String> =
+        rows.iter().chain([&blank]).flat_map(|row| row.keys()).collect();
     let mut writer = csv::Writer::from_writer(Vec::new());
-    // The writer takes its header from a row, and a file without rows needs one too.
-    let blank = T::default();
-    for row in rows.iter().chain(rows.is_empty().then_some(&blank)) {
-        writer.serialize(row)?;
+    writer.write_record(&columns)?;
+    for row in &rows {
+        writer.write_record(columns.iter().map(|&column| match row.get(column) {
+            None | Some(Value::Null) => String::new(),
+            Some(Value::String(text)) => text.clone(),
+            Some(other) => other.to_string(),
+        }))?;
     }
-    let text = String::from_utf8(writer.into_inner()?)?;
-    let header = text.split_inclusive('\n').next().filter(|_| rows.is_empty());
-    Ok(write_atomically(path, header.unwrap_or(&text))?)
-}
-
-/// Removes a file, and says whether there was one.
-pub fn remove(path: &Path) -> Result<bool> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-        removed => {
-            removed.map(|()| true).with_context(|| format!("cannot remove {}", path.display()))
-        }
-    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
 /// A name in a CSV file, which a spreadsheet must not take for a formula.

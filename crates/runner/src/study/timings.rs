@@ -1,14 +1,15 @@
-//! How long a study took. Nothing else in an output folder depends on the clock.
+//! How long a study took. Only the report's table of times depends on it.
 
+use std::cell::Cell;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::store::write_json;
+use super::store::read_json;
 
 /// The contents of `timings.json`.
-#[derive(Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Timings {
     /// The wall time of the last run. Absent if the work was done in shards.
     pub wall_seconds: Option<f64>,
@@ -20,16 +21,47 @@ pub struct Timings {
     pub methods: Vec<MethodTime>,
 }
 
-/// How long a method takes to choose its members, once they are trained and have predicted.
-#[derive(Serialize)]
+/// A method's median times over all folds of all problems. Work that several methods share counts
+/// in full for each of them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MethodTime {
+    /// The method's label.
     pub method: String,
-    /// Over all folds of all problems.
+    /// To choose its members, once they are trained and have predicted.
     pub median_seconds: f64,
+    /// To tune the learner and train the pool that it chooses from. Format 1 lacks this.
+    pub median_training_seconds: Option<f64>,
 }
 
 impl Timings {
-    pub fn write(&self, dir: &Path) -> Result<()> {
-        write_json(&dir.join("timings.json"), self)
+    /// The file's name in an output folder.
+    pub const FILE: &str = "timings.json";
+
+    /// The timings of the study in `dir`, if it has any.
+    pub fn read(dir: &Path) -> Option<Self> {
+        read_json(&dir.join(Self::FILE)).ok()
+    }
+}
+
+thread_local! {
+    static DISCOUNTED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Times a method on the thread that runs it.
+pub struct Stopwatch(Instant);
+
+impl Stopwatch {
+    pub(super) fn start() -> Self {
+        DISCOUNTED.take();
+        Self(Instant::now())
+    }
+
+    /// Leaves out time in which the method on this thread only waited for its turn.
+    pub fn discount(waited: Duration) {
+        DISCOUNTED.set(DISCOUNTED.get() + waited);
+    }
+
+    pub(super) fn seconds(self) -> f64 {
+        self.0.elapsed().saturating_sub(DISCOUNTED.get()).as_secs_f64()
     }
 }

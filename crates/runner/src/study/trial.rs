@@ -1,101 +1,117 @@
 //! One method at work on one fold.
 
 use anyhow::{Context, Result};
-use secateur_core::Settings;
-use secateur_ensemble::{Outputs, Pipeline};
+use secateur_ensemble::Pipeline;
 use secateur_pruning::{Outcome, Problem, Rule, Selection, Task, Voting};
 
-use super::data::Parts;
+use super::exchange::Returned;
+use super::fold::Fold;
 use super::plan::{Entrant, Plan};
-use super::pools::{Members, Pools};
+use super::pools::Tuned;
+use super::predicted::PredictedFold;
 use crate::config::{Ensemble, Recipe, Selector};
 
 /// A method with its members' predictions, from which each kind of study takes its measurements.
 pub struct Trial<'a> {
+    pub fold: &'a Fold<'a>,
     pub recipe: &'a Recipe,
-    pub ensemble: &'a Ensemble,
-    pub learner: &'a Settings,
-    pub members: &'a Members,
+    pub ensemble: Ensemble,
+    pub tuned: &'a Tuned,
+    pub predicted: &'a PredictedFold,
     /// On the rows that members are selected on.
     pub problem: &'a Problem<'a>,
     pub train: &'a Problem<'a>,
     pub test: &'a Problem<'a>,
-    pub test_outputs: &'a Outputs<'a>,
-    /// For each test row, its position among all the rows that are ever tested.
-    pub tested: &'a [usize],
-    seed: u64,
+    label: &'a str,
+    returned: &'a Returned,
 }
 
 impl Trial<'_> {
     /// The method's selection for each of `sizes`.
     pub fn select(&self, sizes: &[usize]) -> Result<Vec<Outcome>> {
+        self.select_on(self.problem, sizes)
+    }
+
+    /// The same on a copy of [`Self::problem`].
+    pub fn select_on(&self, problem: &Problem, sizes: &[usize]) -> Result<Vec<Outcome>> {
+        let Fold { plan, scenario, position, .. } = *self.fold;
         match self.recipe.selector {
             Selector::Pruner(ref pruner) => {
-                Ok(pruner.prune_sizes(self.problem, sizes, self.seed)?)
+                let seed = Pipeline::method_seed(plan.fold_seed(scenario, position), self.label);
+                Ok(pruner.prune_sizes(problem, sizes, seed)?)
             }
             Selector::InOrder(voting) => {
                 Ok(sizes.iter().map(|&size| self.first(size, voting).into()).collect())
+            }
+            Selector::External { voting, .. } => {
+                let pool = plan.pool_name(scenario, position);
+                Ok(vec![self.returned.selection(self.label, &pool, self.rule(voting))?.into()])
             }
         }
     }
 
     fn first(&self, size: usize, voting: Option<Voting>) -> Selection {
-        let members = 0..size.min(self.members.pool.len());
-        match (&self.members.boosting, self.problem.task()) {
-            (Some(boosting), _) => Selection {
-                weights: boosting.weights.clone(),
+        let members = 0..size.min(self.problem.members());
+        match &self.predicted.training.boosting {
+            Some(boosting) => Selection {
+                weights: boosting.weights[members.clone()].to_vec(),
                 ..Selection::uniform(members, Rule::WeightedMedian)
             },
-            (None, Task::Regression) => Selection::uniform(members, Rule::Sum),
-            (None, Task::Classification) => {
-                Selection::uniform(members, voting.unwrap_or(Voting::Soft).into())
-            }
+            None => Selection::uniform(members, self.rule(voting)),
+        }
+    }
+
+    fn rule(&self, voting: Option<Voting>) -> Rule {
+        match self.problem.task() {
+            Task::Regression => Rule::Sum,
+            Task::Classification => voting.unwrap_or(Voting::Soft).into(),
         }
     }
 }
 
-/// Hands `measure` the trial of each entrant, with its index. Each pool is trained and predicts
-/// once, and only one pool's predictions are in memory at a time.
+/// Hands `measure` the trial of each entrant, with its index, and returns how many pools had to be
+/// trained. Each pool predicts once, and only one pool's predictions are in memory at a time.
 pub fn run_trials(
-    mut pools: Pools,
-    scenario: &super::Scenario,
-    ensemble: &Ensemble,
-    parts: &Parts,
+    fold: &Fold,
     entrants: &[&Entrant],
+    returned: &Returned,
     mut measure: impl FnMut(usize, &Trial) -> Result<()>,
-) -> Result<()> {
-    let learner = pools.learner()?;
-    let builders: Vec<_> =
-        entrants.iter().map(|entrant| Plan::builder(scenario, entrant)).collect();
+) -> Result<usize> {
+    let Fold { plan, scenario, watch, .. } = *fold;
+    let (tuned, mut trained) = (fold.tune()?, 0);
+    let builders = Vec::from_iter(entrants.iter().map(|entrant| Plan::builder(scenario, entrant)));
     for (first, &builder) in builders.iter().enumerate() {
         if builders[..first].contains(&builder) {
             continue;
         }
         let context = |entrant: &Entrant| format!("method `{}`", entrant.label);
-        let (members, held_out) =
-            pools.members(builder, &learner).with_context(|| context(entrants[first]))?;
-        let train = parts.train.predict(&members.pool)?;
-        let test = parts.test.predict(&members.pool)?;
-        let held_out = held_out.as_ref().map(|rows| rows.predict(&members.pool)).transpose()?;
-        let (on_train, on_test) = (train.problem(pools.watch)?, test.problem(pools.watch)?);
-        let on_held_out = held_out.as_ref().map(|rows| rows.problem(pools.watch)).transpose()?;
+        let predicted = fold
+            .predict(builder, &tuned, &mut trained)
+            .with_context(|| context(entrants[first]))?;
+        let metric = plan.selection_metric(scenario);
+        let train = predicted.train.problem(watch)?.scored_by(metric)?;
+        let test = predicted.test.problem(watch)?;
+        let held_out = match &predicted.held_out {
+            Some(rows) => Some(rows.problem(watch)?.scored_by(metric)?),
+            None => None,
+        };
         for (index, entrant) in
             entrants.iter().enumerate().filter(|&(index, _)| builders[index] == builder)
         {
             let trial = Trial {
+                fold,
                 recipe: &entrant.recipe,
-                ensemble,
-                learner: &learner.settings,
-                members: &members,
-                problem: on_held_out.as_ref().unwrap_or(&on_train),
-                train: &on_train,
-                test: &on_test,
-                test_outputs: &test,
-                tested: &parts.tested,
-                seed: Pipeline::method_seed(pools.seed, entrant.label),
+                ensemble: plan.manifest.ensemble(scenario),
+                tuned: &tuned,
+                predicted: &predicted,
+                problem: held_out.as_ref().unwrap_or(&train),
+                train: &train,
+                test: &test,
+                label: entrant.label,
+                returned,
             };
             measure(index, &trial).with_context(|| context(entrant))?;
         }
     }
-    Ok(())
+    Ok(trained)
 }

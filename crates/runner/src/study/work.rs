@@ -11,10 +11,11 @@ use secateur_core::Watch;
 use super::cache::{Cache, Shelf};
 use super::data::{Data, Parts};
 use super::decomposition::Sums;
+use super::exchange::Returned;
+use super::fold::Fold;
 use super::plan::{Entrant, Plan, Position, Unit};
-use super::pools::Pools;
 use super::trial::{Trial, run_trials};
-use super::{Scenario, comparison, optimality};
+use super::{Scenario, comparison, memory, optimality};
 use crate::Monitor;
 use crate::config::StudyKind;
 
@@ -26,10 +27,24 @@ pub struct Job<'a> {
 
 /// The work that is left of `units`, in their order.
 pub fn jobs<'a>(plan: &'a Plan, cache: &Cache, units: Vec<Unit>) -> Vec<Job<'a>> {
+    let has = |key: &_| cache.get(Shelf::Scores, key).is_some();
+    let mut summed_up = BTreeSet::new();
+    for scenario in &plan.manifest.problems {
+        for entrant in &plan.entrants {
+            if plan.terms_key(scenario, entrant).is_some_and(|key| has(&key)) {
+                summed_up.insert((&scenario.name, entrant.label));
+            }
+        }
+    }
     let job = |unit: Unit| {
-        let lacking_on = |scenario| {
+        // In a sweep, the methods that take no `keep` are the same at several points.
+        let mut keys = BTreeSet::new();
+        let lacking_on = |scenario: &'a Scenario| {
             let lacks = |entrant: &&Entrant| {
-                cache.get(Shelf::Scores, &plan.score_key(scenario, &unit, entrant)).is_none()
+                let key = plan.score_key(scenario, &unit, entrant);
+                !summed_up.contains(&(&scenario.name, entrant.label))
+                    && !has(&key)
+                    && keys.insert(key)
             };
             let entrants: Vec<_> = plan.entrants.iter().filter(lacks).collect();
             (!entrants.is_empty()).then_some((scenario, entrants))
@@ -41,32 +56,9 @@ pub fn jobs<'a>(plan: &'a Plan, cache: &Cache, units: Vec<Unit>) -> Vec<Job<'a>>
     units.into_par_iter().filter_map(job).collect()
 }
 
-/// Does the jobs and stores their measurements. Returns how many pools had to be trained.
-pub fn work(
-    plan: &Plan,
-    data: &[Data],
-    cache: &Cache,
-    jobs: &[Job],
-    monitor: &dyn Monitor,
-) -> Result<usize> {
-    let cost = |job: &Job| plan.cost(job.unit.dataset) * job.unit.positions.len() as u64;
-    monitor.begin(&plan.manifest.config.title, jobs.iter().map(cost).sum());
-    let workshop = Workshop { plan, data, cache, monitor, warned: Mutex::default() };
-    // Each thread takes whole jobs in turn, and helps with the others' members only when none is
-    // left. A parallel iterator would let a waiting thread start a second job on top of its first.
-    let next = AtomicUsize::new(0);
-    let trained = rayon::broadcast(|_| {
-        let queue = std::iter::from_fn(|| jobs.get(next.fetch_add(1, Relaxed)));
-        let trained: Result<usize> = queue.map(|job| workshop.finish(job)).sum();
-        trained.inspect_err(|_| next.store(jobs.len(), Relaxed))
-    });
-    monitor.end();
-    trained.into_iter().sum()
-}
-
 /// What one method has measured in a unit so far.
 enum Measurement {
-    Comparison(Option<comparison::Measured>),
+    Comparison(Option<Box<comparison::Measured>>),
     Optimality(Option<optimality::Measured>),
     Decomposition(Sums),
 }
@@ -82,7 +74,7 @@ impl Measurement {
 
     fn add(&mut self, trial: &Trial) -> Result<()> {
         match self {
-            Self::Comparison(measured) => *measured = Some(comparison::measure(trial)?),
+            Self::Comparison(measured) => *measured = Some(comparison::measure(trial)?.into()),
             Self::Optimality(measured) => *measured = Some(optimality::measure(trial)?),
             Self::Decomposition(sums) => sums.add(trial)?,
         }
@@ -98,7 +90,8 @@ impl Measurement {
     }
 }
 
-struct Workshop<'a> {
+/// Each of its ways to work returns how many pools had to be trained.
+pub struct Workshop<'a> {
     plan: &'a Plan<'a>,
     data: &'a [Data],
     cache: &'a Cache,
@@ -107,27 +100,67 @@ struct Workshop<'a> {
     warned: Mutex<BTreeSet<(usize, String)>>,
 }
 
-impl Workshop<'_> {
-    fn finish(&self, Job { unit, lacking }: &Job) -> Result<usize> {
-        let plan = self.plan;
-        let name = &plan.manifest.datasets[unit.dataset].name;
-        self.monitor.advance(0, name);
-        let step = plan.cost(unit.dataset) / lacking.len() as u64;
-        let mut trained = 0;
+impl<'a> Workshop<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        data: &'a [Data],
+        cache: &'a Cache,
+        monitor: &'a dyn Monitor,
+    ) -> Self {
+        Self { plan, data, cache, monitor, warned: Mutex::default() }
+    }
+
+    /// Does the jobs and stores their measurements.
+    pub fn measure(&self, jobs: &[Job], returned: &Returned) -> Result<usize> {
+        self.in_turn(jobs, |job| &job.unit, |job| self.finish(job, returned))
+    }
+
+    /// Hands `visit` every fold of every problem.
+    pub fn visit(&self, visit: impl Fn(&Fold) -> Result<usize> + Sync) -> Result<usize> {
+        let visit_unit = |unit: &Unit| {
+            let (scenarios, mut trained) = (self.plan.scenarios_of(unit.dataset), 0);
+            for scenario in &scenarios {
+                for &position in &unit.positions {
+                    trained += self.in_fold(scenario, position, scenarios.len(), &visit)?;
+                }
+            }
+            Ok(trained)
+        };
+        self.in_turn(&self.plan.units(), |unit| unit, visit_unit)
+    }
+
+    /// Each thread takes whole jobs in turn, and helps with the others' members only when none is
+    /// left, or memory has no room for one. A parallel iterator would let a waiting thread start a
+    /// second job on top of its first.
+    fn in_turn<J: Sync>(
+        &self,
+        jobs: &[J],
+        unit: fn(&J) -> &Unit,
+        work: impl Fn(&J) -> Result<usize> + Sync,
+    ) -> Result<usize> {
+        let cost = |unit: &Unit| self.plan.cost(unit.dataset) * unit.positions.len() as u64;
+        self.monitor.begin(&self.plan.manifest.config.title, jobs.iter().map(unit).map(cost).sum());
+        let (next, lanes) = (AtomicUsize::new(0), memory::lanes(self.plan));
+        let trained = rayon::broadcast(|thread| {
+            let take = || (thread.index() < lanes).then(|| jobs.get(next.fetch_add(1, Relaxed)))?;
+            let trained: Result<usize> = std::iter::from_fn(take).map(&work).sum();
+            trained.inspect_err(|_| next.store(jobs.len(), Relaxed))
+        });
+        self.monitor.end();
+        trained.into_iter().sum()
+    }
+
+    fn finish(&self, Job { unit, lacking }: &Job, returned: &Returned) -> Result<usize> {
+        let (plan, mut trained) = (self.plan, 0);
         for (scenario, entrants) in lacking {
             let mut measurements: Vec<_> =
                 entrants.iter().map(|entrant| Measurement::new(plan, scenario, entrant)).collect();
             for &position in &unit.positions {
-                self.measure(scenario, position, entrants, &mut measurements, &mut trained)
-                    .with_context(|| {
-                        format!(
-                            "data set `{}`, repeat {}, fold {}",
-                            scenario.name,
-                            position.repeat + 1,
-                            position.fold + 1
-                        )
-                    })?;
-                self.monitor.advance(step, name);
+                trained += self.in_fold(scenario, position, lacking.len(), |fold| {
+                    run_trials(fold, entrants, returned, |index, trial| {
+                        measurements[index].add(trial)
+                    })
+                })?;
             }
             for (entrant, measurement) in entrants.iter().zip(measurements) {
                 let key = plan.score_key(scenario, unit, entrant);
@@ -137,32 +170,29 @@ impl Workshop<'_> {
         Ok(trained)
     }
 
-    fn measure(
+    /// Works on one of the `scenarios` that share a split.
+    fn in_fold(
         &self,
         scenario: &Scenario,
         position: Position,
-        entrants: &[&Entrant],
-        measurements: &mut [Measurement],
-        trained: &mut usize,
-    ) -> Result<()> {
-        let (plan, dataset) = (self.plan, scenario.dataset);
-        let parts =
-            self.data[dataset].parts(&plan.manifest.config, plan.seed(dataset), position)?;
-        self.warn_of_rare_levels(dataset, &parts);
+        scenarios: usize,
+        work: impl FnOnce(&Fold) -> Result<usize>,
+    ) -> Result<usize> {
+        let (plan, dataset, cache) = (self.plan, scenario.dataset, self.cache);
+        let name = &plan.manifest.datasets[dataset].name;
+        self.monitor.advance(0, name);
         let is_cancelled = || self.monitor.is_cancelled();
-        let pools = Pools {
-            cache: self.cache,
-            key: plan.learner_key(scenario, &[position]),
-            seed: position.seed(plan.seed(dataset)),
-            pipeline: &plan.pipeline(scenario),
-            watch: Watch::cancelling(&is_cancelled),
-            train: &parts.train,
-            trained,
+        let watch = Watch::cancelling(&is_cancelled);
+        let work = || {
+            watch.checkpoint()?;
+            let parts =
+                self.data[dataset].parts(&plan.manifest.config, plan.seed(dataset), position)?;
+            self.warn_of_rare_levels(dataset, &parts);
+            work(&Fold { plan, scenario, position, parts: &parts, cache, watch })
         };
-        let ensemble = &plan.manifest.variant(scenario).ensemble;
-        run_trials(pools, scenario, ensemble, &parts, entrants, |index, trial| {
-            measurements[index].add(trial)
-        })
+        let trained = work().with_context(|| Fold::place(scenario, position))?;
+        self.monitor.advance(plan.cost(dataset) / scenarios as u64, name);
+        Ok(trained)
     }
 
     fn warn_of_rare_levels(&self, dataset: usize, parts: &Parts) {

@@ -48,7 +48,7 @@ fn a_fault_in_a_config_is_named() {
         ("validation.folds = 1_000_000_000_000", "more than"),
         (
             "ensemble.members = 1000\n[[datasets]]\nname = 'a'\ngenerator = 'peak'\ntest = 9_000_000",
-            "limit",
+            "1000 members",
         ),
         ("extends = 'study.toml'", "circle"),
         (FRIEDMAN, "listed twice"),

@@ -37,7 +37,7 @@ fn rescore(sandbox: &Sandbox, name: &str, error: impl Fn(usize, &str, usize) -> 
         let error = error(dataset, cells[1], cells[3].parse().unwrap());
         new += &format!("{},{error}\n", cells[..6].join(","));
     }
-    sandbox.write(&path, new);
+    sandbox.forge(&format!("all/{name}"), "scores.csv", &new);
 }
 
 fn line_with(text: &str, words: &str) -> String {
@@ -50,7 +50,9 @@ fn a_report_is_rebuilt_from_the_stored_results_alone() {
     let sandbox = Sandbox::new();
     let printed = study(&sandbox, "s", "", METHODS, &["a", "b"]);
     let listing = sandbox.read("all/s/.report-files");
-    for file in ["manifest.json", "scores.csv", "curves.csv", "searches.csv", "tuning.csv"] {
+    for file in
+        ["manifest.json", "scores.csv", "curves.csv", "searches.csv", "tuning.csv", "timings.json"]
+    {
         sandbox.write(&format!("clone/{file}"), sandbox.read(&format!("all/s/{file}")));
     }
     assert_eq!(sandbox.ok(&["report", "clone"]).stdout, printed);
@@ -58,7 +60,7 @@ fn a_report_is_rebuilt_from_the_stored_results_alone() {
         listing.contains("figures/critical-difference.svg")
             && listing.contains("tables/errors.tex")
     );
-    for file in listing.lines() {
+    for (_, file) in listing.lines().map(|line| line.split_once("  ").unwrap()) {
         assert_eq!(sandbox.read(&format!("clone/{file}")), sandbox.read(&format!("all/s/{file}")));
     }
     assert!(!sandbox.read("clone/report.md").contains("paper"));
@@ -246,7 +248,7 @@ fn damaged_or_absent_results_are_refused() {
     rescore(&sandbox, "s", |_, _, _| f64::NAN);
     assert!(sandbox.fails(&["report", "all/s"]).contains("not a finite number"));
     let scores = sandbox.read("all/s/scores.csv");
-    sandbox.write("all/s/scores.csv", scores.lines().take(3).collect::<Vec<_>>().join("\n"));
+    sandbox.forge("all/s", "scores.csv", &scores.lines().take(3).collect::<Vec<_>>().join("\n"));
     assert!(sandbox.fails(&["report", "all/s"]).contains("`bagging` on `a`, and has 2"));
     fs::remove_file(sandbox.path("all/s/scores.csv")).unwrap();
     assert!(sandbox.fails(&["report", "all/s"]).contains("scores.csv"));

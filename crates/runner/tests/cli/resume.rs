@@ -75,6 +75,20 @@ fn damaged_files_in_the_cache_are_made_again() {
 }
 
 #[test]
+fn files_under_each_others_names_are_made_again() {
+    let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
+    sandbox.study("out", &[]);
+    let before = sandbox.results("out");
+    let paths = [cached(&sandbox, "pools"), cached(&sandbox, "scores")].concat();
+    let contents = Vec::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
+    for (path, next) in paths.iter().zip(contents.iter().cycle().skip(1)) {
+        fs::write(path, next).unwrap();
+    }
+    assert!(sandbox.study("out", &[]).contains("trained 12 pools"));
+    assert_eq!(sandbox.results("out"), before);
+}
+
+#[test]
 fn a_run_with_nothing_to_do_keeps_the_timings() {
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
     sandbox.study("out", &[]);

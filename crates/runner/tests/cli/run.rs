@@ -46,7 +46,11 @@ fn a_comparison_scores_every_method_in_every_fold() {
     }
     let choices: Vec<Choice> = sandbox.records(dir);
     assert_eq!(choices.len(), 6);
-    assert!(choices.iter().all(|choice| [Some(0.1), Some(1.0)].contains(&choice.decay)));
+    assert!(
+        choices
+            .iter()
+            .all(|choice| [0.1, 1.0].contains(&choice.settings["decay"].as_f64().unwrap()))
+    );
     assert!(!sandbox.read("results/study/manifest.json").contains(env!("CARGO_MANIFEST_DIR")));
 }
 

@@ -34,6 +34,16 @@ impl Sandbox {
         fs::write(path, contents).unwrap();
     }
 
+    /// Copies the files of a folder of the repository.
+    pub fn copy_folder(&self, from: &str, to: &str) {
+        for entry in fs::read_dir(repo_file(from)).unwrap().map(Result::unwrap) {
+            self.write(
+                &format!("{to}/{}", entry.file_name().display()),
+                fs::read(entry.path()).unwrap(),
+            );
+        }
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }

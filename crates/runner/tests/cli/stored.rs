@@ -1,22 +1,17 @@
 //! Results in format 1, which every later release must open. Never regenerate them.
 
-use std::fs;
-
 use secateur::study::{Choice, Manifest, Overlap, Score, Search, Terms};
 
-use crate::sandbox::{Sandbox, repo_file};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn results_in_format_1_open_without_data_or_cache() {
     let sandbox = Sandbox::new();
     for kind in ["comparison", "optimality", "decomposition"] {
-        for entry in
-            fs::read_dir(repo_file(&format!("crates/runner/tests/results-v1/{kind}"))).unwrap()
-        {
-            let entry = entry.unwrap();
-            let name = format!("studies/{kind}/{}", entry.file_name().display());
-            sandbox.write(&name, fs::read(entry.path()).unwrap());
-        }
+        sandbox.copy_folder(
+            &format!("crates/runner/tests/results-v1/{kind}"),
+            &format!("studies/{kind}"),
+        );
         let manifest = Manifest::read(&sandbox.path("studies").join(kind)).unwrap();
         assert_eq!((manifest.format, manifest.config.study.to_string()), (1, kind.to_owned()));
     }
@@ -25,7 +20,7 @@ fn results_in_format_1_open_without_data_or_cache() {
 
     assert_eq!(sandbox.records::<Score>("studies/comparison").len(), 48);
     assert_eq!(sandbox.records::<Search>("studies/comparison")[0].proved_optimal, Some(true));
-    assert_eq!(sandbox.records::<Choice>("studies/optimality")[0].hidden, Some(2));
+    assert_eq!(sandbox.records::<Choice>("studies/optimality")[0].settings["hidden"], 2);
     assert_eq!(sandbox.records::<Overlap>("studies/optimality")[0].overlap, 1.0);
     assert_eq!(sandbox.records::<Terms>("studies/decomposition")[0].covariance, None);
 }

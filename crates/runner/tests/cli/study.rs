@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use secateur::study::{Record, Score};
+use secateur::study::{Manifest, Record, Score};
+use sha2::{Digest, Sha256};
 
 use crate::sandbox::{Sandbox, repo_file};
 
@@ -57,6 +58,15 @@ impl Sandbox {
     #[track_caller]
     pub fn study(&self, dir: &str, options: &[&str]) -> String {
         self.ok(&[&["run", "study.toml", "-o", dir], options].concat()).stderr
+    }
+
+    /// Replaces a CSV file of the study in `dir` as if the run had written it so.
+    pub fn forge(&self, dir: &str, name: &str, contents: &str) {
+        let mut manifest = Manifest::read(&self.path(dir)).unwrap();
+        let checksum = Sha256::digest(contents).iter().map(|byte| format!("{byte:02x}")).collect();
+        manifest.files.insert(name.to_owned(), checksum);
+        manifest.write(&self.path(dir)).unwrap();
+        self.write(&format!("{dir}/{name}"), contents);
     }
 
     pub fn records<R: Record>(&self, dir: &str) -> Vec<R> {

@@ -234,10 +234,7 @@ impl<'a> Row<'a> {
         alpha: Alpha,
     ) -> Result<Self> {
         let facts = manifest.facts(problem);
-        let test_to_train = match facts.rows {
-            Some(_) => 1.0 / (manifest.config.validation.folds as f64 - 1.0),
-            None => 0.0,
-        };
+        let test_to_train = manifest.test_to_train(problem.dataset).unwrap_or(1.0);
         let entry = |scores: &Vec<&Score>| Entry {
             size: mean(scores.iter().map(|score| score.size as f64)),
             train_error: mean(scores.iter().map(|score| score.train_error)),
@@ -264,7 +261,7 @@ fn in_order<'s>(
     label: &str,
 ) -> Result<Vec<&'s Score>> {
     let (file, name) = (Score::FILE, &problem.name);
-    let folds = manifest.config.validation.folds;
+    let folds = manifest.folds(problem.dataset);
     let repeats = manifest.config.datasets[problem.dataset].repeats;
     let expected = (1..=repeats).flat_map(|repeat| (1..=folds).map(move |fold| (repeat, fold)));
     scores.sort_by_key(|score| (score.repeat, score.fold));

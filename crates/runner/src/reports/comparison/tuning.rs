@@ -1,8 +1,9 @@
 //! The settings that cross-validation chose.
 
-use secateur_report::number::significant;
-use secateur_report::{Cell, Column, Document, Table};
+use secateur_learner::Grid;
+use secateur_report::{Column, Document, Table};
 
+use crate::reports::overview::setting_value;
 use crate::reports::wording::percent_cell;
 use crate::study::{Choice, Manifest};
 
@@ -13,13 +14,20 @@ pub fn add(page: &mut Document, manifest: &Manifest, choices: &[Choice]) {
     let mut table = Table::new("tuning", caption, columns);
     let mut varies = false;
     for problem in &manifest.problems {
-        let own = choices.iter().filter(|choice| choice.dataset == problem.name);
-        let mut settings: Vec<String> = own.map(describe).collect();
-        settings.sort_unstable();
-        if let Some(most) = settings.chunk_by(|a, b| a == b).max_by_key(|run| run.len()) {
-            varies |= most.len() < settings.len();
-            let share = percent_cell(most.len() as f64 / settings.len() as f64);
-            table.push(vec![Cell::from(problem.name.as_str()), most[0].as_str().into(), share]);
+        let own = Vec::from_iter(choices.iter().filter(|choice| choice.dataset == problem.name));
+        let variant = manifest.variant(problem);
+        let blocks = variant.learners().count();
+        for (block, grid) in variant.learners().enumerate() {
+            let of_block = own.iter().skip(block).step_by(blocks);
+            let mut settings = Vec::from_iter(of_block.map(|choice| describe(choice, grid)));
+            settings.sort_unstable();
+            let most = settings.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+            if let Some(most) = most.filter(|most| !most[0].is_empty()) {
+                varies |= most.len() < settings.len();
+                let share = percent_cell(most.len() as f64 / settings.len() as f64);
+                let kind = if blocks > 1 { format!("{}: ", grid.kind) } else { String::new() };
+                table.push(vec![manifest.title(problem).into(), (kind + &most[0]).into(), share]);
+            }
         }
     }
     if varies {
@@ -28,13 +36,11 @@ pub fn add(page: &mut Document, manifest: &Manifest, choices: &[Choice]) {
     }
 }
 
-fn describe(choice: &Choice) -> String {
-    let settings = [
-        choice.hidden.map(|units| format!("hidden {units}")),
-        choice.decay.map(|decay| format!("decay {}", significant(decay, 2))),
-        choice.max_depth.map(|depth| format!("max_depth {depth}")),
-        choice.min_leaf.map(|rows| format!("min_leaf {rows}")),
-        choice.feature_share.map(|share| format!("feature_share {}", significant(share, 2))),
-    ];
-    settings.into_iter().flatten().collect::<Vec<_>>().join(", ")
+/// The settings that had several values to choose from.
+fn describe(choice: &Choice, grid: &Grid) -> String {
+    let tuned = grid.lists().filter(|(_, values)| values.len() > 1);
+    let chosen = tuned.filter_map(|(setting, _)| {
+        Some(format!("{setting} {}", setting_value(choice.settings.get(setting)?)))
+    });
+    Vec::from_iter(chosen).join(", ")
 }
