@@ -11,6 +11,7 @@ from ._blend import Blend
 from ._compare import Comparison, compare
 from ._core import VERSION as __version__
 from ._selection import Estimate, MemorisedRowsWarning, Rival, Selection, methods, prune
+from ._study import Results, run
 
 if TYPE_CHECKING:
     from ._bagging import PrunedBaggingClassifier, PrunedBaggingRegressor
@@ -26,12 +27,14 @@ __all__ = [
     "PrunedEnsembleClassifier",
     "PrunedEnsembleRegressor",
     "Rival",
+    "Results",
     "Selection",
     "__version__",
     "compare",
     "methods",
     "prune",
     "prune_ensemble",
+    "run",
 ]
 
 

@@ -1,4 +1,5 @@
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -42,4 +43,13 @@ def train(
     selecting: dict[str, Any],
 ) -> tuple[bytes, str]: ...
 def predict_pool(pool: bytes, inputs: _Numbers, threads: int) -> _Numbers: ...
+def run_study(
+    config: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None,
+    pruners: Sequence[tuple[Any, ...]],
+    learners: Sequence[tuple[Any, ...]],
+    overrides: tuple[list[str], int | None, int | None],
+    threads: int,
+    quiet: bool,
+) -> tuple[str, str, list[str]]: ...
 def main(args: list[str]) -> int: ...

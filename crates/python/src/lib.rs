@@ -4,6 +4,7 @@ mod arrays;
 mod blend;
 mod compare;
 mod pruning;
+mod study;
 mod training;
 mod worker;
 
@@ -23,6 +24,8 @@ mod _core {
     use crate::main;
     #[pymodule_export]
     use crate::pruning::{inspect, methods, prune};
+    #[pymodule_export]
+    use crate::study::run_study;
     #[pymodule_export]
     use crate::training::{predict_pool, train};
 
