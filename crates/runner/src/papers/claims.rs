@@ -35,6 +35,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// Where the tests or the readings disagree.
     pub remark: String,
+    /// The most favourable verdict that any of them gives.
+    pub at_best: Verdict,
 }
 
 impl Claim {
@@ -57,7 +59,7 @@ impl Claim {
 
 impl Finding {
     pub fn new(measurement: impl Into<String>, verdict: Verdict) -> Self {
-        Self { measurement: measurement.into(), verdict, remark: String::new() }
+        Self { measurement: measurement.into(), verdict, remark: String::new(), at_best: verdict }
     }
 
     /// The verdict that all of several ways of judging agree on, or else `split`, with a remark on
@@ -82,7 +84,8 @@ impl Finding {
         };
         let sentences: Vec<String> =
             groups.iter().filter(|_| groups.len() > 1).map(sentence).collect();
-        Self { measurement, verdict, remark: sentences.join(" ") }
+        let at_best = ways.first().map_or(verdict, |way| way.1);
+        Self { measurement, verdict, remark: sentences.join(" "), at_best }
     }
 }
 
@@ -96,7 +99,7 @@ impl Claims {
         let columns = ["Claim", "Our measurement", "Verdict"].map(Column::prose).into();
         let mut table = Table::new("claims", &self.rules, columns);
         for Claim { statement, finding, .. } in &self.claims {
-            let Finding { measurement, verdict, remark } = finding;
+            let Finding { measurement, verdict, remark, .. } = finding;
             let cell =
                 Cell::verdict(format!("{}\n{remark}", verdict.words()).trim(), verdict.tone());
             table.push(vec![statement.as_str().into(), measurement.as_str().into(), cell]);
@@ -120,9 +123,8 @@ fn agree(a: &&Claim, b: &&Claim) -> bool {
 /// How many claims get each verdict, as a sentence.
 pub fn tally<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
     let claims = by_verdict(studies);
-    let counts = claims
-        .chunk_by(agree)
-        .map(|run| format!("{} {}", run.len(), run[0].finding.verdict.phrase()));
+    let words = |claim: &Claim| claim.finding.verdict.phrase().replace("depends", "depending");
+    let counts = claims.chunk_by(agree).map(|run| format!("{} {}", run.len(), words(run[0])));
     format!("Of {}: {}.", count(claims.len(), "claim"), series(counts))
 }
 
@@ -133,7 +135,15 @@ pub fn digest<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
         !claim.topic.is_empty() && (claim.is_major || !claim.finding.verdict.holds())
     });
     let sentence = |run: &[&Claim]| {
-        let topics: Vec<&str> = run.iter().map(|claim| claim.topic.as_str()).collect();
+        let topic = |Claim { topic, finding, .. }: &Claim| {
+            let is_split = finding.at_best != finding.verdict;
+            if is_split && !finding.at_best.holds() {
+                format!("{topic} (at best {})", finding.at_best.phrase())
+            } else {
+                topic.clone()
+            }
+        };
+        let topics: Vec<String> = run.iter().copied().map(topic).collect();
         format!("{}: {}.", run[0].finding.verdict.words(), topics.join("; "))
     };
     claims.chunk_by(agree).map(sentence).collect::<Vec<_>>().join(" ")

@@ -23,6 +23,9 @@ pub fn index(studies: &[Reviewed]) -> Result<Option<Document>> {
     let survival = scaled
         .iter()
         .find_map(|(report, _)| standardised::headline(original?, report.errors.as_ref()?));
+    if faithful.iter().chain(&scaled).any(|(report, _)| report.manifest.partial) {
+        page.warning("Some of these studies are partial runs, so the verdicts are provisional.");
+    }
     page.list(first_screen(&faithful, survival));
 
     for paper in [Paper::HernandezLobato2011, Paper::Dai2015] {
@@ -76,10 +79,7 @@ fn first_screen(studies: &[(&Report, &Claims)], survival: Option<String>) -> Vec
         main.and_then(headline),
         line("2011, against other methods.", digest(main)),
         line("2011, why pruning works.", digest(of(Paper::HernandezLobato2011, false))),
-        line(
-            "With standardised targets, which the paper does not try.",
-            survival.unwrap_or_default(),
-        ),
+        line("Beyond the paper, with standardised targets.", survival.unwrap_or_default()),
         of(Paper::Dai2015, true).find_map(headline),
     ];
     lines.into_iter().flatten().collect()

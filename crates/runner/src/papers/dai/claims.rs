@@ -137,12 +137,8 @@ fn finding(readings: &[Reading], rivals: &[Option<&str>]) -> Option<Finding> {
 }
 
 fn headline(claims: &Claims, readings: &[Reading]) -> Text {
-    let holds = |rivals| {
-        readings.iter().any(|reading| {
-            reading.finding(rivals).is_some_and(|finding| finding.verdict <= Verdict::Partly)
-        })
-    };
-    let held = CLAIMS.iter().filter(|(.., rivals)| holds(rivals)).count();
+    let held =
+        claims.claims.iter().filter(|claim| claim.finding.at_best <= Verdict::Partly).count();
     let against = readings.first().and_then(|primary| primary.against(rivals().next()?));
     let against = against.map(|pair| {
         format!(" The primary reading changes Reduce-Error's error by {}.", pair.duel.effect())
@@ -152,7 +148,7 @@ fn headline(claims: &Claims, readings: &[Reading]) -> Text {
         _ if is_untested => "untested".to_owned(),
         (0, readings) => format!("no claim holds ({readings} tried)"),
         (_, readings) => {
-            format!("support for {held} of {} claims ({readings} tried)", CLAIMS.len())
+            format!("{held} of {} claims can hold ({readings} tried)", CLAIMS.len())
         }
     };
     let lead = format!("2015, Reverse Reduce-Error: {support}.");
