@@ -139,6 +139,9 @@ fn any_values_give_finite_coordinates() {
         let svg = panels(&[chart.clone(), chart.focus_from(9.0)], 2);
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
         assert!(svg.len() < 40_000, "{values:?}");
+        let turned =
+            Chart::new("x", "y").series(Series::new("s", values.iter().map(|&x| (x, 1.0))));
+        assert!(!turned.to_svg().contains("NaN"), "{values:?}");
     }
 }
 

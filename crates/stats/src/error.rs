@@ -23,8 +23,8 @@ pub enum Error {
     /// The ratio of test rows to training rows is negative or not finite.
     #[error("the ratio of test rows to training rows must be finite and not negative, but is {0}")]
     Overlap(f64),
-    /// A significance level is not strictly between 0 and 1.
-    #[error("a significance level must be between 0 and 1, but is {0}")]
+    /// A significance level is not between 1e-15 and 1.
+    #[error("a significance level must be between 0 and 1, and at least 1e-15, but is {0:?}")]
     Level(f64),
     /// A region of practical equivalence is negative or not finite.
     #[error("a region of practical equivalence must be finite and not negative, but is {0}")]

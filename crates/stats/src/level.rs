@@ -4,14 +4,14 @@ use std::fmt;
 
 use crate::Error;
 
-/// A significance level: a number strictly between 0 and 1. The default is 0.05.
+/// A significance level: a number from 1e-15 to below 1. The default is 0.05.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alpha(f64);
 
 impl Alpha {
     /// Checks the level.
     pub fn new(level: f64) -> Result<Self, Error> {
-        if level > 0.0 && level < 1.0 { Ok(Self(level)) } else { Err(Error::Level(level)) }
+        if (1e-15..1.0).contains(&level) { Ok(Self(level)) } else { Err(Error::Level(level)) }
     }
 
     /// The level.

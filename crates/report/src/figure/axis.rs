@@ -32,7 +32,7 @@ impl Axis {
             low = 0.0;
         }
         let whole = values.iter().all(|value| value.fract() == 0.0);
-        let most = if whole { (high - low) as usize + 1 } else { usize::MAX };
+        let most = if whole { (high - low + 1.0) as usize } else { usize::MAX };
         Self::linear((low, high), most.min(Self::MOST_TICKS), label)
     }
 

@@ -16,6 +16,8 @@ use crate::reports::across::{Evidence, ScoreTable, Unit};
 const MOST_METHODS: usize = 500;
 /// More folds than this, without a column of repeats, may be repeats that are numbered through.
 const MOST_FOLDS: usize = 20;
+/// Sums of larger scores could overflow.
+const LARGEST: f64 = 1e300;
 
 /// The scores, before their unit is settled.
 pub struct Gathered {
@@ -174,6 +176,10 @@ fn entries<'a>(
             if let Some(summary) = labels.find(|label| is_one_of(label, SUMMARIES)) {
                 summaries.insert(summary);
             } else if let Some(&method) = positions.get(name(Across::Methods, &layout.method)) {
+                ensure!(
+                    score.is_nan() || score.abs() <= LARGEST,
+                    file.cell_error(row, column, format!("the score is beyond ±{LARGEST:e}"))
+                );
                 entries.push(Entry { dataset, method, fold, score, row, column });
             }
         }

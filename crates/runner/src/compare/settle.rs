@@ -89,7 +89,7 @@ fn scale(table: &ScoreTable, from_study: bool, options: &Options) -> Result<Scal
                     table.methods.iter().zip(row).find(|(_, score)| **score <= 0.0)
                 {
                     bail!(
-                        "{} scores {score} on {}, which has no logarithm; use --scale raw",
+                        "{} scores {score:?} on {}, which has no logarithm; use --scale raw",
                         quoted(method),
                         quoted(name)
                     );

@@ -165,6 +165,7 @@ fn refusals_name_the_cause() {
     assert!(refusal(&SCORES.replace("0.42", "0..42"), &[]).contains("0..42"));
     assert!(refusal(&SCORES.replace("wine", "iris"), &[]).contains("repeats the name \"iris\""));
     assert!(refusal(&SCORES.replace("0.42", "0"), &["--scale", "log"]).contains("\"glass\""));
+    assert!(refusal(&SCORES.replace("0.42", "1.7e308"), &[]).contains("beyond"));
     assert!(refusal(SCORES, &["--latex", "scores.csv"]).contains("is an input"));
 }
 
