@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
+use secateur_core::Metric;
 use secateur_table::{Table, Values, listed, quoted};
 
 use super::Options;
@@ -262,6 +263,17 @@ impl Layout {
         }
         Ok(())
     }
+}
+
+/// The metric in a column of a study's scores.csv, but for `test_error`, which can be either of two.
+pub fn study_metric(file: &Table, column: usize) -> Option<Metric> {
+    let is_study =
+        ["size", "train_error", "test_error"].iter().all(|name| file.find(name).is_some());
+    let name = file.columns()[column]
+        .name
+        .strip_prefix("test_")
+        .filter(|&name| is_study && name != "error")?;
+    name.replace('_', "-").parse().ok()
 }
 
 fn are_folds(names: &[String]) -> bool {

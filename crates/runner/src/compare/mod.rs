@@ -26,7 +26,7 @@ use secateur_table::{Table, listed, quoted};
 
 use crate::reports::across::{Evidence, Pairs, Ranks};
 pub use cells::read_table;
-use layout::{Across, Layout};
+use layout::{Across, Layout, study_metric};
 
 /// The most pairs times data sets for the Bayesian signed-rank test, which samples for each.
 const MOST_SAMPLED: usize = 2_000_000;
@@ -85,6 +85,16 @@ impl Comparison {
         let mut notes = file.notes().to_vec();
         if layout.across == Across::Datasets {
             notes.push("the rows are taken as methods, and the columns as data sets".to_owned());
+        }
+        let others = (0..file.columns().len()).filter(|&column| {
+            options.score_column.is_none() && study_metric(file, column).is_some()
+        });
+        let others = Vec::from_iter(others.map(|column| &file.columns()[column].name));
+        if !others.is_empty() {
+            notes.push(format!(
+                "the scores are those of \"test_error\"; --score-column chooses {}",
+                listed(others)
+            ));
         }
         let mut gathered = read::gather(file, &layout, options)?;
         let test = || {

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
+use secateur_core::Metric;
 use secateur_stats::{Scale, geometric_mean};
 use secateur_table::{Table, listed, quoted};
 
 use super::Options;
 use super::headings::is_gain;
-use super::layout::{Across, Layout};
+use super::layout::{Across, Layout, study_metric};
 use super::read::Gathered;
 use crate::reports::across::{Evidence, ScoreKind, ScoreTable};
 
@@ -23,7 +24,9 @@ pub fn settle(
     options: &Options,
 ) -> Result<Option<String>> {
     let is_long = layout.across == Across::Nothing;
-    let from_study = is_long && file.find("test_error") == Some(layout.scores[0]);
+    let metric = is_long.then(|| study_metric(file, layout.scores[0])).flatten();
+    let is_error = is_long && file.find("test_error") == Some(layout.scores[0]);
+    let from_study = is_error || metric.is_some_and(|metric| !metric.higher_is_better());
     let mut measure = None;
     let higher_is_better = match options.higher_is_better {
         Some(true) if from_study => {
@@ -44,7 +47,9 @@ pub fn settle(
     let table = &mut gathered.table;
     if higher_is_better {
         table.unit.kind = ScoreKind::Gain;
-    } else if from_study && gathered.scores.iter().all(|&score| is_share_of_rows(score)) {
+    } else if metric.is_some_and(Metric::is_share)
+        || is_error && gathered.scores.iter().all(|&score| is_share_of_rows(score))
+    {
         table.unit.kind = ScoreKind::ErrorRate;
     }
     table.unit.scale = scale(table, from_study, options)?;

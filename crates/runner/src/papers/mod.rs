@@ -27,7 +27,9 @@ pub struct Reviewed {
 pub fn review(report: &mut Report, measurements: &Measurements) -> Result<Option<Claims>> {
     let claims = match (report.manifest.config.paper, measurements) {
         (Some(Paper::HernandezLobato2011), _) => hernandez_lobato::claims(measurements)?,
-        (Some(Paper::Dai2015), Measurements::Comparison(grid)) => dai::claims(grid)?,
+        (Some(Paper::Dai2015), Measurements::Comparison(grid)) => {
+            dai::claims(&grid.by_plain_error()?)?
+        }
         _ => return Ok(None),
     };
     report.page.heading("The paper's claims");
@@ -37,7 +39,7 @@ pub fn review(report: &mut Report, measurements: &Measurements) -> Result<Option
     claims.add_to(&mut report.page, "");
     report.page.paragraph(hindsight(claims.paper));
     if let (Paper::Dai2015, Measurements::Comparison(grid)) = (claims.paper, measurements) {
-        dai::add_ingredients(report, grid)?;
+        dai::add_ingredients(report, &grid.by_plain_error()?)?;
     }
     Ok(Some(claims))
 }

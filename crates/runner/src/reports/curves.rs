@@ -33,6 +33,7 @@ impl Point for Terms {
 }
 
 /// All curves of one file.
+#[derive(Clone)]
 pub struct Curves<P>(BTreeMap<(String, String), Vec<P>>);
 
 impl<P: Point> Curves<P> {

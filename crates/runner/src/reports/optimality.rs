@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use secateur_core::Metric;
 use secateur_report::number::percent;
 use secateur_report::{Cell, Chart, Column, Table, panels};
 use secateur_stats::mean;
@@ -93,11 +94,12 @@ impl<'a> Optimality<'a> {
     }
 
     fn error_charts(&self, problem: &Scenario) -> [Chart; 2] {
-        let task = self.manifest.facts(problem).task;
+        let metric = Metric::plain_error(self.manifest.facts(problem).task);
         let chart = |part: &str, error: fn(&CurvePoint) -> f64| {
-            let lines = labels(self.manifest)
-                .map(|label| self.errors.series(problem, label, |point| shown(task, error(point))));
-            let chart = size_chart(&problem.name, &format!("{part} {}", measure(task)), lines);
+            let lines = labels(self.manifest).map(|label| {
+                self.errors.series(problem, label, |point| shown(metric, error(point)))
+            });
+            let chart = size_chart(&problem.name, &format!("{part} {}", measure(metric)), lines);
             // The pruners' curves have their minimum early, and bagging's falls slowly.
             chart.focus_from(2.0 * focus(self.manifest.variant(problem).ensemble.members))
         };
@@ -144,7 +146,8 @@ impl<'a> Optimality<'a> {
                     .filter_map(|label| Some((label, self.lowest(problem, label)?)))
             };
             let errors = lowest().map(|(_, (_, test))| test.test_error);
-            let format = ErrorFormat::fit(self.manifest.facts(problem).task, errors);
+            let format =
+                ErrorFormat::fit(Metric::plain_error(self.manifest.facts(problem).task), errors);
             table.rule();
             for (label, (train, test)) in lowest() {
                 let whole = self.errors.of(problem, label).last().unwrap_or(test);

@@ -1,5 +1,6 @@
 //! What was done to each data set, and what a constant would score on it.
 
+use secateur_core::{Metric, Scorecard, Target};
 use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
 
@@ -40,7 +41,7 @@ pub fn add(page: &mut Document, manifest: &Manifest) {
         row.extend([profile.missing_cells, profile.rows_without_target].map(Cell::from));
         row.push(Cell::number(
             profile.constant_error,
-            significant(shown(facts.task, profile.constant_error), 4),
+            significant(shown(Metric::plain_error(facts.task), profile.constant_error), 4),
         ));
         row.extend(has_classes.then(|| shares(profile).into()));
         table.push(row);
@@ -66,18 +67,45 @@ fn shares(profile: &Profile) -> String {
 pub fn against_a_constant(grid: &Grid) -> Option<String> {
     let mut unbeaten = Vec::new();
     for row in &grid.rows {
-        let constant = grid.manifest.facts(row.problem).profile.as_ref()?.constant_error;
-        let lowest = row.entries.iter().map(|entry| entry.test_error).fold(f64::INFINITY, f64::min);
-        let score = format!("{} {}", measure(row.task), significant(shown(row.task, constant), 4));
+        let profile = grid.manifest.facts(row.problem).profile.as_ref()?;
+        let (metric, constant) = constant_score(profile, row.metric)
+            .map_or((Metric::plain_error(row.task), profile.constant_error), |score| {
+                (row.metric, score)
+            });
+        let losses = row.entries.iter().map(|entry| {
+            if metric == row.metric { metric.loss(entry.score) } else { entry.test_error }
+        });
+        let is_beaten = losses.fold(f64::INFINITY, f64::min) < metric.loss(constant);
+        let score = format!("{} {}", measure(metric), significant(shown(metric, constant), 4));
         if grid.rows.len() == 1 {
-            let verdict = if lowest < constant { "" } else { ", and no method does better" };
+            let verdict = if is_beaten { "" } else { ", and no method does better" };
             return Some(format!("The best constant would have the {score}{verdict}."));
         }
-        unbeaten.extend((lowest >= constant).then(|| format!("{} ({score})", row.problem.name)));
+        unbeaten.extend((!is_beaten).then(|| format!("{} ({score})", row.problem.name)));
     }
     Some(if unbeaten.is_empty() {
         "On every data set, some method does better than the best constant.".to_owned()
     } else {
         format!("No method does better than the best constant on {}.", series(unbeaten))
     })
+}
+
+/// The best constant's score, where the profile determines it.
+fn constant_score(profile: &Profile, metric: Metric) -> Option<f64> {
+    match metric {
+        Metric::Mse | Metric::Error => Some(profile.constant_error),
+        Metric::Rmse => Some(profile.constant_error.sqrt()),
+        Metric::R2 => Some(0.0),
+        Metric::Mae => None,
+        _ => {
+            let classes = profile.class_rows.iter().enumerate();
+            let labels = Vec::from_iter(
+                classes.flat_map(|(class, &(_, rows))| std::iter::repeat_n(class, rows)),
+            );
+            let truth = Target::Classes { labels: &labels, count: profile.class_rows.len() };
+            let mut scorecard = Scorecard::new(metric);
+            scorecard.add_constant(&metric.constant(truth), truth).ok()?;
+            Some(scorecard.score())
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Words and cells that several reports share.
 
-use secateur_core::Task;
+use secateur_core::Metric;
 use secateur_report::number::{self, Format};
 use secateur_report::{Cell, Figure};
 use secateur_stats::Alpha;
@@ -51,8 +51,9 @@ pub fn series(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
+/// Empty where there is no test.
 pub fn p_cell(p: f64) -> Cell {
-    Cell::number(p, number::p_value(p))
+    if p.is_nan() { Cell::default() } else { Cell::number(p, number::p_value(p)) }
 }
 
 pub fn decimal_cell(value: f64, decimals: usize) -> Cell {
@@ -103,40 +104,39 @@ pub fn labels(manifest: &Manifest) -> impl Iterator<Item = &str> {
     manifest.config.compare.methods.iter().map(|method| method.label.as_str())
 }
 
-/// What an error measures, in running text and on an axis.
-pub fn measure(task: Task) -> &'static str {
-    match task {
-        Task::Regression => "MSE",
-        Task::Classification => "error (%)",
+/// What a score measures, in running text and on an axis.
+pub fn measure(metric: Metric) -> String {
+    match metric {
+        Metric::Mse => "MSE".to_owned(),
+        Metric::Error => "error (%)".to_owned(),
+        _ => metric.noun().to_owned() + if metric.is_share() { " (%)" } else { "" },
     }
 }
 
-/// An error in the unit of [`measure`].
-pub fn shown(task: Task, error: f64) -> f64 {
-    match task {
-        Task::Regression => error,
-        Task::Classification => 100.0 * error,
-    }
+/// A score in the unit of [`measure`].
+pub fn shown(metric: Metric, score: f64) -> f64 {
+    if metric.is_share() { 100.0 * score } else { score }
 }
 
-/// Shows the errors on one data set alike.
+/// Shows the scores on one data set alike.
 #[derive(Clone, Copy)]
 pub struct ErrorFormat {
-    task: Task,
+    metric: Metric,
     format: Format,
 }
 
 impl ErrorFormat {
-    pub fn fit(task: Task, errors: impl IntoIterator<Item = f64>) -> Self {
-        let format = match task {
-            Task::Regression => Format::fit(errors, 4),
-            Task::Classification => Format::fit([1.0], 3),
+    pub fn fit(metric: Metric, scores: impl IntoIterator<Item = f64>) -> Self {
+        let format = match metric {
+            _ if metric.is_share() => Format::fit([1.0], 3),
+            _ if metric.higher_is_better() => Format::fit([0.1], 4),
+            _ => Format::fit(scores, 4),
         };
-        Self { task, format }
+        Self { metric, format }
     }
 
     pub fn show(self, error: f64) -> String {
-        self.format.show(shown(self.task, error))
+        self.format.show(shown(self.metric, error))
     }
 
     pub fn cell(self, error: f64) -> Cell {

@@ -362,3 +362,46 @@ fn the_protocol_has_groups_gaps_classes_and_a_constant() {
     assert_eq!(line, "| d | 10, by site | 3 | 0 | 4.000 |");
     assert!(printed.contains("The best constant would have the MSE 4.000"));
 }
+
+#[test]
+fn the_first_metric_is_ranked_and_tested() {
+    let sandbox = Sandbox::new();
+    study(&sandbox, "s", PAPER, &format!("{METHODS}\nmetrics = ['r2', 'mae']"), &EIGHT);
+    // By R² ordered is the best, and by the MSE the worst. One fold of one data set has no R².
+    let old = sandbox.read("all/s/scores.csv");
+    let mut new = format!("{}\n", old.lines().next().unwrap());
+    for cells in old.lines().skip(1).map(|line| Vec::from_iter(line.split(','))) {
+        let (error, r2) = if cells[1] == "ordered" { (2, "0.75") } else { (1, "0.5") };
+        let r2 = if (cells[0], cells[3]) == ("a", "1") { "" } else { r2 };
+        new += &format!("{},{error},{r2},7\n", cells[..6].join(","));
+    }
+    sandbox.forge("all/s", "scores.csv", &new);
+    sandbox.ok(&["report", "all/s"]);
+    let table = |name: &str| sandbox.read(&format!("all/s/tables/{name}.md"));
+    assert!(table("ranks").contains("| ordered | 1.00 |"));
+    assert!(table("errors").contains("| a | 0.5000 | **0.7500** | 0.5000 |"));
+    assert!(table("control").contains("| ordered | bagging | +0.250 | +0.250 | 8 | 0 | 0 |"));
+    assert!(table("mae").contains("| a | 7.000 | 7.000 | 7.000 |"));
+    assert!(table("claims").contains("ordered is lower than bagging on 0 of 8"));
+    assert!(sandbox.read("all/s/report.md").contains("On a, some folds do not define the metric"));
+
+    let compare = ["compare", "all/s/scores.csv", "--score-column", "test_r2", "--complete-rows"];
+    assert!(sandbox.ok(&compare).stdout.contains("Higher scores are better"));
+    assert!(sandbox.ok(&compare[..2]).stderr.contains("--score-column chooses \"test_r2\""));
+}
+
+#[test]
+fn a_given_test_file_gets_scores_but_no_tests() {
+    let sandbox = Sandbox::new();
+    let path = repo_file("datasets/glass.csv");
+    let config = format!(
+        "learner.kind = 'tree'\nensemble.members = 5\n[compare]\nmetrics = ['auc']\n[[datasets]]\nname = 'glass'\n\
+         path = '{path}'\ntest_path = '{path}'\ntarget = 'Type'\ntask = 'classification'\n"
+    );
+    sandbox.write("study.toml", config);
+    let printed = sandbox.ok(&["run", "study.toml", "-o", "out"]).stdout;
+    assert!(printed.contains("Test AUC") && printed.contains("would have the AUC 0.5000"));
+    let page = sandbox.read("out/report.md");
+    assert!(page.contains("no test over the folds suits"));
+    assert!(["NaN", "p = ", "Bayesian"].iter().all(|text| !page.contains(text)), "{page}");
+}

@@ -177,7 +177,7 @@ fn mostly_better(errors: &ScoreTable, tests: &[(&str, &str)]) -> Option<Finding>
 
 /// Judged by the test that marks the table, which in the paper's configs is the paper's.
 fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
-    let row = grid.rows.iter().find(|row| row.dataset == dataset)?;
+    let row = grid.rows.iter().find(|row| row.dataset == dataset && row.test_to_train.is_some())?;
     let bagging = grid.find("bagging")?;
     let position = grid.baselines.iter().position(|&baseline| baseline == bagging)?;
     let (mut sentences, mut standings) = (Vec::new(), Vec::new());

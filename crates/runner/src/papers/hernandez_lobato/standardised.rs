@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use secateur_core::Task;
+use secateur_core::Metric;
 use secateur_report::{Cell, Column, Document, Table, Text};
 use secateur_stats::Scale;
 
@@ -96,7 +96,7 @@ fn table(joined: &ScoreTable) -> Table {
     let caption = "Test MSE before and after pruning, with raw and with standardised targets.";
     let mut table = Table::new("standardised-targets", caption, columns);
     for (name, row) in joined.row_names.iter().zip(&joined.rows) {
-        let format = ErrorFormat::fit(Task::Regression, row.iter().copied());
+        let format = ErrorFormat::fit(Metric::Mse, row.iter().copied());
         let mut cells: Vec<Cell> = vec![format.label_cell(name)];
         for pair in row.chunks(2) {
             cells.extend([

@@ -165,7 +165,7 @@ fn on_each_dataset(grid: &Grid, pair: &Pair) -> Result<([usize; 2], Option<Teste
     // Variants of one data set are not separate evidence.
     let can_decide = grid.variants().count() == 1
         && is_enough(grid.rows.len())
-        && grid.rows.iter().all(|row| is_enough(row.folds()));
+        && grid.rows.iter().all(|row| row.test_to_train.is_some() && is_enough(row.folds()));
     Ok((
         record,
         can_decide.then(|| (p, Standing::of(grid.alpha.rejects(p), record[0] > record[1]))),

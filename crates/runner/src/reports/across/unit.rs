@@ -1,6 +1,7 @@
 //! What scores measure, and how a difference of two is shown.
 
 use anyhow::Result;
+use secateur_core::Metric;
 use secateur_report::{Cell, number};
 use secateur_stats::{Interval, Rope, Scale};
 
@@ -27,6 +28,16 @@ pub struct Unit {
 impl Unit {
     /// Losses that are subtracted as they are.
     pub const PLAIN: Self = Self { kind: ScoreKind::Loss, scale: Scale::Raw };
+
+    /// A metric's scores, subtracted as they are.
+    pub fn of(metric: Metric) -> Self {
+        let kind = match metric {
+            _ if metric.higher_is_better() => ScoreKind::Gain,
+            _ if metric.is_share() => ScoreKind::ErrorRate,
+            _ => ScoreKind::Loss,
+        };
+        Self { kind, scale: Scale::Raw }
+    }
 
     /// A difference as files have it: one of logarithms becomes a change, as a share.
     pub fn stored(self, difference: f64) -> f64 {

@@ -5,7 +5,8 @@ use secateur_report::{Cell, Document, Mark, Table};
 use secateur_stats::{Rope, Scale, mean};
 
 use super::errors::matrix;
-use super::grid::{Grid, Row};
+use super::grid::Grid;
+use super::row::Row;
 use crate::config::Variant;
 use crate::reports::Report;
 use crate::reports::across::{Chances, Pairs, Ranks, ScoreKind, ScoreTable, Unit};
@@ -24,7 +25,9 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
     let Some(control) = grid.control else { return Ok(()) };
     let methods: Vec<usize> =
         (0..grid.methods.len()).filter(|&i| i == control || grid.methods[i].ranked).collect();
-    if methods.len() < 2 {
+    let has_tests =
+        errors.rows.len() > 1 || grid.rows.iter().any(|row| row.test_to_train.is_some());
+    if methods.len() < 2 || !has_tests {
         return Ok(());
     }
     let page = &mut report.page;
@@ -39,7 +42,7 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
             if grid.rows.len() > 1 {
                 page.paragraph(format!("On {}:", row.problem.name));
             }
-            let folds = grid.folds(row);
+            let Some(folds) = grid.folds(row) else { continue };
             let size = fold_rope(grid, &folds, control);
             add_tests(page, grid, &folds.select(&methods), position, Some(size))?;
         }
@@ -55,7 +58,9 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         has_unit.then(|| rope_size(grid, errors.unit)),
     )?;
     let others: Vec<usize> = methods.into_iter().filter(|&method| method != control).collect();
-    for (variant, rows) in grid.variants() {
+    for (variant, rows) in
+        grid.variants().filter(|(_, rows)| rows.iter().any(|row| row.test_to_train.is_some()))
+    {
         page.table(by_dataset(grid, variant, rows, &others, control));
     }
     Ok(())
@@ -98,11 +103,11 @@ fn by_dataset(
     let mut regions: Vec<String> = rows
         .iter()
         .map(|row| {
-            let unit = grid.errors(std::slice::from_ref(row)).unit;
+            let unit = Unit::of(row.metric);
             let size = rope_size(grid, unit);
             match (unit.kind, Rope::new(size)) {
                 (ScoreKind::ErrorRate | ScoreKind::Gain, Ok(rope)) => unit.rope_words(rope),
-                _ => format!("{}% of the latter's error", round_percent(size)),
+                _ => format!("{}% of the latter's mean", round_percent(size)),
             }
         })
         .collect();
@@ -123,7 +128,8 @@ fn by_dataset(
         |row| {
             let folds = grid.folds(row);
             let cell = |&method: &usize| -> Option<Cell> {
-                let rope = Rope::new(fold_rope(grid, &folds, control)).ok()?;
+                let folds = folds.as_ref()?;
+                let rope = Rope::new(fold_rope(grid, folds, control)).ok()?;
                 let odds = folds.duel(method, control).ok()?.t_test?.odds(rope);
                 let worse = Chances::new(odds, folds.unit.kind).worse;
                 Some(

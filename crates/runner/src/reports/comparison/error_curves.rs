@@ -1,10 +1,11 @@
 //! Test error against the number of members kept.
 
-use secateur_core::Task;
+use secateur_core::{Metric, Task};
 use secateur_report::{Chart, Figure, Series, panels};
 use secateur_stats::{geometric_mean, mean, median};
 
-use super::grid::{Grid, Row};
+use super::grid::Grid;
+use super::row::Row;
 use crate::config::Variant;
 use crate::reports::Report;
 use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
@@ -73,9 +74,10 @@ fn by_dataset(
     note: &str,
 ) -> Figure {
     let chart = |row: &Row| {
-        let error = |point: &CurvePoint| shown(row.task, point.test_error);
+        let metric = Metric::plain_error(row.task);
+        let error = |point: &CurvePoint| shown(metric, point.test_error);
         let lines = labels.iter().map(|label| curves.series(row.problem, label, error));
-        framed(size_chart(row.dataset, &format!("Test {}", measure(row.task)), lines), variant)
+        framed(size_chart(row.dataset, &format!("Test {}", measure(metric)), lines), variant)
     };
     let charts: Vec<Chart> = rows.iter().map(chart).collect();
     let columns = match charts.len() {
@@ -113,7 +115,7 @@ fn mean_chart(
         let points = (0..length).map(|i| {
             let errors = own.iter().map(|curve| curve[i].test_error);
             let error = if are_rates {
-                shown(Task::Classification, average(errors.collect()))
+                shown(Metric::Error, average(errors.collect()))
             } else {
                 average(errors.zip(&ends).map(|(error, end)| error / end).collect())
             };
@@ -127,8 +129,7 @@ fn mean_chart(
         format!("Test error relative to {}, all members", labels[0])
     };
     let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
-    let whole =
-        if are_rates { shown(Task::Classification, mean(ends.iter().copied())) } else { 1.0 };
+    let whole = if are_rates { shown(Metric::Error, mean(ends.iter().copied())) } else { 1.0 };
     let whole = Series::level(format!("{}, all members", labels[0]), whole);
     Some(framed(size_chart(&title, &y_label, labels.iter().map(line).chain([whole])), variant))
 }

@@ -1,17 +1,21 @@
 //! Each method's error on each data set, marked against the baselines.
 
-use secateur_core::Task;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use secateur_core::Metric;
 use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Mark, Table};
 use secateur_stats::Wilcoxon;
 
-use super::grid::{Entry, Grid, Row};
+use super::grid::Grid;
+use super::row::{Entry, Row};
 use crate::config::{PairedTest, Variant};
 use crate::reports::Report;
-use crate::reports::across::Standing;
+use crate::reports::across::{Standing, Unit};
 use crate::reports::wording::{
     ErrorFormat, caption_for, change_cell, count, decimal_cell, labels, measure, name_for, p_cell,
-    t_test_name, wilcoxon_name,
+    series, t_test_name, wilcoxon_name,
 };
 
 /// The marks for better and for worse than each baseline.
@@ -24,8 +28,9 @@ const MARKS: [(Mark, Mark); 4] = [
 /// With more methods than this, and fewer data sets, the methods are a table's rows.
 const MOST_COLUMNS: usize = 12;
 
-pub fn add(report: &mut Report, grid: &Grid) {
-    report.page.heading("Test error");
+pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
+    report.page.heading(format!("Test {}", grid.noun()));
+    caveats(grid).for_each(|caveat| report.announce(caveat));
     if grid.rows.iter().any(|row| row.problem.pruning_share > 0.0) {
         report.page.paragraph("Where rows are held out for selection, the pruners choose from a pool that was trained \
              without them. The method unpruned is all of that pool, and bagging is trained on the whole \
@@ -55,6 +60,49 @@ pub fn add(report: &mut Report, grid: &Grid) {
     if grid.has_rivals() {
         report.page.data(all_tests(grid));
     }
+    for &metric in &grid.manifest.config.compare.metrics {
+        for (variant, rows) in grid.variants() {
+            let others =
+                rows.iter().filter(|row| row.task == metric.task() && row.metric != metric);
+            let mut rows = others
+                .map(|row| row.scored(metric, &[], grid.alpha))
+                .collect::<Result<Vec<_>>>()?;
+            rows.retain(|row| row.metric == metric);
+            if !rows.is_empty() {
+                let caption = about_scores(&rows) + " It is neither ranked nor tested.";
+                report.page.table(scores(
+                    grid,
+                    variant,
+                    &rows,
+                    metric.name(),
+                    &caption,
+                    PairedTest::default(),
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Where scores or tests are lacking.
+fn caveats(grid: &Grid) -> impl Iterator<Item = String> {
+    let those = |sentence: &str, holds: &dyn Fn(&Row) -> bool| {
+        let names = series(grid.rows.iter().filter(|row| holds(row)).map(|row| &row.problem.name));
+        (!names.is_empty()).then(|| format!("On {names}, {sentence}."))
+    };
+    let caveats = [
+        those("no fold defines the metric, so the plain error stands in for it", &|row| {
+            row.metric != grid.manifest.metric(row.problem)
+        }),
+        those("some folds do not define the metric, and are left out", &|row| {
+            row.folds() < row.splits()
+        }),
+        those(
+            "no test over the folds suits the way that the rows are split, so nothing is marked",
+            &|row| grid.has_rivals() && row.test_to_train.is_none(),
+        ),
+    ];
+    caveats.into_iter().flatten()
 }
 
 pub fn short_name(test: PairedTest) -> &'static str {
@@ -66,21 +114,17 @@ pub fn short_name(test: PairedTest) -> &'static str {
 
 /// The test's name, as it applies to these rows.
 pub fn full_name(rows: &[Row], test: PairedTest) -> String {
-    let is_drawn = |row: &Row| row.test_to_train == 0.0;
-    match (test, rows.iter().find(|row| !is_drawn(row))) {
-        (PairedTest::Wilcoxon, _) => {
+    let mut overlaps: Vec<f64> = rows.iter().filter_map(|row| row.test_to_train).collect();
+    overlaps.sort_by(f64::total_cmp);
+    match (test, overlaps.first(), overlaps.last()) {
+        (PairedTest::Wilcoxon, ..) => {
             let is_exact = rows.iter().all(|row| row.folds() <= Wilcoxon::EXACT_LIMIT);
             format!("{} over the folds", wilcoxon_name(is_exact))
         }
-        (PairedTest::CorrectedT, None) => t_test_name(0.0).to_owned(),
-        (PairedTest::CorrectedT, Some(row)) if rows.iter().any(is_drawn) => {
-            format!(
-                "{} or, for generated data, {}",
-                t_test_name(row.test_to_train),
-                t_test_name(0.0)
-            )
+        (_, Some(0.0), Some(&most)) if most > 0.0 => {
+            format!("{} or, for generated data, {}", t_test_name(most), t_test_name(0.0))
         }
-        (PairedTest::CorrectedT, Some(row)) => t_test_name(row.test_to_train).to_owned(),
+        (.., most) => t_test_name(most.copied().unwrap_or(1.0)).to_owned(),
     }
 }
 
@@ -119,32 +163,51 @@ pub fn matrix(
 }
 
 fn marked(grid: &Grid, variant: &Variant, rows: &[Row], name: &str, test: PairedTest) -> Table {
-    let has = |task| rows.iter().any(|row| row.task == task);
-    let mut caption = match (has(Task::Regression), has(Task::Classification)) {
-        (true, true) => "Mean test error: the MSE, or the percentage misclassified.",
-        (true, false) => "Mean squared error on the test rows.",
-        (false, _) => "Percentage of the test rows misclassified.",
-    }
-    .to_owned();
-
+    let mut caption = about_scores(rows);
     caption += &about_marks(grid, rows, test);
     if rows.iter().any(|row| is_marked_against_its_mean(grid, row, test)) {
         caption +=
             " That test goes by rank, so a mark can disagree with means that a few folds dominate.";
     }
-    let methods: Vec<&str> = labels(grid.manifest).collect();
-    let (name, caption) = (name_for(name, variant), caption_for(&caption, variant));
-    let mut table = matrix(name, caption, &methods, rows, |row| {
-        let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));
-        let cells = row.entries.iter().map(|entry| error_cell(format, entry, test));
-        (format.label(row.dataset), cells.collect())
-    });
+    let mut table = scores(grid, variant, rows, name, &caption, test);
     explain(&mut table, grid);
     table
 }
 
+fn scores(
+    grid: &Grid,
+    variant: &Variant,
+    rows: &[Row],
+    name: &str,
+    caption: &str,
+    test: PairedTest,
+) -> Table {
+    let methods: Vec<&str> = labels(grid.manifest).collect();
+    matrix(name_for(name, variant), caption_for(caption, variant), &methods, rows, |row| {
+        let format = ErrorFormat::fit(row.metric, row.entries.iter().map(|entry| entry.score));
+        let cells = row.entries.iter().map(|entry| error_cell(format, entry, test));
+        (format.label(row.dataset), cells.collect())
+    })
+}
+
+fn about_scores(rows: &[Row]) -> String {
+    let sentence = |metric: Metric| match metric {
+        Metric::Error => "Percentage of the test rows misclassified.".to_owned(),
+        _ if metric.is_share() => format!("{} on the test rows, in percent.", metric.title()),
+        _ if metric.higher_is_better() => {
+            format!("{} on the test rows, where higher is better.", metric.title())
+        }
+        _ => format!("{} on the test rows.", metric.title()),
+    };
+    let metrics: BTreeSet<Metric> = rows.iter().map(|row| row.metric).collect();
+    let lead = |metric: Metric| {
+        if metrics.len() > 1 { format!("For {}: ", metric.task()) } else { String::new() }
+    };
+    Vec::from_iter(metrics.iter().map(|&metric| lead(metric) + &sentence(metric))).join(" ")
+}
+
 fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
-    if !grid.has_rivals() {
+    if !grid.has_rivals() || rows.iter().all(|row| row.test_to_train.is_none()) {
         return String::new();
     }
     let mut text = format!(" Marks are by {}, at {}.", full_name(rows, test), grid.alpha);
@@ -161,7 +224,7 @@ fn about_marks(grid: &Grid, rows: &[Row], test: PairedTest) -> String {
 fn is_marked_against_its_mean(grid: &Grid, row: &Row, test: PairedTest) -> bool {
     row.entries.iter().any(|entry| {
         entry.versus.iter().zip(&grid.baselines).any(|(versus, &baseline)| {
-            let is_lower = entry.test_error < row.entries[baseline].test_error;
+            let is_lower = row.metric.loss(entry.score) < row.loss(baseline);
             versus.by(test).1 == if is_lower { Standing::Worse } else { Standing::Better }
         })
     })
@@ -174,7 +237,7 @@ fn error_cell(format: ErrorFormat, entry: &Entry, test: PairedTest) -> Cell {
             Standing::Worse => Some(worse),
             Standing::Undecided => None,
         });
-    marks.fold(format.cell(entry.test_error), Cell::marked)
+    marks.fold(format.cell(entry.score), Cell::marked)
 }
 
 fn explain(table: &mut Table, grid: &Grid) {
@@ -187,11 +250,14 @@ fn explain(table: &mut Table, grid: &Grid) {
 /// With one data set there is room for the sizes, the training errors and the p-values.
 fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
     let tests = grid.tests();
-    let format = ErrorFormat::fit(row.task, row.entries.iter().map(|entry| entry.test_error));
+    let plain = Metric::plain_error(row.task);
+    let format = ErrorFormat::fit(row.metric, row.entries.iter().map(|entry| entry.score));
+    let training = ErrorFormat::fit(plain, row.entries.iter().map(|entry| entry.test_error));
     let mut columns = vec![Column::left("Method"), Column::right("Members")];
-    for part in ["Training", "Test"] {
-        let title = format!("{part} {}", measure(row.task));
-        columns.push(Column::right(format.label(&title)).stored_as(format!("{part} error")));
+    for (part, metric, format) in [("Training", plain, training), ("Test", row.metric, format)] {
+        let title = format!("{part} {}", measure(metric));
+        let stored = if metric == plain { "error" } else { metric.name() };
+        columns.push(Column::right(format.label(&title)).stored_as(format!("{part} {stored}")));
     }
     let mut caption = format!("Means over the folds of {}.", row.dataset);
     for &baseline in &grid.baselines {
@@ -204,12 +270,17 @@ fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
         Table::new(name_for("errors", variant), caption_for(&caption, variant), columns);
     for (method, entry) in row.entries.iter().enumerate() {
         let mut cells = vec![grid.label(method).into(), decimal_cell(entry.size, 1)];
-        cells.extend([format.cell(entry.train_error), error_cell(format, entry, tests[0])]);
+        cells.extend([training.cell(entry.train_error), error_cell(format, entry, tests[0])]);
         for (&baseline, versus) in grid.baselines.iter().zip(&entry.versus) {
             if baseline == method {
                 cells.resize(cells.len() + 1 + tests.len(), Cell::default());
             } else {
-                cells.push(change_cell(entry.test_error, row.entries[baseline].test_error));
+                let (own, other) = (entry.score, row.entries[baseline].score);
+                cells.push(if row.metric.higher_is_better() {
+                    Unit::of(row.metric).cell(own - other)
+                } else {
+                    change_cell(own, other)
+                });
                 cells.extend(tests.iter().map(|&test| p_cell(versus.by(test).0)));
             }
         }
@@ -222,27 +293,39 @@ fn one_dataset(grid: &Grid, variant: &Variant, row: &Row) -> Table {
 /// The best method on one data set, and how sure that is. The corrected test decides.
 fn finding(grid: &Grid, row: &Row) -> Option<String> {
     let &baseline = grid.baselines.first()?;
-    let error = |method: usize| row.entries[method].test_error;
+    let error = |method: usize| row.loss(method);
     let best = (0..grid.methods.len()).min_by(|&a, &b| error(a).total_cmp(&error(b)))?;
     let name = grid.label(baseline);
     if error(best) == error(baseline) {
-        return Some(format!("No method has a lower test error than {name}."));
+        return Some(format!(
+            "No method has a {} test {} than {name}.",
+            grid.better(),
+            grid.noun()
+        ));
     }
     let (p, standing) = row.entries[best].versus[0].by(PairedTest::CorrectedT);
     let strength = if standing == Standing::Better { "is significant" } else { "could be chance" };
-    Some(format!(
-        "The lowest test error is that of {}, with {}. Its lead over {name} {strength}: \
-         p = {} by {}, not adjusted for the number of methods.",
+    let lead = format!(
+        "The {} test {} is that of {}, with {}.",
+        if row.metric.higher_is_better() { "highest" } else { "lowest" },
+        grid.noun(),
         grid.label(best),
-        count(row.entries[best].size.round() as usize, "member"),
-        p_value(p),
-        full_name(std::slice::from_ref(row), PairedTest::CorrectedT)
-    ))
+        count(row.entries[best].size.round() as usize, "member")
+    );
+    let evidence = row.test_to_train.map(|overlap| {
+        format!(" Its lead over {name} {strength}: p = {} by {}, not adjusted for the number of methods.", p_value(p), t_test_name(overlap))
+    });
+    Some(lead + &evidence.unwrap_or_default())
 }
 
 fn all_tests(grid: &Grid) -> Table {
     let mut columns = Vec::from(["dataset", "method", "baseline"].map(Column::left));
-    columns.extend(["test_error", "baseline_error", "p_t_test", "p_wilcoxon"].map(Column::right));
+    let scores = if grid.rows.iter().all(Row::is_plain) {
+        ["test_error", "baseline_error"]
+    } else {
+        ["test_score", "baseline_score"]
+    };
+    columns.extend(scores.into_iter().chain(["p_t_test", "p_wilcoxon"]).map(Column::right));
     let caption = "The p-values of both tests, for every method against every baseline. They are not \
                    adjusted for their number.";
     let mut table = Table::new("tests", caption, columns);
@@ -252,12 +335,14 @@ fn all_tests(grid: &Grid) -> Table {
             for (&baseline, versus) in others {
                 let names = [&row.problem.name, grid.label(method), grid.label(baseline)];
                 let numbers = [
-                    entry.test_error,
-                    row.entries[baseline].test_error,
+                    entry.score,
+                    row.entries[baseline].score,
                     versus.by(PairedTest::CorrectedT).0,
                     versus.by(PairedTest::Wilcoxon).0,
                 ];
-                let numbers = numbers.map(|number| Cell::number(number, ""));
+                let numbers = numbers.map(|number| {
+                    if number.is_nan() { Cell::default() } else { Cell::number(number, "") }
+                });
                 table.push(names.map(Cell::from).into_iter().chain(numbers).collect());
             }
         }

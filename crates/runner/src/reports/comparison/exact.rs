@@ -5,7 +5,8 @@ use secateur_report::number::{p_value, percent};
 use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::{Wilcoxon, mean, median};
 
-use super::grid::{Grid, Row};
+use super::grid::Grid;
+use super::row::Row;
 use crate::reports::Report;
 use crate::reports::across::{ScoreTable, Standing};
 use crate::reports::wording::{change_cell, count, percent_cell};

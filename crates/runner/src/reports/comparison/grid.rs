@@ -1,19 +1,21 @@
-//! A comparison's scores by problem and method, and the tests over their folds.
+//! A comparison's scores by problem and method.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use secateur_core::Task;
+use secateur_core::Metric;
 use secateur_report::Column;
-use secateur_stats::{Alpha, Differences, Scale, mean};
+use secateur_stats::{Alpha, Scale, mean};
 
+use super::row::Row;
 use crate::config::{MethodEntry, PairedTest, Variant};
-use crate::reports::across::{Evidence, ScoreKind, ScoreTable, Standing, Unit};
+use crate::reports::across::{Evidence, ScoreKind, ScoreTable, Unit};
 use crate::reports::curves::Curves;
 use crate::study::{Choice, CurvePoint, Manifest, Record, Scenario, Score, Search};
 
 /// All methods on all problems.
+#[derive(Clone)]
 pub struct Grid<'a> {
     pub manifest: &'a Manifest,
     pub methods: &'a [MethodEntry],
@@ -31,61 +33,12 @@ pub struct Grid<'a> {
     pub choices: Vec<Choice>,
 }
 
-/// All methods on one problem.
-pub struct Row<'a> {
-    pub problem: &'a Scenario,
-    /// The data set's name.
-    pub dataset: &'a str,
-    pub task: Task,
-    /// The ratio of test rows to training rows. Fresh draws share no rows, so they have 0.
-    pub test_to_train: f64,
-    pub entries: Vec<Entry>,
-}
-
-/// One method on one problem. The numbers are means over the folds.
-pub struct Entry {
-    pub size: f64,
-    pub train_error: f64,
-    pub test_error: f64,
-    /// The size and the test error in each fold.
-    pub folds: Vec<(usize, f64)>,
-    /// One for each baseline.
-    pub versus: Vec<Versus>,
-}
-
-/// A method against a baseline, over the folds of one problem.
-pub struct Versus {
-    wilcoxon: (f64, Standing),
-    t_test: (f64, Standing),
-}
-
-impl Versus {
-    fn new(differences: &Differences, test_to_train: f64, alpha: Alpha) -> Result<Self> {
-        let (ranked, t) = (differences.wilcoxon(), differences.corrected_t(test_to_train)?);
-        Ok(Self {
-            wilcoxon: (
-                ranked.p,
-                Standing::of(alpha.rejects(ranked.p), ranked.negative > ranked.positive),
-            ),
-            t_test: (t.p, Standing::of(alpha.rejects(t.p), t.t < 0.0)),
-        })
-    }
-
-    /// A test's p-value and standing.
-    pub fn by(&self, test: PairedTest) -> (f64, Standing) {
-        match test {
-            PairedTest::CorrectedT => self.t_test,
-            PairedTest::Wilcoxon => self.wilcoxon,
-        }
-    }
-}
-
 impl<'a> Grid<'a> {
+    /// Reads the scores, by the metric that the study ranks by.
     pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
-        let scores = Score::read(dir)?;
-        let mut groups: BTreeMap<(&str, &str), Vec<&Score>> = BTreeMap::new();
-        for score in &scores {
-            groups.entry((&score.dataset, &score.method)).or_default().push(score);
+        let mut groups: BTreeMap<(String, String), Vec<Score>> = BTreeMap::new();
+        for score in Score::read(dir)? {
+            groups.entry((score.dataset.clone(), score.method.clone())).or_default().push(score);
         }
         let compare = &manifest.config.compare;
         let methods = compare.methods.as_slice();
@@ -95,18 +48,17 @@ impl<'a> Grid<'a> {
         if methods.len() == 1 {
             baselines.clear();
         }
-
         let control = compare.control.as_ref().and_then(position).or(baselines.first().copied());
         let alpha = compare.alpha.map(Alpha::new).transpose()?.unwrap_or_default();
 
         let mut rows = Vec::new();
         for problem in &manifest.problems {
-            let folds = methods.iter().map(|MethodEntry { label, .. }| {
-                let group = groups.get(&(&problem.name, label)).cloned();
+            let scores = methods.iter().map(|MethodEntry { label, .. }| {
+                let group = groups.remove(&(problem.name.clone(), label.clone()));
                 in_order(group.unwrap_or_default(), manifest, problem, label)
             });
-            let folds: Vec<Vec<&Score>> = folds.collect::<Result<_>>()?;
-            rows.push(Row::new(manifest, problem, &folds, &baselines, alpha)?);
+            let row = Row::new(manifest, problem, scores.collect::<Result<_>>()?);
+            rows.push(row.scored(manifest.metric(problem), &baselines, alpha)?);
         }
         let (curves, searches, choices) =
             (Curves::read(dir)?, Search::read(dir)?, Choice::read(dir)?);
@@ -122,6 +74,32 @@ impl<'a> Grid<'a> {
             searches,
             choices,
         })
+    }
+
+    /// The same by the MSE or the error rate, which the papers' claims and the searches are about.
+    pub fn by_plain_error(&self) -> Result<Self> {
+        let plain =
+            |row: &Row<'a>| row.scored(Metric::plain_error(row.task), &self.baselines, self.alpha);
+        let rope = self.rope.filter(|_| self.rows.iter().all(Row::is_plain));
+        Ok(Self { rows: self.rows.iter().map(plain).collect::<Result<_>>()?, rope, ..self.clone() })
+    }
+
+    /// What is ranked, for a sentence.
+    pub fn noun(&self) -> &'static str {
+        match one_metric(&self.rows) {
+            _ if self.rows.iter().all(Row::is_plain) => "error",
+            Some(metric) => metric.noun(),
+            None => "loss",
+        }
+    }
+
+    /// What a better score is.
+    pub fn better(&self) -> &'static str {
+        if one_metric(&self.rows).is_some_and(Metric::higher_is_better) {
+            "higher"
+        } else {
+            "lower"
+        }
     }
 
     pub fn label(&self, method: usize) -> &'a str {
@@ -158,43 +136,47 @@ impl<'a> Grid<'a> {
         mean(self.rows.iter().map(|row| row.entries[method].size))
     }
 
-    /// The mean test errors of `rows`, by data set. Variants of one data set are averaged: they
-    /// share its rows, so a test must not count them as separate evidence.
+    /// The mean scores of `rows`, by data set. Variants of one data set are averaged: they share its
+    /// rows, so a test must not count them as separate evidence. Among several metrics a gain counts
+    /// by what it lacks of 1, so that all are losses.
     pub fn errors(&self, rows: &[Row]) -> ScoreTable {
+        let metric = one_metric(rows);
+        let score = |row: &Row, method: usize| match row.entries[method].score {
+            gain if metric.is_none() && row.metric.higher_is_better() => 1.0 - gain,
+            score => score,
+        };
         let mut datasets: BTreeMap<usize, Vec<&Row>> = BTreeMap::new();
         for row in rows {
             datasets.entry(row.problem.dataset).or_default().push(row);
         }
         let means = |rows: &Vec<&Row>| {
-            let error = |method: usize| mean(rows.iter().map(|row| row.entries[method].test_error));
-            (0..self.methods.len()).map(error).collect()
+            (0..self.methods.len())
+                .map(|method| mean(rows.iter().map(|row| score(row, method))))
+                .collect()
         };
         let mut table = ScoreTable {
             row_names: datasets.values().map(|rows| rows[0].dataset.to_owned()).collect(),
             methods: self.methods.iter().map(|method| method.label.clone()).collect(),
             rows: datasets.values().map(means).collect(),
-            unit: Unit::PLAIN,
+            unit: metric.map_or(Unit::PLAIN, Unit::of),
             evidence: Evidence::Datasets,
         };
-        if rows.iter().all(|row| row.task == Task::Classification) {
-            table.unit.kind = ScoreKind::ErrorRate;
-        } else if table.is_positive() {
+        if table.unit.kind == ScoreKind::Loss && table.is_positive() {
             table.unit.scale = Scale::Log;
         }
         table
     }
 
-    /// The test errors in each fold of one problem.
-    pub fn folds(&self, row: &Row) -> ScoreTable {
-        let errors = |fold: usize| row.entries.iter().map(|entry| entry.folds[fold].1).collect();
-        let means = self.errors(std::slice::from_ref(row));
-        ScoreTable {
+    /// The scores in each fold of one problem, if they can be tested.
+    pub fn folds(&self, row: &Row) -> Option<ScoreTable> {
+        let scores = |fold: usize| row.entries.iter().map(|entry| entry.folds[fold].1).collect();
+        Some(ScoreTable {
             row_names: (1..=row.folds()).map(|fold| fold.to_string()).collect(),
-            rows: (0..row.folds()).map(errors).collect(),
-            unit: Unit { scale: Scale::Raw, ..means.unit },
-            evidence: Evidence::Folds { test_to_train: row.test_to_train },
-            methods: means.methods,
-        }
+            methods: self.methods.iter().map(|method| method.label.clone()).collect(),
+            rows: (0..row.folds()).map(scores).collect(),
+            unit: Unit::of(row.metric),
+            evidence: Evidence::Folds { test_to_train: row.test_to_train? },
+        })
     }
 
     /// A table's column for each variant, and the errors under it.
@@ -212,54 +194,20 @@ impl<'a> Grid<'a> {
     }
 }
 
-impl<'a> Row<'a> {
-    /// The number of folds, over all repeats.
-    pub fn folds(&self) -> usize {
-        self.entries[0].folds.len()
-    }
-
-    /// One method against another, over the folds.
-    pub fn versus(&self, first: usize, second: usize, alpha: Alpha) -> Result<Versus> {
-        let [first, second] = [first, second].map(|method| {
-            Vec::from_iter(self.entries[method].folds.iter().map(|&(_, error)| error))
-        });
-        Versus::new(&Differences::new(&first, &second, Scale::Raw)?, self.test_to_train, alpha)
-    }
-
-    fn new(
-        manifest: &'a Manifest,
-        problem: &'a Scenario,
-        folds: &[Vec<&Score>],
-        baselines: &[usize],
-        alpha: Alpha,
-    ) -> Result<Self> {
-        let facts = manifest.facts(problem);
-        let test_to_train = manifest.test_to_train(problem.dataset).unwrap_or(1.0);
-        let entry = |scores: &Vec<&Score>| Entry {
-            size: mean(scores.iter().map(|score| score.size as f64)),
-            train_error: mean(scores.iter().map(|score| score.train_error)),
-            test_error: mean(scores.iter().map(|score| score.test_error)),
-            folds: scores.iter().map(|score| (score.size, score.test_error)).collect(),
-            versus: Vec::new(),
-        };
-        let entries = folds.iter().map(entry).collect();
-        let mut row =
-            Self { problem, dataset: &facts.name, task: facts.task, test_to_train, entries };
-        for method in 0..folds.len() {
-            let versus = baselines.iter().map(|&baseline| row.versus(method, baseline, alpha));
-            row.entries[method].versus = versus.collect::<Result<_>>()?;
-        }
-        Ok(row)
-    }
+/// The metric of the rows, if all have the same.
+fn one_metric(rows: &[Row]) -> Option<Metric> {
+    rows.first()
+        .map(|first| first.metric)
+        .filter(|&metric| rows.iter().all(|row| row.metric == metric))
 }
 
 /// Sorts one method's scores on one problem, which must be those of all its folds.
-fn in_order<'s>(
-    mut scores: Vec<&'s Score>,
+fn in_order(
+    mut scores: Vec<Score>,
     manifest: &Manifest,
     problem: &Scenario,
     label: &str,
-) -> Result<Vec<&'s Score>> {
+) -> Result<Vec<Score>> {
     let (file, name) = (Score::FILE, &problem.name);
     let folds = manifest.folds(problem.dataset);
     let repeats = manifest.config.datasets[problem.dataset].repeats;

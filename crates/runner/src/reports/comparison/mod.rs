@@ -6,6 +6,7 @@ mod errors;
 mod exact;
 pub mod grid;
 mod ranks;
+mod row;
 mod sizes;
 mod summary;
 mod tuning;
@@ -18,7 +19,7 @@ use grid::Grid;
 
 pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     let errors = grid.errors(&grid.rows);
-    errors::add(report, grid);
+    errors::add(report, grid)?;
     if let Some(sentence) = protocol::against_a_constant(grid) {
         report.announce(sentence);
     }
@@ -28,7 +29,9 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
     }
     control::add(report, grid, &errors)?;
     error_curves::add(report, grid, &grid.curves);
-    exact::add(report, grid, &errors, &grid.searches)?;
+    let plain = grid.by_plain_error()?;
+    let errors = plain.errors(&plain.rows);
+    exact::add(report, &plain, &errors, &grid.searches)?;
     sizes::add(&mut report.page, grid, &grid.searches);
     tuning::add(&mut report.page, grid.manifest, &grid.choices);
     report.errors = Some(errors);

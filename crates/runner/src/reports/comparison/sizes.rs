@@ -3,7 +3,8 @@
 use secateur_report::Document;
 
 use super::errors::matrix;
-use super::grid::{Grid, Row};
+use super::grid::Grid;
+use super::row::Row;
 use crate::reports::wording::{caption_for, decimal_cell, labels, name_for, series};
 use crate::study::Search;
 
@@ -40,6 +41,6 @@ fn early_stops(grid: &Grid, label: &str, searches: &[Search]) -> Option<String> 
     Some(format!(
         "{label} stopped early in {} of {} folds, on {place}. The first reason in searches.csv is: {reason}.",
         stopped.len(),
-        grid.rows.iter().map(Row::folds).sum::<usize>()
+        grid.rows.iter().map(Row::splits).sum::<usize>()
     ))
 }

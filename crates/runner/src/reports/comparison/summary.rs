@@ -14,6 +14,9 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         return Ok(());
     }
     report.page.heading("Over all data sets");
+    if grid.noun() == "loss" {
+        report.announce("The data sets have different metrics. So that all are losses, a gain counts by what it lacks of 1.");
+    }
     report.feature(against(grid, errors, 0)?);
     for baseline in 1..grid.baselines.len() {
         report.page.table(against(grid, errors, baseline)?);
@@ -28,19 +31,23 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
 fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
     let baseline = grid.baselines[position];
     let (name, tests) = (grid.label(baseline), grid.tests());
+    let (noun, better) = (grid.noun(), grid.better());
     let problems = if grid.rows.len() == errors.rows.len() {
         format!("{} data sets", grid.rows.len())
     } else {
         format!("{} pairs of a data set and a variant", grid.rows.len())
     };
     let caption = format!(
-        "Each method against {name}. The change in test error is {}, with the median beside it. The counts say on how many of \
-         the {problems} the error is lower, and on how many it is significantly better or worse, by {}.",
+        "Each method against {name}. The change in test {noun} is {}, with the median beside it. The \
+         counts say on how many of the {problems} it is {better}, and on how many it is significantly better or worse, by {}.",
         errors.effect_meaning(),
         series(tests.iter().map(|&test| full_name(&grid.rows, test)))
     );
     let mut columns = vec![Column::left("Method")];
-    columns.extend(["Members", "Change", "Median", "Lower"].map(Column::right));
+    columns.extend(
+        ["Members", "Change", "Median", if better == "lower" { "Lower" } else { "Higher" }]
+            .map(Column::right),
+    );
     for &test in &tests {
         let title = |side| Column::right(format!("{side} ({})", short_name(test)));
         columns.extend(["Better", "Worse"].map(title));
@@ -72,7 +79,8 @@ fn against(grid: &Grid, errors: &ScoreTable, position: usize) -> Result<Table> {
 fn by_variant(grid: &Grid, errors: &ScoreTable) -> Result<Table> {
     let baseline = grid.baselines[0];
     let caption = format!(
-        "The change in test error from {} under each variant: {}, with the median in brackets.",
+        "The change in test {} from {} under each variant: {}, with the median in brackets.",
+        grid.noun(),
         grid.label(baseline),
         errors.effect_meaning()
     );
