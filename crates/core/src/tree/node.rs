@@ -71,18 +71,29 @@ impl Split {
 /// A set of level codes.
 // Behind a thin pointer, so that a test is no larger for it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Levels(Arc<Vec<u32>>);
+pub struct Levels(Arc<Codes>);
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Codes {
+    all: Vec<u32>,
+    /// A bit for each code below 64, which spares most sets the search.
+    small: u64,
+}
 
 impl Levels {
     /// The codes, ascending.
     pub fn codes(&self) -> &[u32] {
-        &self.0
+        &self.0.all
     }
 
     /// Whether a code is in the set.
     #[inline]
     pub fn contains(&self, code: u32) -> bool {
-        self.0.binary_search(&code).is_ok()
+        if code < 64 {
+            self.0.small >> code & 1 == 1
+        } else {
+            self.0.all.binary_search(&code).is_ok()
+        }
     }
 }
 
@@ -91,7 +102,8 @@ impl FromIterator<u32> for Levels {
         let mut codes = Vec::from_iter(codes);
         codes.sort_unstable();
         codes.dedup();
-        Self(Arc::new(codes))
+        let small = codes.iter().fold(0, |bits, &code| bits | 1u64.unbounded_shl(code));
+        Self(Arc::new(Codes { all: codes, small }))
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use secateur_core::tree::{Leaf, Node, Side, Split, Test, Tree};
 
-use super::bins::{Binned, Column, Meaning};
+use super::bins::{Binned, Column, MAX_BINS, Meaning};
 
 /// Finds the splits of one tree.
 pub(super) trait Search {
@@ -55,9 +55,7 @@ impl Low {
         let (first, rest) = bins.split_at(count);
         let lists_rest = first.contains(&column.missing)
             || heavier == Side::Low && !rest.contains(&column.missing);
-        let mut listed = if lists_rest { rest.to_vec() } else { first.to_vec() };
-        listed.dedup();
-        Self::Among(listed)
+        Self::Among(if lists_rest { rest } else { first }.to_vec())
     }
 }
 
@@ -190,7 +188,8 @@ fn divide(
     low: &Low,
     spare: &mut [u32],
 ) -> [Range<usize>; 2] {
-    let (rows, bin) = (&mut rows[node.clone()], |row: u32| column.bins[row as usize]);
+    let (rows, bins) = (&mut rows[node.clone()], &column.bins[..]);
+    let bin = move |row: u32| bins[row as usize];
     let lows = match *low {
         _ if rows.is_empty() => 0,
         Low::UpTo { last, missing: Side::High } => partition(rows, spare, |row| bin(row) <= last),
@@ -200,9 +199,9 @@ fn divide(
             partition(rows, spare, |row| bin(row).wrapping_sub(first_high) >= highs)
         }
         Low::Among(ref bins) => {
-            let mut is_low = vec![false; usize::from(column.missing) + 1];
+            let mut is_low = [false; MAX_BINS + 1];
             bins.iter().for_each(|&bin| is_low[usize::from(bin)] = true);
-            partition(rows, spare, |row| is_low[usize::from(bin(row))])
+            partition(rows, spare, |row| is_low[usize::from(bin(row)) & MAX_BINS])
         }
     };
     [node.start..node.start + lows, node.start + lows..node.end]
@@ -215,9 +214,21 @@ pub(super) fn partition(
     spare: &mut [u32],
     passes: impl Fn(u32) -> bool,
 ) -> usize {
-    let (spare, mut passed) = (&mut spare[..rows.len()], 0);
-    for at in 0..rows.len() {
-        // Writing to both sides avoids a branch that cannot be predicted.
+    const STEP: usize = 8;
+    let (whole, mut passed) = (rows.len() - rows.len() % STEP, 0);
+    // Writing each row to both sides avoids a branch that cannot be predicted.
+    for at in (0..whole).step_by(STEP) {
+        let next: [u32; STEP] = std::array::from_fn(|step| rows[at..at + STEP][step]);
+        // Within such short windows, the compiler drops the checks of bounds.
+        let (front, back) = (&mut rows[passed..][..STEP], &mut spare[at - passed..][..STEP]);
+        let mut more = 0;
+        for (step, row) in next.into_iter().enumerate() {
+            (front[more], back[step - more]) = (row, row);
+            more += usize::from(passes(row));
+        }
+        passed += more;
+    }
+    for at in whole..rows.len() {
         let row = rows[at];
         (rows[passed], spare[at - passed]) = (row, row);
         passed += usize::from(passes(row));

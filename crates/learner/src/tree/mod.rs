@@ -8,6 +8,7 @@ mod boosting;
 mod cart;
 mod grow;
 pub(crate) mod packed;
+mod sum;
 mod walk;
 
 pub(crate) use bins::Binnings;

@@ -94,17 +94,18 @@ impl Walker {
         let reached = self.reached.as_flattened_mut();
         self.walking.extend((0..self.rows as u32).map(|row| (row, 0)));
         while !self.walking.is_empty() {
-            self.walking.retain_mut(|(row, at)| match &nodes[*at as usize] {
-                Node::Split { split, children } => {
-                    let cell = cells[split.input as usize * stride + *row as usize];
-                    *at = children[split.side(cell) as usize];
-                    true
+            let (walking, mut kept) = (&mut self.walking[..], 0);
+            for next in 0..walking.len() {
+                let (row, at) = walking[next];
+                if let Node::Split { split, children } = &nodes[at as usize] {
+                    let cell = cells[split.input as usize * stride + row as usize];
+                    walking[kept] = (row, children[split.side(cell) as usize]);
+                    kept += 1;
+                } else {
+                    reached[row as usize] = u64::from(at);
                 }
-                Node::Leaf(_) => {
-                    reached[*row as usize] = u64::from(*at);
-                    false
-                }
-            });
+            }
+            self.walking.truncate(kept);
         }
     }
 }

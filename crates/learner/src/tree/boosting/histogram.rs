@@ -1,56 +1,18 @@
 //! Sums of slopes and curvatures by bin.
-//!
-//! They are whole numbers, so they are exact: a node's histogram is its parent's less its sibling's,
-//! and no order of adding changes a result.
 
-use std::ops::{Add, Range, Sub};
+use std::ops::Range;
 
 use secateur_core::simd::{self, vectorised};
 
 use crate::tree::bins::{Binned, MAX_BINS};
+use crate::tree::sum::{LANES, Sum, accumulate, unit_for, whole};
 
-/// Each input's slots are padded to a multiple of this, so that its scan needs no scalar tail.
-pub(super) const LANES: usize = 16;
 /// The inputs that are counted together have at most so many slots, which fit the fastest cache.
 const PANEL_SLOTS: usize = MAX_BINS + 1;
 /// A panel has at most so many inputs, so that a `u8` can index them unchecked.
 const PANEL_INPUTS: usize = PANEL_SLOTS / LANES;
 /// The rows that are counted for all of a panel's inputs before the next rows are.
-const ROWS_AT_ONCE: usize = 512;
-
-/// A slope in the high half and a curvature in the low half, so that one addition sums both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Sum(u64);
-
-impl Sum {
-    #[inline(always)]
-    pub fn slope(self) -> i32 {
-        (self.0 >> 32) as i32
-    }
-
-    #[inline(always)]
-    pub fn curvature(self) -> i32 {
-        self.0 as i32
-    }
-}
-
-impl Add for Sum {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(self.0.wrapping_add(other.0))
-    }
-}
-
-impl Sub for Sum {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0.wrapping_sub(other.0))
-    }
-}
+const ROWS_AT_ONCE: usize = 256;
 
 /// What a slope of 1 and a curvature of 1 are in a [`Sum`].
 #[derive(Clone, Copy, Default)]
@@ -62,20 +24,18 @@ pub(super) struct Units {
 impl Units {
     /// Rounds to the finest units in which no sum of rows overflows. Each row keeps some curvature.
     pub fn pack(slopes: &[f64], curvatures: &[f64], sums: &mut [Sum]) -> Self {
-        // Adding this rounds to a whole number, and leaves it in the low bits.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
-        let unit = |total: f64| libm::scalbn(1.0, 29 - libm::ilogb(total).max(-990));
         vectorised(
             #[inline(always)]
             || {
                 let units = Self {
-                    slope: unit(simd::sum_pairs(slopes, slopes, |slope, _| slope.abs())),
-                    curvature: unit(simd::sum(curvatures).max(1e-9)),
+                    slope: unit_for(simd::sum_pairs(slopes, slopes, |slope, _| slope.abs())),
+                    curvature: unit_for(simd::sum(curvatures).max(1e-9)),
                 };
                 for ((sum, slope), curvature) in sums.iter_mut().zip(slopes).zip(curvatures) {
-                    let slope = (slope * units.slope + ROUNDER).to_bits();
-                    let curvature = (curvature * units.curvature + ROUNDER).to_bits() & 0xffff_ffff;
-                    *sum = Sum(slope << 32 | curvature.max(1));
+                    *sum = Sum::new(
+                        whole(slope * units.slope),
+                        whole(curvature * units.curvature).max(1),
+                    );
                 }
                 units
             },
@@ -95,9 +55,16 @@ pub(super) struct Place {
     start: usize,
     /// That of missing cells is among them, and the last, only if there are any.
     pub bins: usize,
+    pub has_levels: bool,
 }
 
 impl Place {
+    /// The sum of all the rows in a histogram.
+    pub fn total(self, histogram: &[Sum]) -> Sum {
+        let first = if self.has_levels { 0 } else { self.bins - 1 };
+        histogram[self.padded()][first..self.bins].iter().fold(Sum::ZERO, |total, &sum| total + sum)
+    }
+
     #[inline(always)]
     pub fn padded(self) -> Range<usize> {
         self.start..self.start + self.bins.next_multiple_of(LANES)
@@ -117,7 +84,7 @@ impl Slots {
         for (input, column) in binned.columns.iter().enumerate() {
             let bins =
                 usize::from(column.missing) + usize::from(column.bins.contains(&column.missing));
-            let place = Place { start: all.len, bins };
+            let place = Place { start: all.len, bins, has_levels: column.has_levels() };
             all.places.push(place);
             all.len = place.padded().end;
             match all.panels.last_mut() {
@@ -151,7 +118,7 @@ impl Slots {
     }
 }
 
-/// Makes histograms that are cumulative: a slot holds the sum of its input's bins up to its own.
+/// Makes histograms. For numbers they are cumulative: a slot holds the sum of the bins up to its own.
 pub(super) struct Counter<'a> {
     slots: &'a Slots,
     /// Zeros between uses. Only a panel's worth is touched, but any `u16` indexes it unchecked.
@@ -162,7 +129,7 @@ pub(super) struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     pub fn new(slots: &'a Slots) -> Self {
-        let counts = vec![Sum(0); 1 << 16].try_into().expect("it has that length");
+        let counts = vec![Sum::ZERO; 1 << 16].try_into().expect("it has that length");
         Self { slots, counts, chosen: vec![Vec::new(); slots.panels.len()] }
     }
 
@@ -193,13 +160,15 @@ impl<'a> Counter<'a> {
             for &input in chosen {
                 let place = self.slots.places[panel.inputs.start + usize::from(input)];
                 let counts = &mut self.counts[place.start - panel.start..][..place.bins];
-                let (bins, padding) = histogram[place.padded()].split_at_mut(place.bins);
-                let mut total = Sum(0);
-                for (slot, count) in bins.iter_mut().zip(counts) {
-                    total = total + std::mem::take(count);
-                    *slot = total;
+                let slots = &mut histogram[place.padded()];
+                if place.has_levels {
+                    slots
+                        .iter_mut()
+                        .zip(counts)
+                        .for_each(|(slot, count)| *slot = std::mem::take(count));
+                } else {
+                    accumulate(counts, slots);
                 }
-                padding.fill(total);
             }
         }
     }
@@ -214,8 +183,10 @@ fn add<const N: usize>(
     counts: &mut [Sum; 1 << 16],
 ) {
     let inputs: [usize; N] = std::array::from_fn(|at| inputs[at].into());
+    let (slots, width) = (&panel.slots[..], panel.inputs.len() as u16);
     for &row in rows {
-        let slots = &panel.slots[row as usize * panel.inputs.len()..][..PANEL_INPUTS];
+        let start = row as usize * usize::from(width);
+        let slots = &slots[start..start + PANEL_INPUTS];
         let sum = sums[row as usize];
         for input in inputs {
             let count = &mut counts[usize::from(slots[input])];

@@ -3,8 +3,9 @@
 use secateur_core::maths::{exp, ln};
 use secateur_core::simd::{self, vectorised};
 
-use super::histogram::{Sum, Units};
+use super::histogram::Units;
 use crate::Target;
+use crate::tree::sum::Sum;
 
 /// No leaf moves log odds further than this. Newton's step overshoots where a class is rare.
 const MAX_LOG_ODDS_STEP: f64 = 2.0;

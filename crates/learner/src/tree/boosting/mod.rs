@@ -2,6 +2,7 @@
 
 mod block;
 mod histogram;
+mod levels;
 mod loss;
 mod rounds;
 mod scan;
@@ -33,7 +34,7 @@ use crate::{Block, Draws, Error, Learner, LearnerKind, Trainer};
 /// | `l2` | 1 | at least 0 |
 /// | `row_share`, `feature_share`, `split_share` | 1 | above 0, up to 1 |
 /// | `random_thresholds` | false | |
-/// | `level_smoothing` | 10 | at least 0 |
+/// | `level_smoothing` | 20 | at least 0 |
 /// | `bins` | 255 | from 2 to 4095 |
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -81,7 +82,7 @@ impl Default for BoostingParams {
             feature_share: 1.0,
             split_share: 1.0,
             random_thresholds: false,
-            level_smoothing: 10.0,
+            level_smoothing: 20.0,
             bins: 255,
         }
     }

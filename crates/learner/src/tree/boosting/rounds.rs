@@ -1,6 +1,7 @@
 //! The rounds of one booster.
 
-use rand::RngCore;
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
 use secateur_core::tree::{Leaf, Tree, TreeSum};
 
 use super::BoostingParams;
@@ -8,7 +9,7 @@ use super::loss::Loss;
 use super::search::{Counted, Subtracting};
 use crate::tree::bins::Binned;
 use crate::tree::grow::{Grower, Limits, Sapling, Tip, partition};
-use crate::tree::{draw, rounded};
+use crate::tree::{below, draw, rounded};
 use crate::{Error, Seed, Target, Watch};
 
 /// Without rows outside its draw, a booster stops on one row in this many.
@@ -27,20 +28,16 @@ pub(super) fn boost(
     let sample = Sample::new(binned.rows, counts, params.patience > 0, seed.with("held out"))?;
     let mut loss = Loss::new(target, &sample.weights);
     let mut search = Subtracting::new(params, binned, seed.with("splits").rng());
-    let (mut grower, mut row_rng) = (Grower::new(binned), seed.with("rows").rng());
+    let mut lottery = Lottery::new(binned.rows, params.row_share, seed.with("rows"));
     let limits = Limits { max_depth: params.max_depth, leaves: Some(params.leaves) };
-    let (mut order, mut spare) = (Vec::new(), vec![0; binned.rows]);
+    let (mut grower, mut order) = (Grower::new(binned), Vec::new());
 
     loss.refresh();
     let mut trees = Vec::new();
     let mut best = Best { loss: loss.on(&sample.held_out), round: 0, trees: 0 };
     for round in 1..=params.rounds {
         order.clone_from(&sample.rows);
-        let (salt, most) = (row_rng.next_u32(), (params.row_share * f64::from(u32::MAX)) as u32);
-        let drawn = match most {
-            u32::MAX => order.len(),
-            _ => partition(&mut order, &mut spare, |row| scramble(row, salt) <= most),
-        };
+        let drawn = lottery.draw(&mut order);
         order.extend(&sample.held_out);
         for output in 0..loss.base.len() {
             watch.checkpoint()?;
@@ -116,7 +113,7 @@ fn apply(
     scores: &mut [f64],
 ) -> Tree {
     let weighed = sapling.tips.iter().map(|tip| {
-        let weight = f64::from(tip.state.total.curvature());
+        let weight = f64::from(tip.state.total.weight());
         (step(tip).abs() * weight, weight)
     });
     let (total, weight) = weighed.fold((0.0, 0.0), |sum, tip| (sum.0 + tip.0, sum.1 + tip.1));
@@ -129,9 +126,31 @@ fn apply(
     })
 }
 
-/// A random number for each row, far cheaper than one from a generator.
-#[inline(always)]
-fn scramble(row: u32, salt: u32) -> u32 {
-    let mixed = (u64::from(row ^ salt) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+/// Draws the rows of each round. A generator would cost as much as a small tree, so each round
+/// reads one list of random numbers from another place.
+struct Lottery {
+    rng: ChaCha8Rng,
+    /// Whether each ticket wins. It is empty if all do.
+    tickets: Vec<bool>,
+    spare: Vec<u32>,
+}
+
+impl Lottery {
+    const PLACES: usize = 1 << 16;
+
+    fn new(rows: usize, share: f64, seed: Seed) -> Self {
+        let (mut rng, rows) = (seed.rng(), if share < 1.0 { rows } else { 0 });
+        let count = if rows > 0 { rows + Self::PLACES } else { 0 };
+        let tickets = (0..count).map(|_| rng.gen_bool(share)).collect();
+        Self { rng, tickets, spare: vec![0; rows] }
+    }
+
+    /// Moves the rows that win to the front, and counts them.
+    fn draw(&mut self, rows: &mut [u32]) -> usize {
+        if self.tickets.is_empty() {
+            return rows.len();
+        }
+        let tickets = &self.tickets[below(Self::PLACES, &mut self.rng)..];
+        partition(rows, &mut self.spare, |row| tickets[row as usize])
+    }
 }

@@ -5,7 +5,7 @@
 //! score over `a + b`. The score is `(g_low - g s)² / (s (1 - s))`, where `s = a / (a + b)`. It
 //! subtracts no large squares, so `f32` is enough.
 
-use super::histogram::{LANES, Sum};
+use crate::tree::sum::{LANES, Sum};
 
 /// Scores the cuts of one node. All its numbers are in the units of a [`Sum`].
 pub(super) struct Scan {
@@ -20,13 +20,13 @@ pub(super) struct Scan {
 
 impl Scan {
     pub fn new(total: Sum, least: i32, l2: f64) -> Self {
-        let inverse = 1.0 / (f64::from(total.curvature()) + 2.0 * l2);
+        let inverse = 1.0 / (f64::from(total.weight()) + 2.0 * l2);
         Self { total, least, l2, inverse: inverse as f32, penalty: (l2 * inverse) as f32 }
     }
 
     /// What splitting at this score lowers the loss by, times two.
     pub fn gain(&self, score: f32) -> f64 {
-        let (slope, curvature) = (f64::from(self.total.slope()), f64::from(self.total.curvature()));
+        let (slope, curvature) = (f64::from(self.total.amount()), f64::from(self.total.weight()));
         let (whole, parted) = (curvature + self.l2, curvature + 2.0 * self.l2);
         (f64::from(score) - slope * slope * self.l2 / whole) / parted
     }
@@ -34,17 +34,32 @@ impl Scan {
     /// The score of a low side with this sum, or 0 if a side is too light.
     #[inline(always)]
     pub fn score(&self, low: Sum) -> f32 {
-        self.score_parts(low.slope() as f32, low.curvature())
+        let (share, rest) = self.shares(low.weight());
+        let excess = low.amount() as f32 - self.total.amount() as f32 * share;
+        if self.allows(low.weight()) { excess * excess / (share * rest) } else { 0.0 }
+    }
+
+    /// The score of a side whose slope exceeds its share of the total by `excess`.
+    #[inline(always)]
+    pub fn score_of_excess(&self, excess: f32, curvature: i32) -> f32 {
+        let (share, rest) = self.shares(curvature);
+        if self.allows(curvature) { excess * excess / (share * rest) } else { 0.0 }
+    }
+
+    /// No cut between groups of rows scores more, if this is the sum of their `excess² / curvature`.
+    pub fn bound(&self, squares: f32) -> f32 {
+        squares / (self.inverse * (self.inverse * self.total.weight() as f32))
     }
 
     #[inline(always)]
-    pub fn score_parts(&self, slope: f32, curvature: i32) -> f32 {
-        let rest = self.total.curvature().wrapping_sub(curvature);
-        let low = curvature as f32 * self.inverse + self.penalty;
-        let high = rest as f32 * self.inverse + self.penalty;
-        let excess = slope - self.total.slope() as f32 * low;
-        let score = excess * excess / (low * high);
-        if curvature.min(rest) >= self.least { score } else { 0.0 }
+    fn shares(&self, curvature: i32) -> (f32, f32) {
+        let share = |curvature: i32| curvature as f32 * self.inverse + self.penalty;
+        (share(curvature), share(self.total.weight().wrapping_sub(curvature)))
+    }
+
+    #[inline(always)]
+    fn allows(&self, curvature: i32) -> bool {
+        curvature.min(self.total.weight().wrapping_sub(curvature)) >= self.least
     }
 
     /// The highest score of the cumulative `sums`, each with `extra` added.

@@ -6,10 +6,12 @@ use secateur_core::simd::vectorised;
 use secateur_core::tree::Side;
 
 use super::BoostingParams;
-use super::histogram::{Counter, Slots, Sum, Units};
+use super::histogram::{Counter, Slots, Units};
+use super::levels::LevelOrder;
 use super::scan::Scan;
-use crate::tree::bins::{Binned, Column};
+use crate::tree::bins::Binned;
 use crate::tree::grow::{Cut, Low, Search, heavier};
+use crate::tree::sum::Sum;
 use crate::tree::{below, draw, share_of};
 
 /// The most slots, of 8 bytes each, in the histograms that wait for their node to be split.
@@ -40,7 +42,7 @@ pub(super) struct Subtracting<'a> {
     counter: Counter<'a>,
     histograms: Vec<Vec<Sum>>,
     unused: Vec<usize>,
-    levels: Vec<Level>,
+    levels: LevelOrder,
 }
 
 /// The best cut so far.
@@ -56,15 +58,6 @@ enum Where {
     Among(Low, Sum),
 }
 
-#[derive(Clone, Copy)]
-struct Level {
-    bin: u16,
-    sum: Sum,
-    /// Its slope, drawn towards what the node's mean would give it.
-    slope: f32,
-    mean: f32,
-}
-
 impl<'a> Subtracting<'a> {
     pub fn new(params: &'a BoostingParams, binned: &'a Binned, rng: ChaCha8Rng) -> Self {
         let slots = binned.slots();
@@ -75,14 +68,14 @@ impl<'a> Subtracting<'a> {
             binned,
             slots,
             rng,
-            sums: vec![Sum::default(); binned.rows],
+            sums: vec![Sum::ZERO; binned.rows],
             units: Units::default(),
             allowed: share_of(inputs.len(), params.feature_share),
             inputs,
             counter: Counter::new(slots),
             histograms: Vec::new(),
             unused: Vec::new(),
-            levels: Vec::new(),
+            levels: LevelOrder::default(),
         }
     }
 
@@ -95,22 +88,22 @@ impl<'a> Subtracting<'a> {
         allowed.sort_unstable();
         self.counter.choose(allowed);
         let histogram = self.count(rows);
-        let total = match self.inputs.first() {
-            Some(&input) => self.histograms[histogram][self.slots.place(input).padded().end - 1],
-            None => rows.iter().fold(Sum::default(), |total, &row| total + self.sums[row as usize]),
-        };
-        Counted { total, low: Sum::default(), histogram: Some(histogram) }
+        let total = self
+            .inputs
+            .first()
+            .map_or(Sum::ZERO, |&input| self.slots.place(input).total(&self.histograms[histogram]));
+        Counted { total, low: Sum::ZERO, histogram: Some(histogram) }
     }
 
     /// Newton's step for a leaf.
     pub fn step(&self, total: Sum) -> f64 {
-        let curvature = f64::from(total.curvature()) / self.units.curvature + self.params.l2;
-        f64::from(total.slope()) / self.units.slope / curvature.max(LEAST_CURVATURE)
+        let curvature = f64::from(total.weight()) / self.units.curvature + self.params.l2;
+        f64::from(total.amount()) / self.units.slope / curvature.max(LEAST_CURVATURE)
     }
 
     fn count(&mut self, rows: &[u32]) -> usize {
         let histogram = self.unused.pop().unwrap_or_else(|| {
-            self.histograms.push(vec![Sum::default(); self.slots.len()]);
+            self.histograms.push(vec![Sum::ZERO; self.slots.len()]);
             self.histograms.len() - 1
         });
         self.counter.count(rows, &self.sums, &mut self.histograms[histogram]);
@@ -118,12 +111,12 @@ impl<'a> Subtracting<'a> {
     }
 
     fn can_split(&self, rows: &[u32]) -> bool {
-        rows.len() / 2 >= self.params.min_leaf
+        rows.len() / 2 >= self.params.min_leaf && self.allowed > 0
     }
 
     #[inline(always)]
     fn search(&mut self, node: &mut Counted, histogram: usize, rows: usize) -> Option<Cut> {
-        let curvature = node.total.curvature() as u64;
+        let curvature = node.total.weight() as u64;
         let least = (self.params.min_leaf as u64 * curvature).div_ceil(rows as u64) as i32;
         let least = least.max((LEAST_CURVATURE * self.units.curvature) as i32);
         let scan = Scan::new(node.total, least, self.params.l2 * self.units.curvature);
@@ -132,43 +125,48 @@ impl<'a> Subtracting<'a> {
         if tried < self.allowed {
             draw(&mut self.inputs[..self.allowed], tried, &mut self.rng);
         }
-        let mut best = Found { input: 0, score: 0.0, place: Where::After(None, Sum::default()) };
+        let mut best = Found { input: 0, score: 0.0, place: Where::After(None, Sum::ZERO) };
         for &input in &self.inputs[..tried] {
             let (column, place) = (&self.binned.columns[input], self.slots.place(input));
+            if place.has_levels {
+                continue;
+            }
             let sums = &self.histograms[histogram][place.padded()];
-            let present = &sums[..usize::from(column.missing).min(place.bins)];
+            let present = &sums[..usize::from(column.missing)];
             let missing = scan.total - present[present.len() - 1];
             let mut offer = |score, place| {
                 if score > best.score {
                     best = Found { input, score, place };
                 }
             };
-            if column.has_levels() {
-                let rng = self.params.random_thresholds.then_some(&mut self.rng);
-                let sums = &sums[..place.bins];
-                if let Some((score, count)) =
-                    order_levels(&scan, sums, smoothing, rng, &mut self.levels)
-                    && score > best.score
-                {
-                    let place = part_levels(&self.levels, count, column, scan.total);
-                    best = Found { input, score, place };
-                }
-            } else if self.params.random_thresholds {
-                let is_low = missing != Sum::default() && self.rng.next_u32() & 1 == 0;
-                let extra = if is_low { missing } else { Sum::default() };
+            if self.params.random_thresholds {
+                let is_low = missing != Sum::ZERO && self.rng.next_u32() & 1 == 0;
+                let extra = if is_low { missing } else { Sum::ZERO };
                 let below_weight =
-                    |most| present.partition_point(|&sum| (sum + extra).curvature() < most);
-                let from = below_weight(least.max(extra.curvature() + 1));
-                let to = below_weight(scan.total.curvature() - least + 1);
+                    |most| present.partition_point(|&sum| (sum + extra).weight() < most);
+                let from = below_weight(least.max(extra.weight() + 1));
+                let to = below_weight(scan.total.weight() - least + 1);
                 if from < to {
                     let bin = from + below(to - from, &mut self.rng);
                     offer(scan.score(present[bin] + extra), Where::After(Some(bin), extra));
                 }
             } else {
-                offer(scan.highest(sums, Sum::default()), Where::After(None, Sum::default()));
-                if missing != Sum::default() {
+                offer(scan.highest(sums, Sum::ZERO), Where::After(None, Sum::ZERO));
+                if missing != Sum::ZERO {
                     offer(scan.highest(sums, missing), Where::After(None, missing));
                 }
+            }
+        }
+        // Levels come last, since a good rival spares most of them their sorting.
+        for &input in
+            self.inputs[..tried].iter().filter(|&&input| self.slots.place(input).has_levels)
+        {
+            let sums = &self.histograms[histogram][self.slots.place(input).padded()];
+            let rng = self.params.random_thresholds.then_some(&mut self.rng);
+            if let Some((score, count)) = self.levels.cut(&scan, sums, smoothing, best.score, rng) {
+                let (low, sum) =
+                    self.levels.part(count, sums, &self.binned.columns[input], scan.total);
+                best = Found { input, score, place: Where::Among(low, sum) };
             }
         }
         let Found { input, score, place } = best;
@@ -195,68 +193,19 @@ impl<'a> Subtracting<'a> {
     fn threshold(&self, input: usize, sums: &[Sum], bin: usize, extra: Sum) -> (Low, Sum) {
         let (column, total, low) = (&self.binned.columns[input], sums[sums.len() - 1], sums[bin]);
         let present = sums[usize::from(column.missing) - 1];
-        let [first, next] = [0, 1].map(|more| {
-            sums.partition_point(|sum| sum.curvature() < low.curvature() + more) as u16
-        });
-        if low == Sum::default() {
+        let [first, next] = [0, 1]
+            .map(|more| sums.partition_point(|sum| sum.weight() < low.weight() + more) as u16);
+        if low == Sum::ZERO {
             // Only the missing cells would go low. The sides swap, so that no number joins them.
             return (Low::between(first, column.missing, column, Side::High), present);
         }
-        let missing = match (present == total, extra == Sum::default()) {
-            (true, _) => heavier(low.curvature(), (total - low).curvature()),
+        let missing = match (present == total, extra == Sum::ZERO) {
+            (true, _) => heavier(low.weight(), (total - low).weight()),
             (false, true) => Side::High,
             (false, false) => Side::Low,
         };
         (Low::between(first, next, column, missing), low + extra)
     }
-}
-
-/// Sorts the levels of a node by their smoothed mean. Returns the best score of a cut in that order,
-/// or that of a random cut, and the number of levels before it.
-#[inline(always)]
-fn order_levels(
-    scan: &Scan,
-    sums: &[Sum],
-    smoothing: f32,
-    rng: Option<&mut ChaCha8Rng>,
-    levels: &mut Vec<Level>,
-) -> Option<(f32, usize)> {
-    let overall = scan.total.slope() as f32 / scan.total.curvature() as f32;
-    let mut before = Sum::default();
-    levels.clear();
-    for (bin, &upto) in (0..).zip(sums) {
-        let sum = upto - std::mem::replace(&mut before, upto);
-        if sum != Sum::default() {
-            let curvature = sum.curvature() as f32;
-            let mean = (sum.slope() as f32 - overall * curvature) / (curvature + smoothing);
-            levels.push(Level { bin, sum, slope: (overall + mean) * curvature, mean });
-        }
-    }
-    let cuts = levels.len().checked_sub(1).filter(|&cuts| cuts > 0)?;
-    levels.sort_by(|a, b| a.mean.total_cmp(&b.mean));
-    // Smoothing changes the total, and that change is shared out by weight.
-    let change = scan.total.slope() as f32 - levels.iter().map(|level| level.slope).sum::<f32>();
-    let change = change / scan.total.curvature() as f32;
-    let only = rng.map(|rng| below(cuts, rng));
-    let (mut best, mut slope, mut curvature) = ((0.0, 0), 0.0, 0);
-    for (at, level) in levels[..cuts].iter().enumerate() {
-        (slope, curvature) = (slope + level.slope, curvature + level.sum.curvature());
-        let score = scan.score_parts(slope + change * curvature as f32, curvature);
-        if score > best.0 && only.is_none_or(|only| only == at) {
-            best = (score, at + 1);
-        }
-    }
-    Some(best)
-}
-
-/// Parts the first `count` levels from the rest.
-fn part_levels(levels: &[Level], count: usize, column: &Column, total: Sum) -> Where {
-    let first = levels[..count].iter().fold(Sum::default(), |sum, level| sum + level.sum);
-    let bins = Vec::from_iter(levels.iter().map(|level| level.bin));
-    let low =
-        Low::among(&bins, count, column, heavier(first.curvature(), (total - first).curvature()));
-    let lists_first = matches!(&low, Low::Among(listed) if listed[0] == bins[0]);
-    Where::Among(low, if lists_first { first } else { total - first })
 }
 
 impl Search for Subtracting<'_> {
@@ -282,7 +231,7 @@ impl Search for Subtracting<'_> {
     fn children(&mut self, parent: Counted, rows: [&[u32]; 2], searched: bool) -> [Counted; 2] {
         let mut children = [parent.low, parent.total - parent.low].map(|total| Counted {
             total,
-            low: Sum::default(),
+            low: Sum::ZERO,
             histogram: None,
         });
         let small = usize::from(rows[1].len() < rows[0].len());

@@ -1,9 +1,10 @@
 //! Trees that each predict alone: CART, a random forest's and extra trees.
 
 mod block;
-mod impurity;
+mod boundary;
+mod pairs;
 mod search;
-mod tally;
+mod targets;
 
 use serde::{Deserialize, Serialize};
 
