@@ -119,6 +119,36 @@ fn the_bytes_do_not_depend_on_the_threads() {
     assert_eq!(bytes(1), bytes(3));
 }
 
+/// A checksum of what each learner grows, for each task.
+#[test]
+fn the_bytes_are_those_of_this_version() {
+    let table = Table::draw(400, 1);
+    let checksum = |learner: Box<dyn Learner>| {
+        let pools = [None, Some(2), Some(3)]
+            .map(|classes| bag(&*learner, &table.samples(classes), 2, 1).unwrap());
+        let bytes = pools.iter().flat_map(|pool| pool.to_bytes().unwrap()).map(u64::from);
+        let predictions = pools.iter().flat_map(|pool| pool.predict(table.inputs.view()).unwrap());
+        let words = bytes.chain(predictions.map(f64::to_bits)).flat_map(u64::to_le_bytes);
+        words.fold(Seed::new(0), |sum, byte| sum.index(byte.into())).get() % 1_000_000
+    };
+    assert_eq!(
+        Vec::from_iter(tree_learners().into_iter().map(checksum)),
+        [697_521, 832_612, 499_251, 187_920, 24_628],
+        "cached studies are stale: change the version of that learner's kind, and these numbers"
+    );
+}
+
+/// The variable is read once, so each instruction set needs a process of its own.
+#[test]
+fn every_instruction_set_gives_those_bytes() {
+    for set in secateur_core::simd::InstructionSet::available() {
+        let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = tests.arg("those_of_this_version").env("SECATEUR_SIMD", set.name()).output();
+        let said = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(said.contains("ok. 1 passed"), "with {}: {said}", set.name());
+    }
+}
+
 #[test]
 fn the_scale_and_the_offset_of_the_data_do_not_matter() {
     let (inputs, targets) = Generator::Friedman1.draw(300, 1.0, 1);
@@ -131,10 +161,12 @@ fn the_scale_and_the_offset_of_the_data_do_not_matter() {
             let errors = mean.iter().zip(&targets).map(|(found, y)| (found - offset) / scale - y);
             errors.map(|error| error * error).sum::<f64>()
         };
-        for (scale, offset) in [(1e148, 0.0), (1e-200, 0.0), (1.0, 1e10)] {
-            let ratio = error(scale, offset) / error(1.0, 0.0);
-            assert!((0.75..1.33).contains(&ratio), "{ratio} at {scale}, {offset} for {learner:?}");
+        let usual = error(1.0, 0.0);
+        for power in [490, -660] {
+            assert_eq!(error(secateur_core::maths::powi(2.0, power), 0.0), usual, "{learner:?}");
         }
+        // An offset rounds the data, so the trees differ by chance.
+        assert!((0.6..1.6).contains(&(error(1.0, 1e10) / usual)), "{learner:?}");
     }
 }
 

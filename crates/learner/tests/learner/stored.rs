@@ -43,6 +43,22 @@ fn restored_trees_predict_the_same_from_raw_inputs() {
     }
 }
 
+/// Trees and boosters as release 0.2 wrote them. The files never change.
+#[test]
+fn frozen_trees_predict_what_they_did() {
+    let frozen: serde_json::Value =
+        serde_json::from_str(include_str!("../fixtures/pools-2.json")).unwrap();
+    let numbers = |list: &serde_json::Value| {
+        Vec::from_iter(list.as_array().unwrap().iter().map(|x| x.as_f64().unwrap_or(f64::NAN)))
+    };
+    let inputs = ndarray::Array2::from_shape_vec((12, 4), numbers(&frozen["inputs"])).unwrap();
+    for case in frozen["pools"].as_array().unwrap() {
+        let bytes = Vec::from_iter(numbers(&case["bytes"]).iter().map(|&byte| byte as u8));
+        let found = Pool::from_bytes(&bytes).unwrap().predict(inputs.view()).unwrap();
+        assert_eq!(Vec::from_iter(found), numbers(&case["predictions"]));
+    }
+}
+
 #[test]
 fn an_unknown_kind_asks_for_a_newer_release() {
     let bytes = [2u32, 1, 1, 77, 4, 0, 1].map(u32::to_le_bytes).concat();
