@@ -1,10 +1,9 @@
 //! Running vote totals, from which the errors with each candidate follow.
 
-use std::ops::Range;
-
 use ndarray::{ArrayView3, Axis};
 
 use crate::problem::positions::Positions;
+use crate::problem::predictions::top_class;
 use crate::problem::votes::MAX_PROBABILITY;
 use crate::{Error, Predictions, Problem, Votes, Voting};
 
@@ -44,13 +43,16 @@ struct Contest {
 }
 
 impl Contest {
+    /// The class `truth` has the total `own`, and `totals` are those of all the classes.
     #[inline]
-    fn of(leads: impl Iterator<Item = f64>) -> Self {
-        leads.fold(Self { lead: f64::INFINITY, rivals: 0 }, |so_far, lead| Self {
-            lead: if lead < so_far.lead { lead } else { so_far.lead },
-            rivals: if lead < so_far.lead { 0 } else { so_far.rivals }
-                + u32::from(lead <= so_far.lead),
-        })
+    fn of(truth: usize, own: f64, totals: impl Iterator<Item = f64>) -> Self {
+        let (mut top, mut rivals) = (f64::NEG_INFINITY, 0);
+        for (class, total) in totals.enumerate() {
+            let total = if class == truth { f64::NEG_INFINITY } else { total };
+            rivals = u32::from(total <= top) * rivals + u32::from(total >= top);
+            top = if total > top { total } else { top };
+        }
+        Self { lead: own - top, rivals }
     }
 
     #[inline]
@@ -187,9 +189,7 @@ impl<'a> Tally<'a> {
     #[inline]
     fn contest(&self, row: usize, totals: &[f64]) -> Contest {
         let truth = self.truth(row);
-        let lead =
-            |(class, total)| if class == truth { f64::INFINITY } else { totals[truth] - total };
-        Contest::of(totals.iter().enumerate().map(lead))
+        Contest::of(truth, totals[truth], totals.iter().copied())
     }
 
     /// Each member's cost on the close rows, from a table of what each label would cost on each.
@@ -216,42 +216,90 @@ impl<'a> Tally<'a> {
         (0..self.votes.members()).map(cost).collect()
     }
 
-    /// Each member's cost on the close rows. One that favours the class which is ahead changes
-    /// nothing, so its probabilities need not be read.
+    /// Each member's cost on the close rows.
+    ///
+    /// Few members turn a given row. Most vote for its leader, which their label shows. Of the others,
+    /// most cannot close the gap, which two probabilities show. The reads are scattered, so
+    /// they stand in short loops without branches, where the processor can overlap them.
     fn soft_costs(&self, close: &[CloseRow], probabilities: ArrayView3<f64>) -> Vec<u64> {
-        // For each row: the class that is ahead, and the rivals in reach with the lead over them.
-        let (mut leaders, mut rivals) = (Vec::new(), Vec::new());
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        for &CloseRow { row, truth, totals, contest } in close {
-            let leads = totals.iter().map(|total| totals[truth] - total).enumerate();
-            let start = rivals.len();
-            rivals.extend(leads.filter(|&(class, lead)| class != truth && lead <= self.reach()));
-            spans.push(start..rivals.len());
-            let ahead = rivals[start..].iter().find(|(_, lead)| *lead < 0.0).map(|rival| rival.0);
-            let leader = if contest.lead > 0.0 { Some(truth) } else { ahead };
-            leaders.push((row, leader.map_or(u16::MAX, |class| class as u16)));
-        }
+        let leads = Vec::from_iter(close.iter().map(|close| Lead::of(close, self.positions)));
         let before: u64 = close.iter().map(|close| u64::from(close.contest.cost())).sum();
-        let mut dissents = vec![0; close.len()];
+        let (mut dissents, mut turns) = (vec![0; close.len()], vec![0; close.len()]);
+        let (classes, mut ballots) = (self.votes.classes(), Vec::new());
         let cost = |member| {
-            let (labels, mut count) = (self.votes.labels(member), 0);
-            for (index, &(row, leader)) in leaders.iter().enumerate() {
-                dissents[count] = index;
-                count += usize::from(labels[row] != leader);
+            let (labels, own) =
+                (self.votes.labels(member), probabilities.index_axis(Axis(0), member));
+            let dissents = sieve(0..leads.len(), &mut dissents, |index| {
+                let Lead { row, leader, gap, .. } = leads[index];
+                (labels[row] != leader) | (gap < 0.0)
+            });
+            let turns = sieve(dissents.iter().copied(), &mut turns, |index| {
+                let Lead { row, position, truth, leader, gap } = leads[index];
+                let challenger = if leader == truth { labels[row] } else { truth };
+                own[[position, challenger.into()]] - own[[position, leader.into()]] >= gap
+            });
+            ballots.resize(turns.len() * classes, 0.0);
+            for (class, column) in own.columns().into_iter().enumerate() {
+                for (ballot, &index) in ballots.chunks_exact_mut(classes).zip(turns) {
+                    ballot[class] = column[leads[index].position];
+                }
             }
-            let own = probabilities.index_axis(Axis(0), member);
-            dissents[..count].iter().fold(before, |cost, &index| {
-                let CloseRow { row, truth, contest, .. } = close[index];
-                let position = self.positions.position(row);
-                let gain = parts(own[[position, truth]]);
-                let lead =
-                    |&(class, lead): &(usize, f64)| lead + gain - parts(own[[position, class]]);
-                let after = Contest::of(rivals[spans[index].clone()].iter().map(lead));
-                cost + u64::from(after.cost()) - u64::from(contest.cost())
-            })
+            turns.iter().zip(ballots.chunks_exact(classes)).fold(
+                before,
+                |cost, (&index, ballot)| {
+                    let CloseRow { truth, totals, contest, .. } = close[index];
+                    let after = totals.iter().zip(ballot).map(|(total, &p)| total + parts(p));
+                    let after = Contest::of(truth, totals[truth] + parts(ballot[truth]), after);
+                    cost + u64::from(after.cost()) - u64::from(contest.cost())
+                },
+            )
         };
         (0..self.votes.members()).map(cost).collect()
     }
+}
+
+/// What it takes to turn a close row of a soft vote.
+#[derive(Clone, Copy)]
+struct Lead {
+    row: usize,
+    /// Its place in the predictions.
+    position: usize,
+    truth: u16,
+    /// A class with the highest total.
+    leader: u16,
+    /// A little less than the probability that parts the true class from its strongest rival. On a
+    /// tied row every member must be tried, and it is minus infinity.
+    gap: f64,
+}
+
+impl Lead {
+    fn of(&CloseRow { row, truth, totals, contest }: &CloseRow, positions: &Positions) -> Self {
+        Self {
+            row,
+            position: positions.position(row),
+            truth: truth as u16,
+            leader: top_class(totals.iter().copied()) as u16,
+            gap: match contest.lead.abs() {
+                0.0 => f64::NEG_INFINITY,
+                parts => (parts - 2.0) / VOTE,
+            },
+        }
+    }
+}
+
+/// The indices that pass `test`, in `room`, without a branch.
+#[inline]
+fn sieve(
+    indices: impl Iterator<Item = usize>,
+    room: &mut [usize],
+    test: impl Fn(usize) -> bool,
+) -> &[usize] {
+    let mut count = 0;
+    for index in indices {
+        room[count] = index;
+        count += usize::from(test(index));
+    }
+    &room[..count]
 }
 
 #[inline]

@@ -96,6 +96,13 @@ impl Average for ByRow<'_> {
                 },
             ))
         };
+        // Going back and forth, each step starts on the columns that are still in the cache.
+        if self.size.is_multiple_of(2) {
+            let mut losses =
+                candidates.iter().rev().map(loss).collect::<Result<Vec<_>, Error>>()?;
+            losses.reverse();
+            return Ok(losses);
+        }
         candidates.iter().map(loss).collect()
     }
 
