@@ -354,6 +354,22 @@ proptest! {
 }
 
 #[test]
+fn a_large_backfitted_subset_gains_by_no_exchange_and_is_the_same_on_a_path() {
+    // Members that know nothing, so that errors remain at any size.
+    let truth = Pool::random((1, 200, 3), 1, 1).truth;
+    let pool = Pool { truth, ..Pool::random((130, 200, 3), 1, 0) };
+    let method: Method = "reduce-error-backfit".parse().unwrap();
+    let path = method.prune_sizes(&pool.problem(), &[104, 113], 0).unwrap();
+    assert_eq!(path[1], method.prune(&pool.problem(), Some(113), 0).unwrap());
+    let chosen = &path[1].selection.members;
+    let cost = pool.cost(chosen, Voting::Soft);
+    for (seat, member) in (0..113).step_by(7).zip(unused(130, chosen)) {
+        let exchanged = [&chosen[..seat], &[member], &chosen[seat + 1..]].concat();
+        assert!(pool.cost(&exchanged, Voting::Soft) >= cost);
+    }
+}
+
+#[test]
 fn backtracking_says_when_it_stops_early() {
     let pool = Pool::random((30, 100, 3), 1, 0);
     let method: Method =

@@ -11,6 +11,9 @@ use crate::{Error, Outcome, Problem, Selection, Voting};
 
 /// The most sweeps after one addition, as in the paper.
 const MAX_SWEEPS: usize = 100;
+/// Beyond this size, sweeps follow each growth by a tenth, and the last addition. After every one
+/// they would take a time that grows with the cube of the pool.
+const ALWAYS_SWEPT: usize = 100;
 
 /// After each Reduce-Error addition, visits the chosen members in turn and puts the best unused one
 /// in a member's place if that lowers the error, until a sweep changes nothing.
@@ -30,18 +33,28 @@ impl Pruner for ReduceErrorBackfit {
             unused: (0..problem.members()).collect(),
         };
         let mut selections = BTreeMap::new();
+        let mut next_sweep = 1;
         for size in 1..=largest(sizes) {
             subset.grow()?;
-            subset.backfit()?;
+            let is_due = size == next_sweep;
+            if is_due {
+                subset.backfit()?;
+                next_sweep += if size < ALWAYS_SWEPT { 1 } else { size / 10 };
+            }
             if sizes.contains(&size) {
-                selections
-                    .insert(size, Selection::uniform(subset.chosen.clone(), self.voting.into()));
+                // A copy, so that asking for one size does not change the larger ones.
+                let mut result = subset.clone();
+                if !is_due {
+                    result.backfit()?;
+                }
+                selections.insert(size, Selection::uniform(result.chosen, self.voting.into()));
             }
         }
         Ok(sizes.iter().map(|size| selections[size].clone().into()).collect())
     }
 }
 
+#[derive(Clone)]
 struct Subset<'a, 'p> {
     problem: &'a Problem<'p>,
     tally: Tally<'a>,
