@@ -73,8 +73,9 @@ def spelled(label: Any) -> str:
         return ":".join(map(spelled, label))
     if isinstance(label, bytes):
         return label.decode(errors="backslashreplace")
-    is_whole = isinstance(label, float | np.floating) and label.is_integer()
-    return str(int(label) if is_whole or isinstance(label, bool | np.bool_) else label)
+    if isinstance(label, float | np.floating):
+        return str(int(label) if label.is_integer() else float(label))
+    return str(int(label) if isinstance(label, bool | np.bool_) else label)
 
 
 def restored(names: Sequence[str], like: Array) -> Array:
@@ -144,6 +145,8 @@ def factorised(array: Array) -> tuple[list[Any], Array]:
 
 def index_of(table: Any) -> Any:
     """The pandas index of a frame, a series or a mapping of them."""
+    if isinstance(table, np.ndarray):
+        return None
     if isinstance(table, Mapping | list | tuple):
         members = table.values() if isinstance(table, Mapping) else table
         is_arrays = hasattr(next(iter(members), None), "shape")
@@ -199,10 +202,15 @@ def sheet(predictions: Any, by_index: bool = False, apart: bool = False) -> Shee
 
 def names_of(predictions: Any) -> list[Any] | None:
     """The names of a frame's columns, or a mapping's keys."""
+    if isinstance(predictions, np.ndarray):
+        return None
     if isinstance(predictions, Mapping):
         return list(predictions)
-    names = getattr(predictions, "column_names", getattr(predictions, "columns", None))
-    return names.tolist() if hasattr(names, "tolist") else names and list(names)  # type: ignore[union-attr]
+    # Asking pandas for what it lacks is slow, and Arrow's `columns` are not names.
+    names: Any = predictions.columns if hasattr(type(predictions), "columns") else None
+    if isinstance(names, list):
+        return list(getattr(predictions, "column_names", names))
+    return None if names is None else list(names.tolist())
 
 
 def distinct_names(names: Iterable[Any]) -> list[str]:
@@ -232,6 +240,9 @@ def of_members(members: Mapping[Any, Any], by_index: bool) -> Sheet:
             )
     classes = [names_of(member) for member in members.values()]
     are_alike = len(first_of) == 1 and not any(classes)
+    if are_alike and arrays[0].shape[1:] == (1,):
+        # Networks give one number a row as a column.
+        return Sheet(names, cells(np.stack(arrays)[:, :, 0]))
     if are_alike and (2 in first_of or all(array.dtype.kind == "f" for array in arrays)):
         return Sheet(names, numbers(np.stack(arrays)))
     # A frame of probabilities names its classes, in an order of its own.

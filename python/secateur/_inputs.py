@@ -50,7 +50,7 @@ def gather(
     sheet = _arrays.sheet(predictions, key is not None, apart)
 
     columns = {} if is_own_column else target_columns(y)
-    roles = {
+    roles: dict[str, Any] = {
         "target": spelled(y) if is_own_column else None,
         "task": task,
         "classes": None if classes is None else [spelled(label) for label in classes],
@@ -78,7 +78,7 @@ def gather(
         names = _arrays.row_names(theirs) if differ or key == "" else None
         truth = Sheet(list(columns), cells, names)
     free = (values for name, values in columns.items() if name not in (key, roles["group"]))
-    like = predictions[y] if is_own_column else next(free, [])
+    like: Any = predictions[y] if is_own_column else next(free, [])
     return Inputs(sheet, truth, roles), np.ravel(np.asarray(like if classes is None else classes))
 
 

@@ -133,7 +133,8 @@ class Selection:
     def _sheet(self, predictions: Any) -> Sheet:
         """Where either side has no names, the kept members get theirs by position."""
         sheet = _arrays.sheet(predictions)
-        if self.names is not None and sheet.names is not None:
+        is_named = self.names is not None or isinstance(predictions, list | tuple)
+        if is_named and sheet.names is not None:
             return sheet
         if (count := sheet.width()) != self.pool_size:
             raise ValueError(

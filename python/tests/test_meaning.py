@@ -134,7 +134,7 @@ def test_bookkeeping_is_no_member_and_positions_count_all_columns():
     frame, y = table.drop(columns="y"), table.y
     with pytest.raises(ValueError, match=r'drop=\["fold"\]'):
         secateur.prune(frame, y)
-    with pytest.raises(ValueError, match="do not follow the target"):
+    with pytest.raises(ValueError, match="whole numbers that do not follow"):
         secateur.prune(frame.to_numpy(), y)
     expected = secateur.prune(frame.drop(columns="fold"), y, keep=2)
     for selection in [
@@ -202,3 +202,26 @@ def test_all_jobs_are_the_cores_that_the_process_may_use():
         assert secateur.PrunedBaggingRegressor(n_jobs=-1)._threads() == 1
     finally:
         os.sched_setaffinity(0, cores)
+
+
+def test_a_column_named_y_is_left_out_only_if_it_is_the_target():
+    labels, y = votes(members=3)
+    members = dict(zip("xyz", labels.T, strict=True))
+    assert sorted(secateur.prune(members, y, keep=3).names) == ["x", "y", "z"]
+    assert sorted(secateur.prune(members | {"y": y}, y, keep=2).names) == ["x", "z"]
+
+
+def test_no_method_comes_back_empty_handed_or_takes_what_is_no_probability():
+    lasso = secateur.prune(sample("lasso-cap.csv"), "y", "lasso", 5)
+    assert 1 <= len(lasso.members) <= 5 and lasso.error < 5.8
+    assert secateur.prune(sample("imbalanced.csv"), "y").names != ["dummy"]
+    with pytest.raises(ValueError, match="sum"):
+        secateur.prune(sample("not-summing.npy"), sample("not-summing-y.npy"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_timid_probabilities_are_not_taken_for_a_booster():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=200)
+    shares = 0.3 + 0.2 * y[:, None] + 0.3 * rng.random((200, 5))
+    assert "shrink" not in secateur.prune(shares, y).verdict

@@ -55,6 +55,7 @@ def test_every_layout_gives_one_result():
     wide = np.repeat(predictions, 2, axis=1)
     layouts = [np.asfortranarray(predictions), wide[:, ::2], predictions.astype(np.float32)]
     layouts += [list(predictions.T), predictions.tolist(), dict(enumerate(predictions.T))]
+    layouts.append(np.hsplit(predictions, 20))
     for layout in layouts:
         assert secateur.prune(layout, y).members == expected
     assert secateur.prune(predictions[::-1], y[::-1, None]).members == expected

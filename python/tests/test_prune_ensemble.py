@@ -10,7 +10,13 @@ from scipy import sparse
 from sklearn import ensemble
 from sklearn.base import clone, is_classifier
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_breast_cancer, load_iris, make_classification, make_friedman1
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_iris,
+    make_blobs,
+    make_classification,
+    make_friedman1,
+)
 from sklearn.linear_model import LinearRegression, Perceptron
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
@@ -184,3 +190,12 @@ def test_a_target_in_another_order_is_matched_or_refused():
         secateur.prune_ensemble(fitted, X, y[::-1])
     matched = secateur.prune_ensemble(fitted, X, y[::-1], id=True)
     assert matched.selection_.members == secateur.prune_ensemble(fitted, X, y).selection_.members
+
+
+@pytest.mark.filterwarnings("error")
+def test_unseen_rows_that_the_forest_never_misses_are_not_taken_for_memorised():
+    X, y = make_blobs(900, 20, centers=5, cluster_std=3, random_state=0)
+    own, new = np.random.default_rng(0).permutation(900).reshape(-1, 2).T
+    forest = ensemble.RandomForestClassifier(100, random_state=0).fit(X[own], y[own])
+    assert forest.score(X[new], y[new]) == 1
+    assert secateur.prune_ensemble(forest, X[new], y[new], folds=3).selection_.estimate

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use secateur_core::{Cancelled, Watch};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -69,8 +70,6 @@ impl Caller {
 
 /// Runs `work` on `threads` threads (0 is one a core), while this one looks for signals, which
 /// Python handles on its main thread alone.
-///
-/// The threads end with the call. A lasting pool would hang in a process forked from this one.
 pub fn run<T: Send>(
     py: Python,
     threads: usize,
@@ -88,12 +87,11 @@ pub fn run_errands<T: Send>(
     errands: Receiver<Errand>,
     work: impl FnOnce(Watch) -> PyResult<T> + Send,
 ) -> PyResult<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
+    let pool = take_pool(threads)?;
     let interrupted = &AtomicBool::new(false);
     let is_interrupted = || interrupted.load(Ordering::Relaxed);
     let watch = Watch::cancelling(&is_interrupted);
-    py.detach(|| {
+    let result = py.detach(|| {
         let (sender, receiver) = mpsc::sync_channel(1);
         // The closure owns `errands`, so they are dropped before the scope waits for the work.
         pool.in_place_scope(move |scope| {
@@ -117,5 +115,24 @@ pub fn run_errands<T: Send>(
                 }
             }
         })
-    })
+    });
+    if let Ok(mut idle) = IDLE.try_lock() {
+        *idle = Some((std::process::id(), threads, pool));
+    }
+    result
+}
+
+/// The last call's pool, with its process and the threads asked for. Starting threads takes longer
+/// than pruning a small table.
+static IDLE: Mutex<Option<(u32, usize, ThreadPool)>> = Mutex::new(None);
+
+fn take_pool(threads: usize) -> PyResult<ThreadPool> {
+    match IDLE.try_lock().ok().and_then(|mut idle| idle.take()) {
+        // A forked process has the pool but none of its threads, and would hang on it.
+        Some((process, _, pool)) if process != std::process::id() => std::mem::forget(pool),
+        Some((_, asked, pool)) if asked == threads => return Ok(pool),
+        _ => {}
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))
 }

@@ -77,20 +77,20 @@ pub(super) fn check(
     let is_odd = is_odd && most_are(&|column| !is_whole(column));
     let mut most_follow = None;
     for &column in members {
-        let (name, is_whole) = (&sheet.names[column], is_whole(column));
-        let reason = match last_word(name) {
-            _ if is_bookkeeping(name) => "its name is not a member's",
-            _ if !is_whole || follows(column) => continue,
-            word if ROW_WORDS.contains(&&*word) || PART_WORDS.contains(&&*word) => {
-                "its name is not a member's, and its numbers do not follow the target"
-            }
-            _ if rows.len() < 30 || !*most_follow.get_or_insert_with(|| most_are(&follows)) => {
-                continue;
-            }
-            _ if is_label_of_rows(sheet, column, task, is_odd) => {
-                "it holds whole numbers that do not follow the target"
-            }
-            _ => continue,
+        let name = &sheet.names[column];
+        if !(is_bookkeeping(name) || is_whole(column)) || follows(column) {
+            continue;
+        }
+        let is_named_for_parts = || PART_WORDS.contains(&&*last_word(name));
+        let reason = if is_bookkeeping(name) || is_named_for_rows(name) || is_named_for_parts() {
+            "its name is not a member's, and it does not follow the target"
+        } else if rows.len() >= 30
+            && *most_follow.get_or_insert_with(|| most_are(&follows))
+            && is_label_of_rows(sheet, column, task, is_odd)
+        {
+            "it holds whole numbers that do not follow the target"
+        } else {
+            continue;
         };
         if !is_vouched(sheet, column, roles) {
             bail!(sheet.column_error(column, format!("{reason}; {}", advice(name, roles))));

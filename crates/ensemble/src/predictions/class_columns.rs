@@ -43,9 +43,10 @@ impl ClassColumns {
         spelling: Spelling,
     ) -> Result<Option<Self>> {
         let names = || columns.iter().map(|&column| sheet.names[column].as_str());
+        let known = &Known::of(known);
         let by_colon = split_at_colons(names(), known);
         let names_a_class = |parts: &Option<Parts>| {
-            parts.as_ref().is_some_and(|(_, class)| known.position(class).is_some())
+            parts.as_ref().is_some_and(|(_, class)| known.class(class).is_some())
         };
         let are_shares = || columns.iter().all(|&column| are_shares(sheet, column));
         if !by_colon.iter().any(names_a_class) && are_shares() && sheet.has_fractions(columns) {
@@ -53,12 +54,17 @@ impl ClassColumns {
             for is_last in [true, false] {
                 let parts = names().map(|name| split_at_class(name, known, is_last)).collect();
                 let Some(parts): Option<Vec<Parts>> = parts else { break };
-                let layout = Self::grid(sheet, columns, &parts).ok().flatten();
+                // A number in a name more often counts the members, and a letter may.
+                let is_worded = parts.iter().all(|(_, class)| class.parse::<f64>().is_err());
+                let layout = match Self::grid(sheet, columns, &parts, known) {
+                    Err(error) if is_worded && parts.iter().all(|(_, class)| class.len() > 1) => {
+                        return Err(error);
+                    }
+                    layout => layout.ok().flatten(),
+                };
                 if layout.as_ref().is_some_and(|grid| grid.sums_to_one(sheet)) {
                     return Ok(layout);
                 }
-                // A number at the end of a name more often counts the members.
-                let is_worded = parts.iter().all(|(_, class)| class.parse::<f64>().is_err());
                 if let Some(single) = Self::single(&parts, known, false).filter(|_| is_worded) {
                     return Ok(Some(single));
                 }
@@ -66,7 +72,7 @@ impl ClassColumns {
         }
         let (named, parts): (Vec<usize>, Vec<Parts>) =
             columns.iter().zip(by_colon).filter_map(|(&c, parts)| Some((c, parts?))).unzip();
-        let layout = match Self::grid(sheet, &named, &parts)? {
+        let layout = match Self::grid(sheet, &named, &parts, known)? {
             None if 2 * named.len() > columns.len() && sheet.has_fractions(&named) => {
                 let are_shares = named.iter().all(|&column| self::are_shares(sheet, column));
                 Self::single(&parts, known, true).filter(|_| are_shares)
@@ -84,7 +90,12 @@ impl ClassColumns {
     }
 
     /// `None` unless some member has columns for two classes.
-    fn grid(sheet: &Sheet, columns: &[usize], parts: &[Parts]) -> Result<Option<Self>> {
+    fn grid(
+        sheet: &Sheet,
+        columns: &[usize],
+        parts: &[Parts],
+        known: &Known,
+    ) -> Result<Option<Self>> {
         let (mut members, mut classes) = (Numbering::default(), Numbering::default());
         let mut cells = HashMap::new();
         for (&column, (member, class)) in columns.iter().zip(parts) {
@@ -100,9 +111,15 @@ impl ClassColumns {
         if cells.len() == members.names.len() {
             return Ok(None);
         }
+        // The order of the columns must not deal the folds, or break ties.
+        let mut classes: Vec<(usize, String)> = classes.names.into_iter().enumerate().collect();
+        if classes.iter().any(|(_, name)| known.class(name).is_some() || name == "0") {
+            let sorted = Classes::of(classes.iter().map(|(_, name)| name));
+            classes.sort_by_key(|(_, name)| sorted.position(name));
+        }
         let mut columns = Vec::new();
         for (m, member) in members.names.iter().enumerate() {
-            for (c, class) in classes.names.iter().enumerate() {
+            for &(c, ref class) in &classes {
                 let Some(&column) = cells.get(&(m, c)) else {
                     let (member, class) = (quoted(member), quoted(class));
                     bail!(sheet.error(format!("member {member} has no column for class {class}")));
@@ -110,10 +127,15 @@ impl ClassColumns {
                 columns.push(column);
             }
         }
-        Ok(Some(Self::Grid { members: members.names, classes: classes.names, columns }))
+        let classes = classes.into_iter().map(|(_, name)| name).collect();
+        Ok(Some(Self::Grid { members: members.names, classes, columns }))
     }
 
-    fn single(parts: &[Parts], known: &Classes, is_certain: bool) -> Option<Self> {
+    fn single(
+        parts: &[Parts],
+        Known { classes: known, .. }: &Known,
+        is_certain: bool,
+    ) -> Option<Self> {
         let classes =
             parts.iter().map(|(_, class)| known.position(class)).collect::<Option<_>>()?;
         let members: Vec<String> = parts.iter().map(|(member, _)| member.clone()).collect();
@@ -147,12 +169,13 @@ pub(super) fn are_shares(sheet: &Sheet, column: usize) -> bool {
 /// member that another column shows, or else the last colon.
 fn split_at_colons<'n>(
     names: impl Iterator<Item = &'n str> + Clone,
-    known: &Classes,
+    known: &Known,
 ) -> Vec<Option<Parts>> {
     let splits = |name: &'n str| {
         name.match_indices(':').map(move |(at, _)| (name[..at].trim(), name[at + 1..].trim()))
     };
-    let by_class = |name| splits(name).find(|(_, class)| known.position(class).is_some());
+    let by_class =
+        |name| splits(name).find_map(|(member, class)| Some((member, known.class(class)?)));
     let members: HashSet<&str> = names.clone().filter_map(by_class).map(|(m, _)| m).collect();
     let split = |name| {
         let by_member = || splits(name).rfind(|(member, _)| members.contains(member));
@@ -165,7 +188,7 @@ fn split_at_colons<'n>(
 
 /// Takes a class out of a name such as `.pred_yes_rf` or `rf.p1`: the longest, and of those the
 /// last or the first.
-fn split_at_class(name: &str, known: &Classes, is_last: bool) -> Option<Parts> {
+fn split_at_class(name: &str, known: &Known, is_last: bool) -> Option<Parts> {
     let is_mark = |c: char| !c.is_alphanumeric();
     let is_edge = |at: usize| match (name[..at].chars().next_back(), name[at..].chars().next()) {
         (Some(a), Some(b)) => is_mark(a) || is_mark(b) || (a.is_alphabetic() && b.is_numeric()),
@@ -183,9 +206,8 @@ fn split_at_class(name: &str, known: &Classes, is_last: bool) -> Option<Parts> {
         .flat_map(|(i, &a)| edges[i + 1..].iter().take(12).map(move |&b| (a, b)));
     let is_class = |&(start, end): &(usize, usize)| {
         let text = &name[start..end];
-        known
-            .position(text)
-            .is_some_and(|class| known.names()[class] == text || !text.contains(is_mark))
+        // `.1` and `1.` would be numbers too.
+        known.class(text).is_some_and(|class| class.len() == text.len() || !text.contains(is_mark))
     };
     let rank = |&(start, end): &(usize, usize)| {
         let is_number = name[start..end].parse::<f64>().is_ok();
@@ -193,11 +215,43 @@ fn split_at_class(name: &str, known: &Classes, is_last: bool) -> Option<Parts> {
     };
     let (start, end) = spans.filter(is_class).max_by_key(rank)?;
     let (before, after) = (&name[..start], &name[end..]);
-    let member = match before {
-        "" | ".pred_" if !after.is_empty() => after.trim_start_matches(is_mark).to_owned(),
-        _ => format!("{}{after}", before.strip_suffix(is_mark).unwrap_or(before)),
+    let is_prefix = before.trim_matches(is_mark).eq_ignore_ascii_case("pred") || before.is_empty();
+    let member = match is_prefix && !after.is_empty() {
+        true => after.trim_start_matches(is_mark).to_owned(),
+        false => format!("{}{after}", before.strip_suffix(is_mark).unwrap_or(before)),
     };
-    Some((member, name[start..end].to_owned()))
+    Some((member, known.class(&name[start..end])?.to_owned()))
+}
+
+/// The target's classes, as the names of columns may spell them.
+struct Known<'a> {
+    classes: &'a Classes,
+    /// `None` where several classes fold alike.
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl<'a> Known<'a> {
+    fn of(classes: &'a Classes) -> Self {
+        let mut folded = HashMap::new();
+        for (class, name) in classes.names().iter().enumerate() {
+            folded.entry(Self::fold(name)).and_modify(|only| *only = None).or_insert(Some(class));
+        }
+        Self { classes, folded }
+    }
+
+    /// Programs change the case of names, and R turns their spaces into dots.
+    fn fold(name: &str) -> String {
+        match name.parse::<f64>() {
+            Ok(_) => name.into(),
+            Err(_) => name.to_lowercase().replace([' ', '.', '_'], "-"),
+        }
+    }
+
+    fn class(&self, text: &str) -> Option<&'a str> {
+        let class =
+            self.classes.position(text).or_else(|| *self.folded.get(&Self::fold(text))?)?;
+        Some(&self.classes.names()[class])
+    }
 }
 
 /// Numbers names in the order in which they are first seen.

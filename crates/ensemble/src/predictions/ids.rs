@@ -190,6 +190,11 @@ fn counts_from(sheet: &Sheet, column: usize) -> Option<f64> {
     ((first == 0.0 || first == 1.0) && sheet.counts_rows(column)).then_some(first)
 }
 
+pub(super) fn are_equal(ours: &Coded, theirs: &Coded) -> bool {
+    let [ours, theirs] = common_codes(ours, theirs);
+    ours == theirs
+}
+
 /// The cells of two columns, numbered alike. Those that the first has come first.
 fn common_codes(ours: &Coded, theirs: &Coded) -> [Vec<usize>; 2] {
     // `07` and `7` are two ids in one column, but programs rewrite one as the other.

@@ -268,6 +268,10 @@ impl<'a> Sheet<'a> {
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
     pub fn index(&self, name: &str) -> Result<usize> {
+        ensure!(
+            self.cube().is_none(),
+            self.error("members x rows x classes have no columns to name")
+        );
         self.find(name).ok_or_else(|| {
             let hint = hint::nearest(name, &self.names)
                 .map(|nearest| format!("did you mean {}?", quoted(nearest)))

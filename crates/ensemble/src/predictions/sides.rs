@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use secateur_core::pick;
 
-use super::sheet::{Coded, ROW_NAMES, Sheet};
+use super::sheet::{ROW_NAMES, Sheet};
 use super::{PredictionRoles, ids};
 
 /// The predictions and the target, row for row.
@@ -34,12 +34,7 @@ impl<'a> Sides<'a> {
         let is_index = |column: &usize| predictions.is_index(*column) && !vouched.contains(column);
         left_out.extend((0..predictions.width()).filter(is_index));
 
-        // A copy of the target would be the best member. A number names no copy, only a position.
-        let own_target = match &truth {
-            None => Some(target),
-            Some(truth) if truth.names[target].parse::<usize>().is_ok() => None,
-            Some(truth) => predictions.find(&truth.names[target]).filter(|c| !vouched.contains(c)),
-        };
+        let own_target = truth.is_none().then_some(target);
         let named = [&roles.id, &roles.group].into_iter().flatten();
         let taken: Vec<usize> =
             named.filter_map(|name| predictions.find(name)).chain(own_target).collect();
@@ -50,6 +45,7 @@ impl<'a> Sides<'a> {
         let mut sides = Self { predictions, truth, target, members, left_out, groups: None };
         let id = sides.pair_rows(roles, notes)?;
         sides.keep_rows_with_a_target(notes)?;
+        sides.drop_copy_of_target(&vouched);
         if let Some(column) = id {
             sides.sort_by_id(column)?;
         }
@@ -102,19 +98,33 @@ impl<'a> Sides<'a> {
     /// Files often hold rows that have no target yet. In memory they are the caller's to remove.
     fn keep_rows_with_a_target(&mut self, notes: &mut Vec<String>) -> Result<()> {
         let truth = self.truth();
-        if truth.table().is_none() {
-            return Ok(());
-        }
-        let Coded { codes, .. } = truth.labels(self.target)?;
-        let rows = Vec::from_iter((0..codes.len()).filter(|&row| codes[row] != Coded::MISSING));
+        let Some(table) = truth.table() else { return Ok(()) };
+        let (cells, all) = (&table.columns()[self.target].values, truth.rows());
+        let rows =
+            Vec::from_iter((0..all).filter(|&row| !cells.is_missing(truth.origin.position(row))));
         let no_rows = || truth.column_error(self.target, "no row has a value for the target");
         ensure!(!rows.is_empty(), no_rows());
-        if rows.len() < codes.len() {
-            let (lacking, all) = (codes.len() - rows.len(), codes.len());
+        if rows.len() < all {
+            let lacking = all - rows.len();
             notes.push(format!("left out {lacking} of {all} rows, which have no target"));
             self.keep_rows(&rows);
         }
         Ok(())
+    }
+
+    /// A copy of the target would be the best member. In a file its name tells it, though a number
+    /// is only a position. In memory the target may have no name of its own, so the cells must.
+    fn drop_copy_of_target(&mut self, vouched: &[usize]) {
+        let Some(truth) = &self.truth else { return };
+        let name = &truth.names[self.target];
+        let is_copy = |&column: &usize| {
+            let cells = (self.predictions.labels(column), truth.labels(self.target));
+            truth.table().is_some()
+                || matches!(cells, (Ok(ours), Ok(theirs)) if ids::are_equal(&ours, &theirs))
+        };
+        let namesake = self.predictions.find(name).filter(|_| name.parse::<usize>().is_err());
+        let copy = namesake.filter(|column| !vouched.contains(column)).filter(is_copy);
+        self.members.retain(|&column| Some(column) != copy);
     }
 
     /// Rows in the order of their ids give the same folds however the table is sorted.

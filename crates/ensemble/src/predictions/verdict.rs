@@ -109,23 +109,26 @@ fn add_up(predictions: Predictions, target: Target) -> bool {
         let mean = numbers.iter().sum::<f64>() / numbers.len() as f64;
         numbers.iter().map(|x| (x - mean) * (x - mean)).sum::<f64>().sqrt()
     };
-    let members = values.nrows() as f64;
-    let means: Vec<f64> =
-        rows.iter().map(|&row| values.column(row).iter().sum::<f64>() / members).collect();
-    let fit = correlation(&means, &target);
-    if fit * (rows.len() as f64).sqrt() < 3.0 || fit * deviation(&target) < 2.5 * deviation(&means)
-    {
+    let sample = |member| Vec::from_iter(rows.iter().map(|&row| values[[member, row]]));
+    let mean_over = |most, measure: &dyn Fn(&[f64]) -> f64| {
+        let judged = spread(values.nrows(), most);
+        judged.clone().map(|member| measure(&sample(member))).sum::<f64>() / judged.count() as f64
+    };
+    // Whole members scatter as widely as the target does.
+    if mean_over(8, &deviation) >= 0.6 * deviation(&target) {
         return false;
     }
-    let likeness = |member| {
-        let own: Vec<f64> = rows.iter().map(|&row| values[[member, row]]).collect();
-        correlation(&own, &means)
+    let mean = |&row: &usize| values.column(row).iter().sum::<f64>() / values.nrows() as f64;
+    let means: Vec<f64> = rows.iter().map(mean).collect();
+    let fit = correlation(&means, &target);
+    // Timid members stay near the target's mean, and a booster's trees near 0.
+    let level = target.iter().sum::<f64>().abs();
+    let is_near_zero = |own: &[f64]| {
+        let changes_sign = own.iter().any(|&x| x < 0.0) && own.iter().any(|&x| x > 0.0);
+        f64::from(changes_sign || 2.0 * own.iter().sum::<f64>().abs() < level)
     };
-    let judged = spread(values.nrows(), 32);
-    // Whole members scatter about the target, not about a small part of it.
-    let spreads =
-        judged.clone().map(|m| deviation(&Vec::from_iter(rows.iter().map(|&r| values[[m, r]]))));
-    let count = judged.clone().count() as f64;
-    judged.map(likeness).sum::<f64>() < 0.9 * count
-        && spreads.sum::<f64>() < 0.6 * count * deviation(&target)
+    fit * (rows.len() as f64).sqrt() > 3.0
+        && mean_over(32, &is_near_zero) > 0.5
+        && fit * deviation(&target) > 2.5 * deviation(&means)
+        && mean_over(32, &|own| correlation(own, &means)) < 0.9
 }

@@ -3,16 +3,19 @@
 //! Cross-validating the selection cannot undo that, so its estimate would be far too low. Low errors
 //! alone are no sign: each test looks for a pattern that accuracy does not explain.
 
+use std::cmp::Reverse;
 use std::fmt;
 
 use secateur_core::maths::square;
 
-use crate::{Predictions, Problem, Target};
+use crate::{Predictions, Problem, Target, Votes};
 
 /// The share of bootstrap samples that leave out a given row: 1/e.
 const OUT_OF_BAG: f64 = 0.368;
 /// Regression is judged from at most this many rows and members, spread evenly.
 const SAMPLE: (usize, usize) = (5_000, 500);
+/// Pairs of rows are sought among this many.
+const HARDEST_ROWS: usize = 150;
 /// A prediction this near, relative to the target, is the target after rounding to single precision.
 const ROUNDING: f64 = 1e-6;
 
@@ -66,7 +69,32 @@ fn in_classes(problem: &Problem) -> Option<Memorised> {
     if votes.rows() >= 100 && votes.members() >= 10 && misses.iter().all(|&misses| misses == 0) {
         return Some(Memorised::Perfect);
     }
-    no_hard_rows(&misses, votes.members())
+    no_hard_rows(&misses, votes.members()).filter(|_| !are_missed_together(votes, &misses))
+}
+
+/// Whether the members that miss one hard row mostly miss a certain other one too, as they do
+/// unseen rows that are alike. Bootstraps leave rows out independently, so of those that miss a
+/// memorised row at most 37% miss another, give or take chance.
+fn are_missed_together(votes: &Votes, misses: &[usize]) -> bool {
+    let members = votes.members();
+    let mut rows: Vec<usize> =
+        (0..misses.len()).filter(|&row| 10 * misses[row] >= members).collect();
+    rows.sort_by_key(|&row| Reverse(misses[row]));
+    rows.truncate(HARDEST_ROWS);
+    let missed_by = |&row: &usize| -> Vec<bool> {
+        (0..members).map(|member| votes.labels(member)[row] != votes.truth()[row]).collect()
+    };
+    let hardest: Vec<_> = rows.iter().map(|row| (misses[*row] as f64, missed_by(row))).collect();
+    // Twins among the training rows are missed together too, but seldom: both must be left out.
+    let mut hard = hardest.iter().filter(|(count, _)| 4.0 * count >= members as f64);
+    hard.any(|(count, these)| {
+        hardest.iter().filter(|(_, those)| those != these).any(|(their_count, those)| {
+            let both = these.iter().zip(those).filter(|&(a, b)| a & b).count() as f64;
+            let share = OUT_OF_BAG.max(their_count / members as f64);
+            both >= 0.65 * count
+                && both - share * count > 3.8 * (count * share * (1.0 - share)).sqrt()
+        })
+    })
 }
 
 fn in_values(problem: &Problem, target: &[f64]) -> Option<Memorised> {

@@ -170,12 +170,24 @@ fn a_class_in_the_name_of_a_column_is_read_as_named() {
         run(".pred_no_rf,.pred_no_nn", ["no", "yes"], &|a, b| vec![1.0 - a, 1.0 - b]),
         run("rf:1:2,rf:2:1,nn:1:2,nn:2:1", ["1:2", "2:1"], &both),
         run("rf:a:x,rf:x,nn:a:x,nn:x", ["a:x", "x"], &both),
+        run("RF.NOT.OK,RF.OK,NN.NOT.OK,NN.OK", ["not ok", "ok"], &both),
+        run("rf:No,rf:Yes,nn:No,nn:Yes", ["no", "yes"], &both),
         run("rf.no,rf.yes,nn.no,nn.yes", ["no", "yes"], &both),
         run("m0_p0,m0_p1,m1_p0,m1_p1", ["0", "1"], &both),
         run("not_ok_rf,ok_rf,not_ok_nn,ok_nn", ["not_ok", "ok"], &both),
     ] {
         assert!(members == 2 && (score - expected).abs() < 1e-12, "{members} {score} {expected}");
     }
+    let estimate = |header: &str, sign: f64| {
+        let both = |r, m| [0.5 + sign * (share(r, m) - 0.5), 0.5 - sign * (share(r, m) - 0.5)];
+        let row = |r: usize| {
+            format!("{},{}", ["no", "yes"][r % 2], cells([both(r, 0), both(r, 1)].concat()))
+        };
+        sandbox.table("p.csv", header, 57, row);
+        sandbox.pruned("p.csv --target y")["estimate"].clone()
+    };
+    assert_eq!(estimate("y,a:yes,a:no,b:yes,b:no", 1.0), estimate("y,a:no,a:yes,b:no,b:yes", -1.0));
+
     let json = sandbox.pruned("@both-classes.csv --target y --keep 3");
     let mut names: Vec<String> = serde_json::from_value(json["members"].clone()).unwrap();
     names.sort();
@@ -250,7 +262,7 @@ fn bookkeeping_columns_are_not_members() {
     let row = |r| {
         cells([9.0 * noise(r, 0), (9.0 * noise(r, 0)).round(), 4.0, 8.0 * noise(r, 0), noise(r, 1)])
     };
-    sandbox.table("p.csv", "y,knn_fold,dummy,fold_1,fold2", 100, row);
+    sandbox.table("p.csv", "y,knn_fold,dummy,cv,fold2", 100, row);
     assert_mentions(&sandbox.prints("prune p.csv --target y"), &["of 4 members"]);
 }
 
