@@ -68,15 +68,15 @@ reproduce-slurm: build sensory committed
 same-bytes: build
 	scripts/same-bytes.sh $(foreach set,avx512 avx2 neon portable,"env SECATEUR_SIMD=$(set) $(SECATEUR)")
 
-# docs/developing.md lists what this needs.
+# docs/developing.md lists what this needs. The tests' profile keeps the second build short.
 ARM = aarch64-unknown-linux-gnu
 ARM_CARGO = cargo
 
 same-bytes-neon: build
-	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc $(ARM_CARGO) build --release --locked \
+	CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc $(ARM_CARGO) build --locked \
 		--ignore-rust-version --package secateur --target $(ARM) --target-dir $(TARGET)/arm
 	SMALL=1 scripts/same-bytes.sh $(SECATEUR) \
-		"env SECATEUR_SIMD=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(TARGET)/arm/$(ARM)/release/secateur"
+		"env SECATEUR_SIMD=neon qemu-aarch64 -L /usr/aarch64-linux-gnu $(TARGET)/arm/$(ARM)/debug/secateur"
 
 .PHONY: install-python test-python lint-python
 

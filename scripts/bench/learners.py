@@ -35,9 +35,9 @@ def main() -> None:
     inputs = scaler.transform(train[:, 1:])
 
     warnings.simplefilter("ignore", ConvergenceWarning)
-    start = time.perf_counter()
+    start = time.process_time()
     model.fit(inputs, train[:, 0])
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
 
     gaps = model.predict(scaler.transform(test[:, 1:])) - test[:, 0]
     print(f"scikit-learn {sklearn.__version__}")

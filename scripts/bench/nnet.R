@@ -1,7 +1,8 @@
 # Bags R's nnet on the samples in the given folder. Prints its version, and then for each setting the
-# seconds spent fitting, the bag's test error and the members' median objective.
+# processor seconds spent fitting, the bag's test error and the members' median objective.
 library(nnet)
 read <- function(name) as.matrix(read.table(file.path(commandArgs(TRUE)[1], name)))
+processor_time <- function() sum(proc.time()[c("user.self", "sys.self")])
 train <- read("train")
 test <- read("test")
 counts <- read("counts")
@@ -26,9 +27,9 @@ for (setting in split(settings, row(settings))) {
       linout = classes == 0, softmax = classes > 0
     )
   }
-  start <- Sys.time()
+  start <- processor_time()
   members <- lapply(samples, fit)
-  seconds <- as.numeric(Sys.time() - start, units = "secs")
+  seconds <- processor_time() - start
 
   outputs <- Reduce(`+`, lapply(members, predict, test_x)) / length(members)
   errors <- if (classes > 0) max.col(outputs, "first") - 1 != test[, 1] else (outputs * spread + centre - test[, 1])^2

@@ -4,18 +4,20 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use ndarray::{Array2, Axis};
-use secateur_bench::{output_of, peer, timed};
+use ndarray::{Array2, Axis, s};
+use secateur_bench::{cpu_timed, output_of, peer};
 use secateur_core::Metric;
 use secateur_core::split::Split;
-use secateur_learner::{Learner, NetworkParams, Samples, Target, TreeParams, bag, bootstrap};
+use secateur_learner::{
+    Generator, Learner, NetworkParams, Samples, Target, TreeParams, bag, bootstrap,
+};
 use secateur_pruning::{Predictions, Rule, Selection};
 use secateur_stats::median;
 use secateur_table::{Encoder, Options, Table};
 
 const SEED: u64 = 1;
 
-/// One of the committed data sets, encoded.
+/// A data set, encoded.
 pub struct Data {
     pub inputs: Array2<f64>,
     /// Values, or the numbers of the classes.
@@ -45,6 +47,17 @@ impl Data {
         let rows = Vec::from_iter(0..table.rows());
         let inputs = Encoder::fit(&table, &rows)?.bind(&table)?.matrix(&rows);
         Ok(Data { inputs, targets, labels, classes })
+    }
+
+    /// Rows of Friedman's first problem, with its first `inputs` inputs.
+    pub fn friedman(rows: usize, inputs: usize) -> Self {
+        let (all, targets) = Generator::Friedman1.draw(rows, 1.0, SEED);
+        Data {
+            inputs: all.slice(s![.., ..inputs]).to_owned(),
+            targets,
+            labels: Vec::new(),
+            classes: None,
+        }
     }
 
     fn write(&self, path: &Path, rows: &[usize]) -> Result<()> {
@@ -114,8 +127,9 @@ impl Job<'_> {
                 Member::Network(params) => params,
                 Member::Tree => &TreeParams::default(),
             };
-            let (pool, seconds) =
-                timed(|| bag(learner, &Samples::new(inputs.view(), target)?, self.members, SEED));
+            let (pool, seconds) = cpu_timed(|| {
+                bag(learner, &Samples::new(inputs.view(), target)?, self.members, SEED)
+            })?;
             let pool = pool?;
             let outputs = pool.predict(test.0.view())?;
             let predictions = Predictions::from_outputs(outputs.view(), truth.task());

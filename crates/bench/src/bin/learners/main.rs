@@ -1,13 +1,16 @@
-//! Times bagged networks and trees beside R's nnet and scikit-learn, on one core.
+//! Times bagged networks and trees beside R's nnet and scikit-learn, in processor time on one core.
 //!
-//! Arguments choose parts: `boston`, `grid`, `softmax`, `trees` and `peak`. The default is all.
+//! Arguments choose parts: `bagging`, `grid`, `softmax`, `trees`, `peak` and `avx2`. The default is all.
 
 mod job;
 mod peak;
 
-use anyhow::Result;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
 use secateur_bench::{print_head, use_one_core};
 use secateur_core::maths::exp;
+use secateur_core::simd::InstructionSet;
 use secateur_core::split::Layout;
 use secateur_learner::NetworkParams;
 use secateur_stats::geometric_mean;
@@ -47,7 +50,7 @@ fn beside(
     }
     let [theirs, ours] = seconds.map(|seconds| seconds * 1e3 / (folds * members) as f64);
     println!(
-        "| {name} | {peer} | {theirs:.1} | {ours:.2} | {:.1}x | {:.4} | {:.4} |",
+        "| {name} | {peer} | {theirs:.1} | {ours:.3} | {:.1}x | {:.4} | {:.4} |",
         theirs / ours,
         errors[0],
         errors[1]
@@ -55,11 +58,12 @@ fn beside(
     Ok(())
 }
 
-fn boston() -> Result<()> {
+fn bagging() -> Result<()> {
     print_head(
-        "Bagging 50 networks in each of 10 folds: standardised target, 5 hidden units, decay 0.1",
+        "Bagging 50 networks in each fold: standardised target, 5 hidden units, decay 0.1",
         BESIDE,
     );
+    beside("60 rows of 8 inputs", &Data::friedman(66, 8), network(5, 0.1), 11, 50, "nnet.R")?;
     beside("boston", &Data::read("boston", "medv", &[])?, network(5, 0.1), 10, 50, "nnet.R")
 }
 
@@ -137,15 +141,27 @@ fn trees() -> Result<()> {
     Ok(())
 }
 
+/// The first two parts again with AVX2, which most processors have, where this one has more.
+fn avx2() -> Result<()> {
+    if InstructionSet::chosen()?.name() == "avx512" {
+        let mut again = Command::new(std::env::current_exe()?);
+        let status = again.args(["bagging", "grid"]).env("SECATEUR_SIMD", "avx2").status()?;
+        ensure!(status.success(), "the run with AVX2 failed");
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     use_one_core()?;
+    println!("\nWith the instruction set {}", InstructionSet::chosen()?.name());
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     let parts = [
-        ("boston", boston as fn() -> Result<()>),
+        ("bagging", bagging as fn() -> Result<()>),
         ("grid", grid),
         ("softmax", softmax),
         ("trees", trees),
         ("peak", peak::run),
+        ("avx2", avx2),
     ];
     for (name, run) in parts {
         if wanted.is_empty() || wanted.iter().any(|part| part == name) {

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use anyhow::Result;
 use pulp::{Simd, WithSimd};
-use secateur_bench::{print_head, timed};
+use secateur_bench::{cpu_timed, print_head};
 use secateur_core::simd::{InstructionSet, dispatch};
 use secateur_learner::{Generator, NetworkParams, Samples, Target, single};
 
@@ -29,7 +29,7 @@ impl WithSimd for Chains {
 }
 
 pub fn run() -> Result<()> {
-    let (done, seconds) = timed(|| dispatch(Chains));
+    let (done, seconds) = cpu_timed(|| dispatch(Chains))?;
     let peak = done as f64 / seconds;
     print_head(
         &format!(
@@ -49,7 +49,7 @@ pub fn run() -> Result<()> {
         let samples = Samples::new(inputs.view(), Target::Values(&targets))?;
         let learner = NetworkParams { hidden, ..Default::default() };
         let fit = |seed| Ok(single(&learner, &samples, seed)?.convergence()[0].evaluations);
-        let (evaluations, seconds) = timed(|| (0..fits).map(fit).sum::<Result<usize>>());
+        let (evaluations, seconds) = cpu_timed(|| (0..fits).map(fit).sum::<Result<usize>>())?;
         let row_passes = (evaluations? * rows) as f64;
         // Only the layers' products count: not the sigmoids, the optimiser or the setting up.
         let products = 2 * (generator.inputs() + 1) * hidden + 3 * hidden + 2;
