@@ -11,7 +11,7 @@ use secateur_core::{Forecast, Metric};
 pub(crate) use self::scoring::{Judge, Trial};
 pub use self::selection::{Rule, Selection, Voting};
 pub use self::tally::Tally;
-use self::totals::{Totals, Weights};
+use self::totals::{Sums, Totals, Weights};
 use crate::problem::check_target;
 use crate::problem::positions::{Positions, blocks};
 use crate::{Error, Predictions, Target, Task};
@@ -66,13 +66,14 @@ impl Combined {
 impl Selection {
     /// Combines the predictions of the pool that this selection was made from.
     pub fn predict(&self, pool: Predictions) -> Result<Combined, Error> {
-        self.predict_rows(pool, &Positions::All(pool.rows()))
+        self.predict_rows(pool, &Positions::All(pool.rows()), Sums::One)
     }
 
-    pub(crate) fn predict_rows(
+    fn predict_rows(
         &self,
         pool: Predictions,
         rows: &Positions,
+        sums: Sums,
     ) -> Result<Combined, Error> {
         self.check(pool.members(), pool.task())?;
         let weights = Weights::of(self);
@@ -84,7 +85,7 @@ impl Selection {
                 values.extend(totals.values(self, &weights));
             } else {
                 let winners = totals.labels(self.rule);
-                values.extend(totals.probabilities(&winners));
+                values.extend(totals.probabilities(&winners, &weights, sums));
                 labels.extend(winners);
             }
         }

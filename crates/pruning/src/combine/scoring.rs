@@ -2,7 +2,7 @@
 
 use secateur_core::{Forecast, Metric, Scorecard};
 
-use super::totals::{Totals, Weights};
+use super::totals::{Sums, Totals, Weights};
 use crate::problem::positions::blocks;
 use crate::{Error, Problem, Rule, Selection, Target};
 
@@ -114,7 +114,11 @@ impl Judge {
             Target::Classes { .. } => {
                 let labels = &totals.labels(selection.rule);
                 let wanted = self.metric().reads_probabilities();
-                let probabilities = &if wanted { totals.probabilities(labels) } else { Vec::new() };
+                let probabilities = &if wanted {
+                    totals.probabilities(labels, weights, Sums::AsGiven)
+                } else {
+                    Vec::new()
+                };
                 card.add(Forecast::Classes { labels, probabilities }, truth)?
             }
         }
@@ -179,7 +183,8 @@ impl Problem<'_> {
             return Ok((error, error));
         }
         self.checkpoint()?;
-        let combined = selection.predict_rows(self.predictions(), self.row_positions())?;
+        let combined =
+            selection.predict_rows(self.predictions(), self.row_positions(), Sums::AsGiven)?;
         let score = |metric| combined.score(metric, self.target());
         Ok((score(Metric::plain_error(self.task()))?, score(self.metric())?))
     }

@@ -104,6 +104,11 @@ impl<'a> Tally<'a> {
         self.voters -= 1;
     }
 
+    /// The number of voters.
+    pub fn voters(&self) -> usize {
+        self.voters
+    }
+
     /// The number of rows that the vote gets wrong.
     pub fn errors(&self) -> f64 {
         self.costs().map(f64::from).sum::<f64>() / f64::from(WRONG)

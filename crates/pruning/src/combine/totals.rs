@@ -21,6 +21,15 @@ impl Weights {
     }
 }
 
+/// What the combined probabilities of a row sum to, if the members' were saved with few decimals.
+#[derive(Clone, Copy)]
+pub(crate) enum Sums {
+    /// 1, as a prediction must.
+    One,
+    /// What the members' do, so that a score is that of their plain average.
+    AsGiven,
+}
+
 /// Weighted sums of predictions on a block of rows.
 pub(crate) struct Totals<'a> {
     pool: Predictions<'a>,
@@ -121,7 +130,13 @@ impl<'a> Totals<'a> {
     }
 
     /// Each class's share of the positive totals. If subtraction left none, the winner takes all.
-    pub fn probabilities(&self, winners: &[usize]) -> Vec<f64> {
+    pub fn probabilities(&self, winners: &[usize], weights: &Weights, sums: Sums) -> Vec<f64> {
+        // One divisor for all rows keeps equal probabilities equal, which the AUC needs.
+        let whole: f64 = weights.relative.iter().sum();
+        let slack = match sums {
+            Sums::AsGiven if weights.relative.iter().all(|&weight| weight >= 0.0) => f64::INFINITY,
+            _ => 1e-12 * whole,
+        };
         let mut probabilities = self.sums.clone();
         for (shares, &winner) in probabilities.chunks_mut(self.outputs).zip(winners) {
             shares.iter_mut().filter(|share| **share < 0.0).for_each(|share| *share = 0.0);
@@ -129,7 +144,8 @@ impl<'a> Totals<'a> {
             if total == 0.0 {
                 shares[winner] = 1.0;
             } else {
-                shares.iter_mut().for_each(|share| *share /= total);
+                let divisor = if (total - whole).abs() <= slack { whole } else { total };
+                shares.iter_mut().for_each(|share| *share /= divisor);
             }
         }
         probabilities

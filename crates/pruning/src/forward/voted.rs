@@ -31,6 +31,18 @@ impl<'a> ByClass<'a> {
         Ok(Self { metric, votes: problem.votes()?, tally, watch: problem.watch() })
     }
 
+    fn loss(&self, confusion: &Confusion) -> f64 {
+        if self.metric == Metric::F1 { -confusion.f1() } else { confusion.balanced_error() }
+    }
+
+    fn alone(&self, member: usize) -> f64 {
+        let mut confusion = Confusion::new(self.votes.classes());
+        for (&truth, &label) in self.votes.truth().iter().zip(self.votes.labels(member)) {
+            confusion.add(truth.into(), label.into(), 1.0);
+        }
+        self.loss(&confusion)
+    }
+
     fn count(&self, row: usize, totals: &[f64], confusion: &mut Confusion) {
         let leaders = leaders(totals);
         let share = (leaders.clone().count() as f64).recip();
@@ -40,6 +52,9 @@ impl<'a> ByClass<'a> {
 
 impl Average for ByClass<'_> {
     fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
+        if self.tally.voters() == 0 {
+            return Ok(candidates.iter().map(|&member| self.alone(member)).collect());
+        }
         let (mut settled, mut close) = (Confusion::new(self.votes.classes()), Vec::new());
         for (row, totals) in self.tally.by_row() {
             let least = totals.iter().copied().fold(0.0, f64::max) - self.tally.reach();
@@ -57,7 +72,7 @@ impl Average for ByClass<'_> {
                 self.tally.cast(member, row, 1.0, &mut after);
                 self.count(row, &after, &mut confusion);
             }
-            Ok(if self.metric == Metric::F1 { -confusion.f1() } else { confusion.balanced_error() })
+            Ok(self.loss(&confusion))
         };
         candidates.iter().map(loss).collect()
     }

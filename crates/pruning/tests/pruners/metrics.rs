@@ -111,6 +111,25 @@ fn a_published_method_keeps_its_criterion_unless_a_metric_is_given() {
     assert!(unused(12, &hard).into_iter().all(|m| brier(with(&hard[..4], m)) >= last - 1e-12));
 }
 
+/// Sevenths with two decimals have many ties, and sums that are not quite 1.
+#[test]
+fn rounded_probabilities_are_scored_as_given() {
+    let mut pool = Pool::random((6, 200, 3), 7, 2);
+    pool.scores.mapv_inplace(|p| (100.0 * p).round() / 100.0);
+    for metric in Metric::ALL.into_iter().filter(|metric| metric.task() == Task::Classification) {
+        let problem = pool.problem().scored_by(Some(metric)).unwrap();
+        let alone = |member| {
+            let labels = &Vec::from_iter((0..200).map(|row| pool.label(member, row)));
+            let probabilities = pool.scores.index_axis(Axis(0), member).to_slice().unwrap();
+            let forecast = secateur_core::Forecast::Classes { labels, probabilities };
+            metric.loss(metric.score(forecast, problem.target()).unwrap())
+        };
+        let procedure = Procedure { folds: Some(0), ..Procedure::new("ordered".parse().unwrap()) };
+        let found = procedure.run(&problem, &|_| ()).unwrap().best_single_score;
+        assert_eq!(metric.loss(found), (0..6).map(alone).fold(f64::MAX, f64::min), "{metric}");
+    }
+}
+
 #[test]
 fn any_memory_order_gives_the_same_result() {
     let pool = fine_pool((7, 5000, 2), 2, 1);
