@@ -82,7 +82,8 @@ same-bytes-neon: build
 
 .venv/tools:
 	python3 -m venv .venv
-	.venv/bin/pip install --quiet 'maturin>=1.9.4,<2' mypy pandas pytest ruff scikit-learn
+	.venv/bin/pip install --quiet 'maturin>=1.9.4,<2' lightgbm mypy pandas pytest ruff scikit-learn \
+		xgboost-cpu
 	touch $@
 
 install-python: .venv/tools

@@ -16,6 +16,8 @@ from ._study import Results, run
 if TYPE_CHECKING:
     from ._bagging import PrunedBaggingClassifier, PrunedBaggingRegressor
     from ._ensemble import PrunedEnsembleClassifier, PrunedEnsembleRegressor, prune_ensemble
+    from ._shrink import shrink
+    from ._shrink_estimators import ShrunkClassifier, ShrunkRegressor
 
 __all__ = [
     "Comparison",
@@ -29,17 +31,23 @@ __all__ = [
     "Rival",
     "Results",
     "Selection",
+    "ShrunkClassifier",
+    "ShrunkRegressor",
     "__version__",
     "compare",
     "methods",
     "prune",
     "prune_ensemble",
     "run",
+    "shrink",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # Importing scikit-learn takes a second, and `prune` does not need it.
+    if name in ("shrink", "ShrunkClassifier", "ShrunkRegressor"):
+        module = "._shrink" if name == "shrink" else "._shrink_estimators"
+        return getattr(import_module(module, __name__), name)
     if name in __all__:
         module = "._bagging" if name.startswith("PrunedBagging") else "._ensemble"
         return getattr(import_module(module, __name__), name)

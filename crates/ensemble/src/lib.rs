@@ -17,10 +17,12 @@ mod assessment;
 mod blend;
 mod cases;
 pub mod dataset;
+pub mod foreign;
 pub mod memory;
 mod model;
 mod pipeline;
 pub mod predictions;
+pub mod shrink;
 mod test_plan;
 
 pub use assessment::Assessment;

@@ -4,6 +4,7 @@ mod arrays;
 mod blend;
 mod compare;
 mod pruning;
+mod shrink;
 mod study;
 mod training;
 mod worker;
@@ -24,6 +25,8 @@ mod _core {
     use crate::main;
     #[pymodule_export]
     use crate::pruning::{inspect, methods, prune};
+    #[pymodule_export]
+    use crate::shrink::TreeModel;
     #[pymodule_export]
     use crate::study::run_study;
     #[pymodule_export]

@@ -173,10 +173,13 @@ impl Search {
     /// Whether parting `low` from the other rows is the best so far.
     #[inline(always)]
     fn improves(&mut self, low: Slope) -> bool {
-        let worth = self.ridge.worth(low) + self.ridge.worth(self.total - low);
-        let improves = worth > self.worth;
+        // The two worths over one denominator, so that few splits cost a division.
+        let high = self.total - low;
+        let [a, b] = [low, high].map(|side| side.curvature + self.ridge.on(side));
+        let numerator = low.fall * low.fall * b + high.fall * high.fall * a;
+        let improves = numerator > self.worth * (a * b);
         if improves {
-            self.worth = worth;
+            self.worth = numerator / (a * b);
         }
         improves
     }

@@ -20,3 +20,12 @@ pub fn check(output: &Path, inputs: &[&Path]) -> Result<()> {
         .with_context(|| format!("{name}: cannot write the file"))?;
     Ok(())
 }
+
+/// As [`check`], for a curve.
+pub fn check_svg(output: &Path, inputs: &[&Path]) -> Result<()> {
+    check(output, inputs)?;
+    let is_svg = output.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
+    let named = output.with_extension("svg");
+    ensure!(is_svg, "the curve is drawn as SVG, so name it {}", named.display());
+    Ok(())
+}

@@ -12,6 +12,7 @@ mod prune;
 mod reading;
 mod report;
 mod run;
+mod shrink;
 mod verify;
 
 use anyhow::Result;
@@ -25,6 +26,7 @@ pub enum Command {
     Fit(fit::Args),
     Predict(predict::Args),
     Prune(prune::Args),
+    Shrink(shrink::Args),
     Report(report::Args),
     Verify(verify::Args),
     Compare(compare::Args),
@@ -38,6 +40,7 @@ impl Command {
             Self::Fit(args) => fit::run(args),
             Self::Predict(args) => predict::run(args),
             Self::Prune(args) => prune::run(args),
+            Self::Shrink(args) => shrink::run(args),
             Self::Report(args) => report::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Compare(args) => compare::run(args),

@@ -22,6 +22,7 @@ mod report;
 mod resume;
 mod run;
 mod sandbox;
+mod shrink;
 mod splits;
 mod stored;
 mod study;
