@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ndarray::{Array3, ArrayView2, ArrayViewMut3, Axis};
 use rayon::prelude::*;
+use secateur_core::tree::Tree;
 
 use crate::samples::check_cells;
 use crate::{Convergence, Error};
@@ -28,6 +29,11 @@ pub trait Block: Any + Debug + Send + Sync {
     /// Whether NaN, as a missing cell, is among the inputs that it can predict from.
     fn takes_raw_inputs(&self) -> bool {
         false
+    }
+
+    /// A member's trees, if it is made of trees.
+    fn trees(&self, _member: usize) -> Vec<&Tree> {
+        Vec::new()
     }
 
     /// Takes on the members of `other`, and says so, if they predict faster as one block.
@@ -78,6 +84,11 @@ impl Pool {
     /// The blocks, in the order of their members.
     pub fn blocks(&self) -> impl ExactSizeIterator<Item = &dyn Block> {
         self.blocks.iter().map(Arc::as_ref)
+    }
+
+    /// The trees of all its members.
+    pub fn trees(&self) -> impl Iterator<Item = &Tree> {
+        self.blocks().flat_map(|block| (0..block.members()).flat_map(|at| block.trees(at)))
     }
 
     /// How the training of each network that is fresh from it ended.

@@ -18,6 +18,11 @@ const CHECKSUM_BYTES: usize = 32;
 const DAMAGED: &str = "the model file is damaged; copy it or fit it again";
 
 impl Model {
+    /// Whether these bytes start as a model file does.
+    pub fn is_file(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
     /// The contents of the model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let header = serde_json::to_vec(&Header::of(self))?;

@@ -2,6 +2,7 @@
 
 mod file;
 mod header;
+mod shrink;
 
 use anyhow::{Result, ensure};
 use ndarray::ArrayView2;

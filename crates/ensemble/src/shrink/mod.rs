@@ -108,6 +108,7 @@ impl Goal {
         watch: Watch,
     ) -> Result<Shrunk> {
         self.check(held_out.is_some())?;
+        ensure!(model.leaves() > 0, "the model has no trees to shrink");
         check_rows(model, training, watch)?;
         let seed = Seed::new(self.seed);
         let judge =

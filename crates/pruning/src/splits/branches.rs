@@ -10,13 +10,16 @@ use super::routed::Routed;
 use super::rows::Sample;
 use super::slope::{Ridge, Slope};
 
-/// Each tree costs a pass over the rows in each round, and neighbours offer much the same. So only
-/// this many are searched for a lone score, and this many for each of several.
+/// Each tree costs a pass over its rows and nodes in each round, and neighbours offer much the same.
+/// So this many are searched for a lone score with small trees, and otherwise for each score.
 const TREES: [usize; 2] = [150, 30];
+/// Small trees have at most this many leaves on average.
+const SMALL_TREE: usize = 100;
 /// A deeper branch would cost too many leaves.
 const DEPTH: usize = 14;
-/// A split of fewer rows gains too little.
+/// A split gains too little with fewer rows than this, or than one in so many.
 const ROWS: usize = 8;
+const ROWS_ONE_IN: usize = 200;
 
 /// A node of a searched tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,8 +63,10 @@ impl Branches {
                 None => serving.iter_mut().for_each(|any| any.push(position)),
             }
         }
+        let are_small =
+            trees.iter().map(Tree::leaf_count).sum::<usize>() <= SMALL_TREE * trees.len();
         for trees in &mut serving {
-            let count = trees.len().min(TREES[usize::from(scores > 1)]);
+            let count = trees.len().min(TREES[usize::from(scores > 1 || !are_small)]);
             *trees = (0..count).map(|place| trees[place * trees.len() / count]).collect();
         }
         let mut searched = serving.concat();
@@ -125,7 +130,7 @@ fn route(tree: &Tree, sample: &Sample) -> Routed<()> {
     while let Some((node, at)) = waiting.pop() {
         if let Node::Split { split, children } = &tree.nodes()[node as usize]
             && routed.knots[at].depth < DEPTH
-            && routed.rows(at).len() >= ROWS
+            && routed.rows(at).len() >= ROWS.max(sample.rows() / ROWS_ONE_IN)
         {
             let low = routed.fork(at, split.clone(), &sample.columns, &mut spare);
             waiting.extend([(children[0], low), (children[1], low + 1)]);

@@ -22,7 +22,7 @@ const PER_CURVATURE: [f64; 2] = [0.005, 0.05];
 /// rows, and so flatters itself.
 const DEPTH_DISCOUNT: f64 = 0.9;
 /// A leaf's best fresh split is sought again after this many rounds, even if it was poor.
-const MEMORY: usize = 4;
+const MEMORY: usize = 8;
 /// A candidate is taken if its merit, measured anew, is at least this share of the next one's.
 const NEARLY_BEST: f64 = 0.85;
 /// Far from the present logit the parabola is no guide, so a new node moves it by at most this.
@@ -42,7 +42,7 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub const CAREFUL: Self = Self { growth: 0.1, surplus: 0.7, sweeps: 3, polish: 3 };
+    pub const CAREFUL: Self = Self { growth: 0.12, surplus: 0.7, sweeps: 3, polish: 3 };
     pub const QUICK: Self = Self { growth: 0.2, surplus: 0.0, sweeps: 2, polish: 1 };
 }
 

@@ -86,7 +86,7 @@ pub struct Stage {
 /// The models of one run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Path {
-    /// By rising size, about a tenth apart, from a constant on.
+    /// By rising size, about an eighth apart, from a constant on.
     pub stages: Vec<Stage>,
     /// The penalty at the size asked for. Smaller stages have less.
     pub penalty: f64,

@@ -12,7 +12,7 @@ use secateur_core::{Cancelled, Target, Watch, pick};
 use super::branches::Branches;
 use super::fresh::Questions;
 use super::grow::{Growth, Pace};
-use super::loss::answers;
+use super::loss::{answers, score_count};
 use super::rows::Sample;
 use super::{Rows, Shrink};
 
@@ -24,6 +24,10 @@ const MOST_FOLDS_RUN: usize = 2;
 const FACTOR: f64 = 4.0;
 /// The search goes at most this many factors from its start.
 const REACH: i32 = 6;
+/// A pilot grows to at most this many leaves for each score.
+const MOST_LEAVES: usize = 1000;
+/// From there on, the best penalty rises as about this power of the size.
+const POWER_BEYOND: f64 = 0.75;
 /// The real run's aims are less noisy than a pilot's, and need this share of its penalty.
 const CALMER: f64 = 0.6;
 
@@ -49,9 +53,10 @@ pub(super) fn penalty(
         return Ok(start / square(FACTOR));
     };
     let pilots = Vec::from_iter(folds.iter().map(|fold| Sample::of(rows, &fold.train, questions)));
+    let leaves = shrink.leaves.min(MOST_LEAVES * score_count(rows.target.classes()));
     let penalty = |rung: f64| start * powf(FACTOR, rung);
     let loss = |rung: i32| {
-        let (leaves, penalty) = (shrink.leaves, penalty(rung.into()));
+        let penalty = penalty(rung.into());
         let growth = Growth { leaves, penalty, pace: Pace::QUICK };
         let losses = pilots.par_iter().zip(&folds).map(|(sample, fold)| {
             let sum = growth.run(sample, Branches::default(), watch, |_| {})?.sum();
@@ -66,7 +71,8 @@ pub(super) fn penalty(
         });
         Ok(losses.collect::<Result<Vec<f64>, Cancelled>>()?.iter().sum())
     };
-    Ok(CALMER * penalty(lowest_rung(loss)?))
+    let beyond = powf(shrink.leaves as f64 / leaves as f64, POWER_BEYOND);
+    Ok(CALMER * beyond * penalty(lowest_rung(loss)?))
 }
 
 /// The folds that are run, as positions among all rows. `None` if there are too few.

@@ -141,3 +141,34 @@ fn mistakes_are_named_and_nothing_is_written() {
     assert!(sandbox.fails(&words(&format!("{PRICE} -o price.txt"))).contains("is an input"));
     assert_eq!(sandbox.read("price.txt"), model);
 }
+
+#[test]
+fn our_own_model_is_shrunk_and_predicts_as_reported() {
+    let sandbox = sandbox();
+    sandbox.write("train.csv", sandbox.read("train.csv") + "1,1,Ely,,a\n");
+    let fit = |options: &str| {
+        let fit = format!("fit train.csv --target price --drop grade -o big.model{options}");
+        sandbox.ok(&Vec::from_iter(fit.split(' ')));
+    };
+    let error = |model| {
+        let given = sandbox.ok(&["predict", model, "test.csv"]).stdout;
+        let column = |text: &str, at| {
+            let cells = text.lines().skip(1).map(|line| line.split(',').nth(at).unwrap());
+            Vec::<f64>::from_iter(cells.map(|cell| cell.parse().unwrap()))
+        };
+        let pairs = column(&given, 0).into_iter().zip(column(&sandbox.read("test.csv"), 3));
+        Value::from(pairs.map(|(given, truth)| (given - truth).powi(2)).sum::<f64>() / 100.0)
+    };
+    for options in [" --learner forest --members 20", " --learner boosting --members 3"] {
+        fit(options);
+        let report =
+            shrink(&sandbox, "big.model train.csv --target price -o small.model --leaves 40");
+        let held_out = &report["held_out"];
+        assert_close(&error("big.model"), &held_out["original_loss"]);
+        assert_close(&error("small.model"), &held_out["loss"]);
+        assert!(held_out["loss"].as_f64() < Some(0.3), "{report}");
+        assert!(report["bytes"].as_u64() < report["original_bytes"].as_u64());
+    }
+    fit(" --learner mlp --members 3");
+    assert!(sandbox.fails(&words("big.model train.csv --target price -o a")).contains("no trees"));
+}

@@ -83,6 +83,10 @@ impl Block for Boosters {
         Box::new(Self { members: pick(&self.members, positions) })
     }
 
+    fn trees(&self, member: usize) -> Vec<&Tree> {
+        self.members[member].trees.iter().collect()
+    }
+
     fn takes_raw_inputs(&self) -> bool {
         true
     }

@@ -24,6 +24,10 @@ impl Block for Trees {
         Box::new(Self { members: pick(&self.members, positions), ..*self })
     }
 
+    fn trees(&self, member: usize) -> Vec<&Tree> {
+        vec![&self.members[member]]
+    }
+
     fn takes_raw_inputs(&self) -> bool {
         true
     }

@@ -56,13 +56,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let files = PredictionFiles::from(args.input);
     if let Some(path) = &args.curve {
-        destination::check(path, &files.paths())?;
-        let is_svg = path.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
-        ensure!(
-            is_svg,
-            "the curve is drawn as SVG, so name it {}",
-            path.with_extension("svg").display()
-        );
+        destination::check_svg(path, &files.paths())?;
     }
     if let Some(path) = &args.output {
         destination::check(path, &files.paths())?;

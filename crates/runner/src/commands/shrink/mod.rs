@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use secateur_core::{Classes, Watch};
+use secateur_ensemble::Model;
 use secateur_ensemble::foreign::{Columns, Foreign, ForeignRoles, Rounds};
 use secateur_ensemble::shrink::{Goal, Shrunk, Targets};
 use secateur_table::{Options, Table, write_atomically};
@@ -103,9 +104,15 @@ pub fn run(args: Args) -> Result<()> {
     let name = || args.model.display().to_string();
     let original =
         fs::read(&args.model).with_context(|| format!("{}: cannot read the file", name()))?;
-    let model = Foreign::from_bytes(&original, args.rounds).with_context(name)?;
-    let (shrunk, bytes) = job.shrink_foreign(&model, &args.output)?;
-    let library = model.library();
+    let (library, (shrunk, bytes)) = if Model::is_file(&original) {
+        let is_plain =
+            job.roles.drop.is_empty() && job.roles.classes.is_none() && args.rounds.is_none();
+        ensure!(is_plain, "--drop, --classes and --rounds are for other libraries' models");
+        ("Secateur", job.shrink_own(&Model::from_bytes(&original).with_context(name)?)?)
+    } else {
+        let model = Foreign::from_bytes(&original, args.rounds).with_context(name)?;
+        (model.library(), job.shrink_foreign(&model, &args.output)?)
+    };
     write_atomically(&args.output, &bytes)?;
 
     if let Some((path, verdict)) = args.curve.zip(shrunk.verdict.as_ref()) {
@@ -124,9 +131,20 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Job {
+    fn shrink_own(&self, model: &Model) -> Result<(Shrunk, Vec<u8>)> {
+        let options = model.options_with(&self.roles.targets, self.options.reading.clone());
+        let rows =
+            |path: &PathBuf| model.labelled(&self.read(path, &options)?, &self.roles.targets);
+        let (training, held_out) =
+            (rows(&self.training)?, self.held_out.as_ref().map(rows).transpose()?);
+        let shrunk = self.goal.shrink(model, &training, held_out.as_ref(), Watch::default())?;
+        let bytes = model.with_stage(&shrunk.stage)?.to_bytes()?;
+        Ok((shrunk, bytes))
+    }
+
     fn shrink_foreign(&self, model: &Foreign, output: &Path) -> Result<(Shrunk, Vec<u8>)> {
         tell(model.notes());
-        let table = read(&self.training, &self.options)?;
+        let table = self.read(&self.training, &self.options)?;
         let columns = Columns::of(model, &table, &self.roles)?;
         let mut training = columns.rows(&table)?;
         drop(table);
@@ -139,7 +157,8 @@ impl Job {
                 "the model's classes are taken to be {order}; --classes reorders them"
             )]);
         }
-        let held_out = self.held_out.as_ref().map(|path| columns.rows(&read(path, &self.options)?));
+        let held_out =
+            self.held_out.as_ref().map(|path| columns.rows(&self.read(path, &self.options)?));
         let mut held_out = held_out.transpose()?;
         model.weigh_classes(&mut training, held_out.as_mut());
 
@@ -148,12 +167,20 @@ impl Job {
         let bytes = model.file_with(&shrunk.stage.sum, &training, &extension)?;
         Ok((shrunk, bytes))
     }
-}
 
-fn read(path: &Path, options: &Options) -> Result<Table> {
-    let table = Table::read_with(path, options)?;
-    tell(table.notes());
-    Ok(table)
+    /// The rows of a table that have a target.
+    fn read(&self, path: &Path, options: &Options) -> Result<Table> {
+        let mut table = Table::read_with(path, options)?;
+        tell(table.notes());
+        let target = &table.columns()[table.index(&self.roles.targets.target)?].values;
+        let rows = Vec::from_iter((0..table.rows()).filter(|&row| !target.is_missing(row)));
+        if rows.len() < table.rows() {
+            let (name, count) = (path.display(), table.rows() - rows.len());
+            tell(&[format!("{name}: {count} of the rows have no target, and are left out")]);
+            table.keep_rows(&rows)?;
+        }
+        Ok(table)
+    }
 }
 
 fn tell(notes: &[String]) {
