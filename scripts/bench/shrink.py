@@ -144,7 +144,9 @@ def main() -> None:
         originals, bases = peers(table, arguments.cache)
         for name, (model, seconds) in originals.items():
             rows.append(measure(table, name, model, seconds, bases))
-            print(*(f"{x:.3f}" if isinstance(x, float) else x for x in rows[-1].values()), flush=True)
+            print(
+                *(f"{x:.3f}" if isinstance(x, float) else x for x in rows[-1].values()), flush=True
+            )
     results = pd.DataFrame(rows).set_index(["table", "task", "original"])
     for keys in (["original"], ["task", "original"]):
         means = np.exp(np.log(results).groupby(keys).mean())
