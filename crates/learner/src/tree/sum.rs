@@ -51,6 +51,13 @@ impl Sub for Sum {
     }
 }
 
+impl std::iter::Sum for Sum {
+    #[inline(always)]
+    fn sum<I: Iterator<Item = Self>>(sums: I) -> Self {
+        sums.fold(Self::ZERO, Add::add)
+    }
+}
+
 /// The power of two that brings a `total` just under 2^30, so that no sum of its parts overflows.
 pub(super) fn unit_for(total: f64) -> f64 {
     libm::scalbn(1.0, 29 - libm::ilogb(total).max(-990))

@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ndarray::Array2;
+use rand::Rng;
 use secateur_core::tree::TreeSum;
 use secateur_learner::*;
 
@@ -103,6 +104,40 @@ fn each_leaf_is_the_mean_of_the_rows_that_reach_it() {
             assert!(leaf.len() >= 3 && (leaf.iter().sum::<f64>() / leaf.len() as f64).abs() < 0.13);
         }
     }
+}
+
+#[test]
+fn inputs_that_are_mostly_one_value_are_counted_like_the_others() {
+    let mut rng = Seed::new(1).rng();
+    let inputs = Array2::from_shape_fn((900, 60), |(_, input)| match input % 4 {
+        usual @ 1.. if rng.gen_bool(0.8) => [0.0, 0.5, f64::NAN][usual - 1],
+        _ => f64::from(rng.gen_range(0..200)) / 200.0,
+    });
+    let target = |row: ndarray::ArrayView1<f64>| {
+        let gap = if row[3].is_nan() { 0.0 } else { 2.0 };
+        row[0] + 4.0 * row[57] + 5.0 * row[30] + gap + rng.gen_range(0.0..1.0)
+    };
+    let targets = Vec::from_iter(inputs.rows().into_iter().map(target));
+    let samples = Samples::with_levels(inputs.view(), &[0; 60], Target::Values(&targets)).unwrap();
+    let fitted = |learner: &dyn Learner| {
+        single(learner, &samples, 1).unwrap().predict(inputs.view()).unwrap()
+    };
+
+    // One full step from the mean is a CART tree, but for the rounding of its leaves.
+    let booster = BoostingParams { rate: 1.0, l2: 0.0, max_depth: Some(3), ..fixed(1) };
+    let tree = TreeParams { max_depth: Some(3), min_leaf: 20, ..Default::default() };
+    assert!((fitted(&booster) - fitted(&tree)).iter().all(|gap| gap.abs() < 0.07));
+
+    // The inputs that one tree leaves out must leave no trace for the next.
+    let pool =
+        single(&BoostingParams { rounds: 6, feature_share: 0.5, ..booster }, &samples, 1).unwrap();
+    let sum = &sums(&pool)[0];
+    let mut residuals = [(0.0, 0.0f64); 15];
+    for (row, target) in inputs.rows().into_iter().zip(&targets) {
+        let (total, count) = &mut residuals[sum.trees[5].reach(|input| row[input]).0];
+        (*total, *count) = (*total + target - sum.scores(&row.to_vec())[0], *count + 1.0);
+    }
+    assert!(residuals.iter().all(|(total, count)| total.abs() <= 0.02 * count), "{residuals:?}");
 }
 
 #[test]

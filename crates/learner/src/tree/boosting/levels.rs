@@ -73,7 +73,7 @@ impl LevelOrder {
     /// Parts the first `count` levels of the last order from the rest, and sums the low side.
     pub fn part(&self, count: usize, sums: &[Sum], column: &Column, total: Sum) -> (Low, Sum) {
         let bins = Vec::from_iter(self.keys.iter().map(|&key| key as u16));
-        let first = bins[..count].iter().fold(Sum::ZERO, |sum, &bin| sum + sums[usize::from(bin)]);
+        let first = bins[..count].iter().map(|&bin| sums[usize::from(bin)]).sum::<Sum>();
         let low =
             Low::among(&bins, count, column, heavier(first.weight(), (total - first).weight()));
         let lists_first = matches!(&low, Low::Among(listed) if listed[0] == bins[0]);

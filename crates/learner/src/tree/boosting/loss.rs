@@ -3,9 +3,8 @@
 use secateur_core::maths::{exp, ln};
 use secateur_core::simd::{self, vectorised};
 
-use super::histogram::Units;
 use crate::Target;
-use crate::tree::sum::Sum;
+use crate::tree::sum::{Sum, unit_for, whole};
 
 /// No leaf moves log odds further than this. Newton's step overshoots where a class is rare.
 const MAX_LOG_ODDS_STEP: f64 = 2.0;
@@ -18,6 +17,35 @@ pub(crate) fn scores_for(classes: Option<usize>) -> usize {
 #[inline(always)]
 pub(super) fn logistic(score: f64) -> f64 {
     1.0 / (1.0 + exp(-score))
+}
+
+/// What a slope of 1 and a curvature of 1 are in a [`Sum`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Units {
+    pub slope: f64,
+    pub curvature: f64,
+}
+
+impl Units {
+    /// Rounds to the finest units in which no sum of rows overflows. Each row keeps some curvature.
+    pub fn pack(slopes: &[f64], curvatures: &[f64], sums: &mut [Sum]) -> Self {
+        vectorised(
+            #[inline(always)]
+            || {
+                let units = Self {
+                    slope: unit_for(simd::sum_pairs(slopes, slopes, |slope, _| slope.abs())),
+                    curvature: unit_for(simd::sum(curvatures).max(1e-9)),
+                };
+                for ((sum, slope), curvature) in sums.iter_mut().zip(slopes).zip(curvatures) {
+                    *sum = Sum::new(
+                        whole(slope * units.slope),
+                        whole(curvature * units.curvature).max(1),
+                    );
+                }
+                units
+            },
+        )
+    }
 }
 
 /// The scores of all the rows, and what they lose.

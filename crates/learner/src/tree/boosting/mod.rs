@@ -7,11 +7,12 @@ mod loss;
 mod rounds;
 mod scan;
 mod search;
+mod slots;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::block::Boosters;
-pub(super) use self::histogram::Slots;
+pub(super) use self::slots::Slots;
 use super::bins::check_bins;
 use super::require_share;
 use crate::error::require;

@@ -6,9 +6,11 @@ use secateur_core::simd::vectorised;
 use secateur_core::tree::Side;
 
 use super::BoostingParams;
-use super::histogram::{Counter, Slots, Units};
+use super::histogram::Counter;
 use super::levels::LevelOrder;
+use super::loss::Units;
 use super::scan::Scan;
+use super::slots::Slots;
 use crate::tree::bins::Binned;
 use crate::tree::grow::{Cut, Low, Search, heavier};
 use crate::tree::sum::Sum;
@@ -103,7 +105,7 @@ impl<'a> Subtracting<'a> {
 
     fn count(&mut self, rows: &[u32]) -> usize {
         let histogram = self.unused.pop().unwrap_or_else(|| {
-            self.histograms.push(vec![Sum::ZERO; self.slots.len()]);
+            self.histograms.push(vec![Sum::ZERO; self.slots.len]);
             self.histograms.len() - 1
         });
         self.counter.count(rows, &self.sums, &mut self.histograms[histogram]);
@@ -221,7 +223,7 @@ impl Search for Subtracting<'_> {
                 || self.search(node, histogram, rows.len()),
             );
         }
-        let kept = (self.histograms.len() - self.unused.len()) * self.slots.len();
+        let kept = (self.histograms.len() - self.unused.len()) * self.slots.len;
         if cut.is_none() || kept > KEPT_SLOTS {
             self.unused.extend(node.histogram.take());
         }
