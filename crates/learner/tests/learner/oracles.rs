@@ -1,4 +1,4 @@
-//! Trees and boosters against other libraries.
+//! Trees and boosters against other libraries. `scripts/fixtures/tree_peers.py` writes the fixture.
 
 use ndarray::{Array2, s};
 use secateur_learner::*;
