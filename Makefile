@@ -83,7 +83,7 @@ same-bytes-neon: build
 .venv/tools:
 	python3 -m venv .venv
 	.venv/bin/pip install --quiet 'maturin>=1.9.4,<2' lightgbm mypy pandas pytest ruff scikit-learn \
-		xgboost-cpu
+		pyarrow xgboost-cpu
 	touch $@
 
 install-python: .venv/tools
@@ -100,7 +100,7 @@ lint-python: .venv/tools
 	.venv/bin/mypy
 
 .venv/peers: .venv/tools
-	.venv/bin/pip install --quiet autogluon.core pyarrow
+	.venv/bin/pip install --quiet autogluon.core catboost
 	touch $@
 
 bench: .venv/peers install-python

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from ._ensemble import PrunedEnsembleClassifier, PrunedEnsembleRegressor, prune_ensemble
     from ._shrink import shrink
     from ._shrink_estimators import ShrunkClassifier, ShrunkRegressor
+    from ._model import DataWarning, SecateurClassifier, SecateurRegressor, load
 
 __all__ = [
+    "DataWarning",
     "Comparison",
     "Blend",
     "Estimate",
@@ -30,27 +32,30 @@ __all__ = [
     "PrunedEnsembleRegressor",
     "Rival",
     "Results",
+    "SecateurClassifier",
+    "SecateurRegressor",
     "Selection",
     "ShrunkClassifier",
     "ShrunkRegressor",
     "__version__",
     "compare",
+    "load",
     "methods",
     "prune",
     "prune_ensemble",
     "run",
     "shrink",
 ]
+_NEED_SCIKIT_LEARN = ["._bagging", "._ensemble", "._model", "._shrink_estimators"]
 
 
 def __getattr__(name: str) -> Any:
     # Importing scikit-learn takes a second, and `prune` does not need it.
-    if name in ("shrink", "ShrunkClassifier", "ShrunkRegressor"):
-        module = "._shrink" if name == "shrink" else "._shrink_estimators"
-        return getattr(import_module(module, __name__), name)
+    if name == "shrink":
+        return import_module("._shrink", __name__).shrink
     if name in __all__:
-        module = "._bagging" if name.startswith("PrunedBagging") else "._ensemble"
-        return getattr(import_module(module, __name__), name)
+        modules = (import_module(module, __name__) for module in _NEED_SCIKIT_LEARN)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

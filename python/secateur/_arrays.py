@@ -1,5 +1,6 @@
 """Turns what users hold into the arrays that the native module reads."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
@@ -91,6 +92,12 @@ def restored(names: Sequence[str], like: Array) -> Array:
     if kind == "O" or len(set(map(type, labels))) > 1:
         return np.fromiter(labels, object, len(labels))
     return np.array(labels, like.dtype if kind == "M" else None)
+
+
+def stored_labels(names: Sequence[str]) -> Array:
+    """The classes of a file: whole numbers if all are plainly such, and otherwise text."""
+    are_whole = all(re.fullmatch(r"0|-?[1-9][0-9]*", name) for name in names)
+    return np.array([int(name) for name in names] if are_whole else names)
 
 
 def unmasked(values: Any) -> Array:

@@ -2,18 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from joblib import cpu_count
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _arrays, _core
 from ._arrays import Array
+from ._parameters import seed_of, threads_of
 from ._selection import Keep, as_json, selecting, selection
 
 # Prediction holds the members' outputs for this many rows at a time.
@@ -47,9 +46,6 @@ class _PrunedBagging(BaseEstimator):
         self.random_state = random_state
 
     def _fit(self, X: Array, y: Array, classes: Array | None) -> Self:
-        seed = self.random_state
-        if not isinstance(seed, Integral):
-            seed = check_random_state(seed).randint(2**31 - 1)
         if not isinstance(self.pruning_share, Real | None):
             raise ValueError("pruning_share must be a number")
         learner = {
@@ -67,7 +63,13 @@ class _PrunedBagging(BaseEstimator):
             _arrays.truth(y, classes),
             None if classes is None else len(classes),
             building,
-            selecting(self.method, self.keep, self.options or {}, seed, self._threads()),
+            selecting(
+                self.method,
+                self.keep,
+                self.options or {},
+                seed_of(self.random_state),
+                threads_of(self.n_jobs),
+            ),
         )
         found = json.loads(described)
         self.hidden_, self.decay_ = found["learner"]["hidden"], found["learner"]["decay"]
@@ -75,23 +77,14 @@ class _PrunedBagging(BaseEstimator):
         self.weights_ = np.array(self.selection_.weights)
         return self
 
-    def _threads(self) -> int:
-        jobs = _arrays.whole(
-            1 if self.n_jobs is None else self.n_jobs,
-            "n_jobs",
-            -_arrays.MAX_THREADS,
-            _arrays.MAX_THREADS,
-        )
-        if jobs == 0:
-            raise ValueError("n_jobs must not be 0")
-        return jobs if jobs > 0 else max(cpu_count() + 1 + jobs, 1)
-
     def _predict(self, X: Any, probabilities: bool) -> Array:
         check_is_fitted(self)
         X = _arrays.numbers(validate_data(self, X, reset=False))
         batches = []
         for start in range(0, len(X), BATCH_ROWS):
-            outputs = _core.predict_pool(self.pool_, X[start : start + BATCH_ROWS], self._threads())
+            outputs = _core.predict_pool(
+                self.pool_, X[start : start + BATCH_ROWS], threads_of(self.n_jobs)
+            )
             kept = outputs[:, :, 0] if self.selection_.classes is None else outputs
             batches.append(self.selection_._predict(kept, probabilities))
         return np.concatenate(batches)

@@ -23,10 +23,7 @@ class Blend:
         """Reads a blend file. Classes that are all whole numbers come back as such."""
         text = _core.load_blend(path)
         names = json.loads(text).get("classes")
-        if names is None:
-            return cls(text)
-        are_whole = all(name.removeprefix("-").isdecimal() for name in names)
-        return cls(text, np.array([int(name) for name in names] if are_whole else names))
+        return cls(text, None if names is None else _arrays.stored_labels(names))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a blend file, for `secateur predict` or `secateur.load`."""

@@ -15,16 +15,26 @@ use crate::Dataset;
 pub struct Cases {
     /// Rows by inputs, unscaled.
     pub inputs: Array2<f64>,
+    /// For each input, the number of levels whose codes it holds, or 0.
+    pub levels: Vec<usize>,
     /// The target of each row.
     pub target: Truth,
     /// The group of each row, if groups must stay together.
     pub groups: Option<Vec<usize>>,
+    /// The time of each row, if splits follow it.
+    pub times: Option<Vec<f64>>,
 }
 
 impl Cases {
-    /// Training rows of a data set, and the encoder that is learnt from them alone.
-    pub fn training(dataset: &Dataset, rows: &[usize]) -> Result<(Self, Encoder)> {
-        let encoder = Encoder::fit(&dataset.inputs, rows)?;
+    /// Independent rows of numbers.
+    pub fn new(inputs: Array2<f64>, target: Truth) -> Self {
+        Self { levels: vec![0; inputs.ncols()], inputs, target, groups: None, times: None }
+    }
+
+    /// Training rows of a data set, and the encoder that is learnt from them alone. It is
+    /// [`raw`](Encoder::raw) for a pipeline that [takes that](crate::Pipeline::takes_raw_inputs).
+    pub fn training(dataset: &Dataset, rows: &[usize], raw: bool) -> Result<(Self, Encoder)> {
+        let encoder = Encoder::new(&dataset.inputs, rows, raw)?;
         ensure!(encoder.width() > 0, "no input varies in the training rows");
         Ok((Self::encode(dataset, &encoder, rows)?.0, encoder))
     }
@@ -37,7 +47,9 @@ impl Cases {
     ) -> Result<(Self, Vec<Unseen>)> {
         let Encoded { matrix, unseen } = encoder.encode(&dataset.inputs, rows)?;
         let groups = dataset.groups.as_ref().map(|groups| pick(groups, rows));
-        Ok((Self { inputs: matrix, target: dataset.target.select(rows), groups }, unseen))
+        let times = dataset.times.as_ref().map(|times| pick(times, rows));
+        let (levels, target) = (encoder.levels(), dataset.target.select(rows));
+        Ok((Self { inputs: matrix, levels, target, groups, times }, unseen))
     }
 
     /// The number of rows.
@@ -50,19 +62,23 @@ impl Cases {
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {
             inputs: self.inputs.select(Axis(0), rows),
+            levels: self.levels.clone(),
             target: self.target.select(rows),
+            times: self.times.as_ref().map(|times| pick(times, rows)),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
         }
     }
 
     /// What a split of the rows must respect.
     pub fn layout(&self) -> Layout<'_> {
-        Layout::of(self.target.view(), self.groups.as_deref())
+        self.times
+            .as_deref()
+            .map_or(Layout::of(self.target.view(), self.groups.as_deref()), Layout::Timed)
     }
 
     /// The rows as a learner takes them.
     pub fn samples(&self) -> Result<Samples<'_>> {
-        Ok(Samples::new(self.inputs.view(), self.target.view())?)
+        Ok(Samples::with_levels(self.inputs.view(), &self.levels, self.target.view())?)
     }
 
     /// What each member of `pool` predicts for these rows.

@@ -8,7 +8,7 @@
 //! use secateur_ensemble::{Dataset, Pipeline, Roles};
 //!
 //! let houses = Dataset::read("houses.csv".as_ref(), &Roles::target("price"))?;
-//! let fit = Pipeline::default().fit(&houses, Seed::new(1), Watch::default())?;
+//! let fit = Pipeline::mixed(&houses).fit(&houses, Seed::new(1), Watch::default())?;
 //! fit.model(&houses)?.save("houses.model".as_ref())?;
 //! # Ok::<(), anyhow::Error>(())
 //! ```
@@ -19,14 +19,17 @@ mod cases;
 pub mod dataset;
 pub mod foreign;
 pub mod memory;
+mod mixed;
 mod model;
 mod pipeline;
 pub mod predictions;
 pub mod shrink;
+mod size;
 mod test_plan;
 
-pub use assessment::Assessment;
+pub use assessment::{Assessment, Comparisons};
 pub use blend::Blend;
+pub use bytesize::ByteSize;
 pub use cases::{Cases, Outputs};
 pub use dataset::{Dataset, Roles};
 pub use model::Model;

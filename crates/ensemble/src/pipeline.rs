@@ -1,17 +1,23 @@
 //! The one way from rows to a pruned ensemble: split, tune, build and select.
 
 use anyhow::{Context, Result, bail, ensure};
+use bytesize::ByteSize;
+use ndarray::Array3;
+use rayon::prelude::*;
 use secateur_core::{Metric, Seed, Settings, Task, Watch};
-use secateur_learner::{Candidate, LEARNERS, Pool, Tuning, bag_watched};
+use secateur_learner::{Candidate, Pool, Teams, Trainer, Tuning, bag_watched, out_of_fold, team};
 use secateur_pruning::{Keep, MAX_MEMBERS, Method, Problem, Procedure, Pruned};
 use secateur_table::Encoder;
 
-use crate::{Cases, Dataset, Model};
+use crate::{Cases, Dataset, Model, Outputs, memory};
 
 /// The share of the rows that is held out for selection from members that memorise theirs.
 const PRUNING_SHARE: f64 = 0.25;
 /// More held-out rows than this would serve the members better than the selection.
 const MOST_PRUNING_ROWS: usize = 10_000;
+
+/// The picks that are shared out among teams, so that the least weight is 2.5%.
+const STEPS: usize = 40;
 
 /// The settings of a pruned ensemble.
 ///
@@ -23,22 +29,27 @@ pub struct Pipeline {
     pub blocks: Vec<Vec<Candidate>>,
     /// The size of the pool, which the blocks share evenly.
     pub members: usize,
+    /// If set, a member is a team: the mean of one model for each of so many folds. Members are then
+    /// selected on their out-of-fold predictions, and no row is held out. Otherwise they are bagged.
+    pub folds: Option<usize>,
     /// The share of the rows to hold out for selection. By default a quarter, up to 10,000 rows, if
     /// the members memorise their rows, and otherwise none.
     pub pruning_share: Option<f64>,
-    /// How to select. By default the metric's usual method.
+    /// How to select. By default the [usual method](Self::usual_method).
     pub method: Option<Method>,
     /// How many members to keep.
     pub keep: Keep,
     /// What to select, choose the size and judge by. By default the mean squared error or the Brier
     /// score, and a published method keeps its own criterion.
     pub metric: Option<Metric>,
+    /// The most that the model file may take.
+    pub max_size: Option<ByteSize>,
 }
 
 /// A pool and what was selected from it.
 #[derive(Clone, Debug)]
 pub struct Trained {
-    /// The learner of each block.
+    /// The learner of each block, or of each team.
     pub learners: Vec<Candidate>,
     /// Every member.
     pub pool: Pool,
@@ -48,6 +59,8 @@ pub struct Trained {
     pub training_rows: usize,
     /// How many other rows they were selected on, if not on the same.
     pub pruning_rows: Option<usize>,
+    /// For teams, their out-of-fold predictions: members by rows by outputs.
+    pub out_of_fold: Option<Array3<f64>>,
 }
 
 /// A pipeline's result on a table.
@@ -59,15 +72,6 @@ pub struct Fit {
     pub trained: Trained,
 }
 
-impl Default for Pipeline {
-    /// A hundred members of the default learner, of which a fifth are kept.
-    fn default() -> Self {
-        let candidates =
-            LEARNERS[0].grid(&Settings::new()).and_then(|grid| LEARNERS[0].candidates(&grid));
-        Self::new(candidates.expect("the usual settings are valid"))
-    }
-}
-
 impl Pipeline {
     /// A hundred members of the best of these candidates, of which a fifth are kept.
     pub fn new(candidates: Vec<Candidate>) -> Self {
@@ -75,10 +79,12 @@ impl Pipeline {
         Self {
             blocks,
             members: 100,
+            folds: None,
             pruning_share: None,
             method: None,
             keep: Keep::Default,
             metric: None,
+            max_size: None,
         }
     }
 
@@ -112,10 +118,16 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Whether every learner deals with missing cells and categories itself.
+    pub fn takes_raw_inputs(&self) -> bool {
+        self.blocks.iter().flatten().all(|candidate| candidate.learner.takes_raw_inputs())
+    }
+
     /// The share of this many rows that is held out for selection.
     pub fn pruning_share(&self, task: Task, rows: usize) -> f64 {
         let memorises = |candidate: &Candidate| candidate.learner.memorises(task);
         match self.pruning_share {
+            _ if self.folds.is_some() => 0.0,
             Some(share) => share,
             None if !self.blocks.iter().flatten().any(memorises) => 0.0,
             None => PRUNING_SHARE.min(MOST_PRUNING_ROWS as f64 / rows as f64),
@@ -125,7 +137,7 @@ impl Pipeline {
     /// About how many members a run on this many rows trains, which is what its progress counts.
     pub fn fits(&self, rows: usize) -> usize {
         let tuning = |candidates: &Vec<_>| Tuning::default().fits(candidates.len(), rows);
-        self.members + self.blocks.iter().map(tuning).sum::<usize>()
+        self.members * self.folds.unwrap_or(1) + self.blocks.iter().map(tuning).sum::<usize>()
     }
 
     /// The rows to train members on and those to select them on, unless both are all the rows.
@@ -151,7 +163,7 @@ impl Pipeline {
         self.blocks.iter().map(best).collect()
     }
 
-    /// Bags a block of each of the learners.
+    /// Trains a block of each of the learners: bagged, or with [`folds`](Self::folds) as teams.
     pub fn build(
         &self,
         learners: &[Candidate],
@@ -160,16 +172,60 @@ impl Pipeline {
         watch: Watch,
     ) -> Result<Pool> {
         let samples = cases.samples()?;
-        let mut seed = seed.with("bagging");
-        let mut blocks = learners.iter().enumerate().map(|(block, Candidate { learner, .. })| {
-            let members = (self.members - block).div_ceil(learners.len());
-            let pool = bag_watched(&**learner, &samples, members, seed.get(), watch);
-            seed = seed.with("next block");
-            pool
-        });
-        let mut pool = blocks.next().context("there is no learner")??;
-        blocks.try_for_each(|block| pool.append(block?))?;
-        Ok(pool)
+        let blocks = learners.iter().map(|candidate| &*candidate.learner).zip(self.block_sizes());
+        let pools: Vec<Pool> = if self.folds.is_some() {
+            let trainer = Trainer::new(&samples, watch);
+            let members: Vec<_> = blocks.flat_map(|(learner, size)| vec![learner; size]).collect();
+            let train = |(member, &learner)| {
+                let (folds, seed) = self.deal(cases, member, seed)?;
+                Ok(team(learner, &trainer, &folds, seed)?)
+            };
+            members.par_iter().with_max_len(1).enumerate().map(train).collect::<Result<_>>()?
+        } else {
+            let seeds = std::iter::successors(Some(seed.with("bagging")), |seed| {
+                Some(seed.with("next block"))
+            });
+            let bag = |((learner, size), seed): (_, Seed)| {
+                bag_watched(learner, &samples, size, seed.get(), watch)
+            };
+            blocks.zip(seeds).map(bag).collect::<Result<_, _>>()?
+        };
+        Ok(Pool::join(pools)?)
+    }
+
+    fn block_sizes(&self) -> impl Iterator<Item = usize> {
+        (0..self.blocks.len()).map(|block| (self.members - block).div_ceil(self.blocks.len()))
+    }
+
+    /// A team's folds and its seed. Each team has its own, so that teams err on different rows.
+    pub(crate) fn deal(
+        &self,
+        cases: &Cases,
+        member: usize,
+        seed: Seed,
+    ) -> Result<(Vec<Vec<usize>>, Seed)> {
+        let (layout, seed) = (cases.layout(), seed.with("team").index(member));
+        let folds = self.folds.context("the members are not trained in folds")?;
+        Ok((layout.deal(folds.min(layout.units()).max(2), seed)?, seed))
+    }
+
+    /// For a pool of teams that was built on these rows with this seed: what each team's model
+    /// predicts for the rows that it did not see.
+    pub fn out_of_fold<'a>(
+        &self,
+        pool: &Pool,
+        cases: &'a Cases,
+        seed: Seed,
+    ) -> Result<Outputs<'a>> {
+        let teams = Teams::all(pool).context("the members are not trained in folds")?;
+        let mut outputs = Array3::zeros((teams.len(), cases.rows(), pool.classes().unwrap_or(1)));
+        for (member, (models, mut outputs)) in
+            teams.into_iter().zip(outputs.outer_iter_mut()).enumerate()
+        {
+            let (folds, _) = self.deal(cases, member, seed)?;
+            outputs.assign(&out_of_fold(models, cases.inputs.view(), &folds)?);
+        }
+        Ok(Outputs { outputs, cases })
     }
 
     /// The seed of a method's own chance. Its label is its name, unless a study gives it another.
@@ -182,30 +238,64 @@ impl Pipeline {
         Ok(self.procedure(problem.metric(), seed)?.run(problem, &|_| ())?)
     }
 
+    /// The name of the method that selects if none is given.
+    pub fn usual_method(&self, metric: Metric) -> &'static str {
+        // Teams of unlike learners differ in quality, so they need weights.
+        if self.folds.is_some() { "greedy" } else { Method::default_name(metric) }
+    }
+
     fn procedure(&self, metric: Metric, seed: Seed) -> Result<Procedure> {
-        let usual = || Method::or_default(None, metric, &Settings::new());
+        let usual = || Method::new(self.usual_method(metric), &Settings::new());
         let method = self.method.clone().map_or_else(usual, Ok)?;
+        let counts_steps = !method.keeps_exactly() && !method.sets_own_size();
+        let keep = match (self.keep, self.folds) {
+            (Keep::Default, Some(_)) if counts_steps => Keep::Count(STEPS),
+            // The user need not know how many teams there are.
+            (Keep::Count(keep), Some(_)) if !counts_steps => Keep::Count(keep.min(self.members)),
+            (keep, _) => keep,
+        };
         let seed = Self::method_seed(seed, method.name());
-        Ok(Procedure {
-            keep: self.keep,
-            folds: Some(0),
-            held_out: true,
-            seed,
-            ..Procedure::new(method)
-        })
+        Ok(Procedure { keep, folds: Some(0), held_out: true, seed, ..Procedure::new(method) })
     }
 
     /// Runs every stage on encoded rows.
     pub fn train(&self, cases: &Cases, seed: Seed, watch: Watch) -> Result<Trained> {
         self.check(cases.target.task())?;
+        self.check_memory(cases)?;
         let parts = self.split(cases, seed)?;
         let [training, pruning] = parts.as_ref().map_or([cases; 2], <[_; 2]>::each_ref);
         let learners = self.tune(cases, seed, watch)?;
         let pool = self.build(&learners, training, seed, watch)?;
-        let outputs = pruning.predict(&pool)?;
-        let pruned = self.select(&outputs.problem(watch)?.scored_by(self.metric)?, seed)?;
-        let pruning_rows = parts.is_some().then(|| pruning.rows());
-        Ok(Trained { learners, pool, pruned, training_rows: training.rows(), pruning_rows })
+        let outputs = match self.folds {
+            Some(_) => self.out_of_fold(&pool, cases, seed)?,
+            None => pruning.predict(&pool)?,
+        };
+        let problem = outputs.problem(watch)?.scored_by(self.metric)?;
+        let pruned = self.select(&problem, seed)?;
+        drop(problem);
+        let sizes = self.block_sizes().map(|size| self.folds.map_or(1, |_| size));
+        Ok(Trained {
+            learners: learners
+                .into_iter()
+                .zip(sizes)
+                .flat_map(|(learner, size)| vec![learner; size])
+                .collect(),
+            pool,
+            pruned,
+            training_rows: training.rows(),
+            pruning_rows: parts.is_some().then(|| pruning.rows()),
+            out_of_fold: self.folds.map(|_| outputs.outputs),
+        })
+    }
+
+    /// The members' predictions take the most, and the pruners may hold a copy of them.
+    fn check_memory(&self, cases: &Cases) -> Result<()> {
+        let (target, rows) = (cases.target.view(), cases.rows());
+        let share = Some(self.pruning_share(target.task(), rows)).filter(|&share| share > 0.0);
+        let outputs = rows as f64 * share.unwrap_or(1.0) * target.classes().unwrap_or(1) as f64;
+        let copies = if target.classes().is_some() { 2.0 } else { 1.0 };
+        let job = format!("selecting among {} members", self.members);
+        memory::require(8.0 * copies * outputs * self.members as f64, &job)
     }
 
     /// Encodes every row of a data set, and runs every stage on them.
@@ -221,8 +311,20 @@ impl Pipeline {
         seed: Seed,
         watch: Watch,
     ) -> Result<Fit> {
-        let (cases, encoder) = Cases::training(dataset, rows)?;
-        Ok(Fit { encoder, trained: self.train(&cases, seed, watch)? })
+        let (cases, encoder) = Cases::training(dataset, rows, self.takes_raw_inputs())?;
+        self.fit_cases(dataset, &cases, encoder, seed, watch)
+    }
+
+    pub(crate) fn fit_cases(
+        &self,
+        dataset: &Dataset,
+        cases: &Cases,
+        encoder: Encoder,
+        seed: Seed,
+        watch: Watch,
+    ) -> Result<Fit> {
+        let mut fit = Fit { encoder, trained: self.train(cases, seed, watch)? };
+        self.slim(&mut fit, dataset, cases, seed, watch).map(|()| fit)
     }
 }
 

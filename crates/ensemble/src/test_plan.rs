@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use secateur_core::Seed;
 use secateur_core::split::Split;
 
-use crate::Dataset;
+use crate::{Dataset, Pipeline};
 
 const FOLDS: usize = 5;
 /// Once this many rows are tested, further folds are not worth a whole run each.
@@ -20,28 +20,41 @@ pub struct TestPlan {
     pub model: Split,
     /// The folds in which the whole pipeline is run again and tested.
     pub folds: Vec<Split>,
+    /// Whether the folds that the model's own teams were trained in serve as the test.
+    pub uses_teams: bool,
 }
 
 impl TestPlan {
-    /// With `folds`, that many folds, or no test for 0. Otherwise the number of rows decides.
-    pub fn new(dataset: &Dataset, folds: Option<usize>, seed: Seed) -> Result<Self> {
+    /// With `folds`, that many folds, or no test for 0. Otherwise the cheapest test that is sound.
+    pub fn new(
+        dataset: &Dataset,
+        pipeline: &Pipeline,
+        folds: Option<usize>,
+        seed: Seed,
+    ) -> Result<Self> {
         dataset.check_size()?;
         let (layout, seed) = (dataset.layout(), seed.with("estimate"));
         let (rows, units) = (dataset.rows(), layout.units());
-        let folds = match folds {
-            Some(0) => Vec::new(),
-            Some(folds) => layout.k_fold(folds, seed).context("--folds")?,
+        let model = Split { train: (0..rows).collect(), test: Vec::new() };
+        let mut plan = Self { model, folds: Vec::new(), uses_teams: false };
+        match folds {
+            Some(0) => {}
+            Some(folds) => plan.folds = layout.k_fold(folds, seed).context("--folds")?,
+            // The model itself must learn from the latest rows, so another run is tested on them.
+            None if dataset.times.is_some() => {
+                plan.folds = vec![layout.hold_out(1.0 / FOLDS as f64, seed)?]
+            }
+            None if pipeline.folds.is_some() => plan.uses_teams = true,
             None if units >= ROWS_TO_SPARE => {
                 let share = (rows / 10).min(MOST_HELD_OUT) as f64 / rows as f64;
-                return Ok(Self { model: layout.hold_out(share, seed)?, folds: Vec::new() });
+                plan.model = layout.hold_out(share, seed)?;
             }
             None => {
-                let mut folds = layout.k_fold(FOLDS, seed)?;
-                folds.truncate((FOLDS * ENOUGH_TEST_ROWS).div_ceil(units));
-                folds
+                plan.folds = layout.k_fold(FOLDS, seed)?;
+                plan.folds.truncate((FOLDS * ENOUGH_TEST_ROWS).div_ceil(units));
             }
-        };
-        Ok(Self { model: Split { train: (0..rows).collect(), test: Vec::new() }, folds })
+        }
+        Ok(plan)
     }
 
     /// The number of rows in each run of the pipeline.

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    BoostingParams, Error, ExtraTreesParams, ForestParams, Learner, NetworkParams, TreeParams,
+    BoostingParams, Error, ExtraTreesParams, ForestParams, Learner, NetworkParams, RobustParams,
+    TreeParams,
 };
 
 /// The most combinations of settings in a grid.
@@ -19,6 +20,7 @@ const MAX_CANDIDATES: usize = 10_000;
 pub static LEARNERS: LazyLock<Vec<LearnerKind>> = LazyLock::new(|| {
     vec![
         NetworkParams::kind(),
+        RobustParams::kind(),
         TreeParams::kind(),
         ForestParams::kind(),
         ExtraTreesParams::kind(),
@@ -70,6 +72,13 @@ pub struct Candidate {
     pub learner: Arc<dyn Learner>,
 }
 
+impl Candidate {
+    /// A learner, with its fields as the settings.
+    pub fn of(learner: impl Learner + Serialize) -> Self {
+        Self { settings: settings::fields(&learner), learner: Arc::new(learner) }
+    }
+}
+
 impl LearnerKind {
     /// Names a learner. Its fields are its settings, and `usual` has their defaults.
     pub fn new<L: Learner + Serialize + DeserializeOwned>(
@@ -84,8 +93,7 @@ impl LearnerKind {
             usual: settings::fields(&usual),
             tried: Settings::new(),
             read: Arc::new(|usual: &Settings, given: &Settings| {
-                let learner: L = settings::read(usual, given)?;
-                Ok(Candidate { settings: settings::fields(&learner), learner: Arc::new(learner) })
+                settings::read::<L>(usual, given).map(Candidate::of)
             }),
         }
     }

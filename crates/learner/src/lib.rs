@@ -23,6 +23,7 @@ mod learner;
 mod minimise;
 mod network;
 mod pool;
+mod robust;
 mod samples;
 mod simd;
 mod stored;
@@ -32,7 +33,8 @@ mod tune;
 
 pub use any_model::Bagged;
 pub use builders::{
-    BoostLoss, BoostStop, Boosted, adaboost_r2, bag, bag_watched, bootstrap, single, single_watched,
+    BoostLoss, BoostStop, Boosted, Teams, adaboost_r2, bag, bag_watched, bootstrap, out_of_fold,
+    single, single_watched, team,
 };
 pub use error::Error;
 pub use estimator::{Estimator, Fitted, Response};
@@ -42,6 +44,7 @@ pub use learner::{Draws, Learner, Trainer};
 pub use minimise::Convergence;
 pub use network::{NclParams, NetworkParams, ncl};
 pub use pool::{Block, Pool};
+pub use robust::RobustParams;
 pub use samples::Samples;
 pub use secateur_core::{Seed, Target, Task, Watch};
 pub use synthetic::Generator;

@@ -138,6 +138,14 @@ impl Pool {
         Pool { blocks, ..*self }
     }
 
+    /// The members of at least one pool, in turn.
+    pub fn join(pools: impl IntoIterator<Item = Pool>) -> Result<Pool, Error> {
+        let mut pools = pools.into_iter();
+        let mut all =
+            pools.next().ok_or(Error::Unsupported { method: "a pool", needs: "a block" })?;
+        pools.try_for_each(|pool| all.append(pool)).map(|()| all)
+    }
+
     /// Appends the members of a pool for the same inputs and target, from any learner.
     pub fn append(&mut self, other: Pool) -> Result<(), Error> {
         self.check_width(other.inputs)?;

@@ -3,6 +3,8 @@
 mod arrays;
 mod blend;
 mod compare;
+mod frames;
+mod model;
 mod pruning;
 mod shrink;
 mod study;
@@ -23,6 +25,8 @@ mod _core {
     use crate::compare::Comparison;
     #[pymodule_export]
     use crate::main;
+    #[pymodule_export]
+    use crate::model::Model;
     #[pymodule_export]
     use crate::pruning::{inspect, methods, prune};
     #[pymodule_export]

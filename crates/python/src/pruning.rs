@@ -3,6 +3,8 @@
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use secateur_core::Classes;
+use secateur_core::{Seed, Task};
+use secateur_ensemble::Pipeline;
 use secateur_ensemble::predictions::Verdict;
 use secateur_ensemble::{Blend, PredictionTable};
 use secateur_pruning::{Keep, METHODS, Memorised, Method, Metric, Procedure, Target};
@@ -49,11 +51,29 @@ impl Selecting {
         self.metric.as_deref().map(str::parse).transpose().map_err(refusal)
     }
 
-    pub fn procedure(&self, metric: Metric) -> PyResult<Procedure> {
-        let options = serde_json::from_str(&self.options).map_err(refusal)?;
-        let method = Method::or_default(self.method.as_deref(), metric, &options);
+    /// Sets how a pipeline selects, and gives the seed to run it with.
+    pub fn apply(&self, pipeline: &mut Pipeline, task: Task) -> anyhow::Result<Seed> {
+        pipeline.metric = self.metric.as_deref().map(str::parse).transpose()?.or(pipeline.metric);
+        pipeline.method = Some(self.method(pipeline.usual_method(pipeline.metric_for(task)))?);
+        pipeline.keep = self.keep();
+        Ok(Seed::new(self.seed))
+    }
+
+    fn method(&self, usual: &str) -> anyhow::Result<Method> {
+        Ok(Method::new(
+            self.method.as_deref().unwrap_or(usual),
+            &serde_json::from_str(&self.options)?,
+        )?)
+    }
+
+    fn keep(&self) -> Keep {
+        if self.auto { Keep::Auto } else { self.keep.map_or(Keep::Default, Keep::Count) }
+    }
+
+    fn procedure(&self, metric: Metric) -> PyResult<Procedure> {
+        let method = self.method(Method::default_name(metric));
         Ok(Procedure {
-            keep: if self.auto { Keep::Auto } else { self.keep.map_or(Keep::Default, Keep::Count) },
+            keep: self.keep(),
             folds: Some(self.folds),
             held_out: self.held_out,
             seed: self.seed,

@@ -2,7 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2};
 use pyo3::prelude::*;
-use secateur_core::{Classes, Metric, Seed, Target, Truth};
+use secateur_core::{Classes, Target, Truth};
 use secateur_ensemble::{Cases, Pipeline};
 use secateur_learner::{NetworkParams, Pool};
 use serde_json::json;
@@ -36,19 +36,17 @@ pub fn train(
             Truth::Classes { labels: labels.into(), classes: Classes::numbered(count) }
         }
     };
-    let procedure = selecting.procedure(Metric::default_for(target.task(), true))?;
     let kind = NetworkParams::kind();
     let grid = kind.grid(&serde_json::from_str(&building.learner).map_err(refusal)?);
-    let pipeline = Pipeline {
+    let mut pipeline = Pipeline {
         members: building.members,
         pruning_share: building.pruning_share,
-        method: Some(procedure.method),
-        keep: procedure.keep,
         ..Pipeline::new(grid.and_then(|grid| kind.candidates(&grid)).map_err(refusal)?)
     };
-    let cases = Cases { inputs: inputs.as_array().to_owned(), target, groups: None };
+    let seed = selecting.apply(&mut pipeline, target.task()).map_err(refusal)?;
+    let cases = Cases::new(inputs.as_array().to_owned(), target);
     worker::run(py, selecting.threads, |watch| {
-        let trained = pipeline.train(&cases, Seed::new(procedure.seed), watch).map_err(refusal)?;
+        let trained = pipeline.train(&cases, seed, watch).map_err(refusal)?;
         let kept = trained.pool.subset(&trained.pruned.outcome.selection.members);
         let found =
             json!({"selection": trained.pruned.to_json(), "learner": trained.learners[0].settings});

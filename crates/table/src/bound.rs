@@ -19,6 +19,8 @@ pub struct Unseen {
     pub levels: Vec<String>,
     /// How many rows hold one.
     pub rows: usize,
+    /// What they count as.
+    stand_in: &'static str,
 }
 
 impl fmt::Display for Unseen {
@@ -26,10 +28,11 @@ impl fmt::Display for Unseen {
         write!(
             f,
             "column {} holds levels that training did not see ({}) in {} of its rows; \
-             they count as its commonest level",
+             they count as {}",
             quoted(&self.column),
             listed(&self.levels),
-            self.rows
+            self.rows,
+            self.stand_in
         )
     }
 }
@@ -40,7 +43,7 @@ impl Encoder {
         let cells = (self.inputs.iter().zip(self.find_columns(table)?))
             .map(|(input, column)| match &input.coding {
                 &Coding::Number { fill } => Ok(Cells::Numbers(plain_numbers(table, column)?, fill)),
-                &Coding::Time { kind, fill } => Ok(Cells::Numbers(seconds(table, column, kind)?, fill)),
+                &Coding::Time { kind, fill, .. } => Ok(Cells::Numbers(seconds(table, column, kind)?, fill)),
                 Coding::Levels { levels, fill } => {
                     let labels = table.labels(column)?;
                     if let Some(word) = labels.assumed_missing.iter().find(|word| levels.contains(word)) {
@@ -148,25 +151,59 @@ enum Cells<'a> {
 impl Bound<'_> {
     /// The matrix of `rows` by inputs.
     pub fn matrix(&self, rows: &[usize]) -> Array2<f64> {
+        let raw = self.encoder.raw;
         let mut matrix = Array2::zeros((rows.len(), self.encoder.width()));
         for (mut encoded, &row) in matrix.outer_iter_mut().zip(rows) {
             let mut start = 0;
             for (cells, input) in self.cells.iter().zip(&self.encoder.inputs) {
                 match cells {
                     Cells::Numbers(numbers, fill) => {
-                        encoded[start] = if numbers[row].is_nan() { *fill } else { numbers[row] };
+                        let number =
+                            if numbers[row].is_nan() && !raw { *fill } else { numbers[row] };
+                        encoded[start] = number;
+                        if let Coding::Time { parts, .. } = &input.coding {
+                            for (part, at) in parts.iter().zip(start + 1..) {
+                                encoded[at] = part.of(number);
+                            }
+                        }
                     }
                     Cells::Labels { labels, known, fill } => {
-                        let level = labels.code(row).and_then(|code| known[code]).unwrap_or(*fill);
-                        if level > 0 {
+                        let level = labels.code(row).and_then(|code| known[code]);
+                        if raw {
+                            encoded[start] = level.map_or(f64::NAN, |level| level as f64);
+                        } else if let level @ 1.. = level.unwrap_or(*fill) {
                             encoded[start + level - 1] = 1.0;
                         }
                     }
                 }
-                start += input.coding.width();
+                start += input.coding.width(raw);
             }
         }
         matrix
+    }
+
+    /// A sentence for each column with values that are further outside the training range than that
+    /// range is wide.
+    pub fn far_outside(&self, table: &Table) -> Vec<String> {
+        let warning = |(cells, input): (&Cells, &Input)| {
+            let (Cells::Numbers(numbers, _), Some([low, high])) = (cells, input.range) else {
+                return None;
+            };
+            let is_far = |x: f64| low < high && (x < low - (high - low) || x > high + (high - low));
+            let first = numbers.iter().position(|&x| is_far(x))?;
+            let [value, low, high] = [numbers[first], low, high].map(|x| match input.coding {
+                Coding::Time { kind, .. } => kind.spell(x),
+                _ => x.to_string(),
+            });
+            Some(format!(
+                "column {} is far outside its training range, {low} to {high}, in {} of its rows, \
+                 first on {} ({value}); predictions there are guesses",
+                quoted(&input.name),
+                numbers.iter().filter(|&&x| is_far(x)).count(),
+                table.place(first)
+            ))
+        };
+        self.cells.iter().zip(&self.encoder.inputs).filter_map(warning).collect()
     }
 
     /// One warning for each column in which `rows` hold levels that training did not see.
@@ -181,6 +218,7 @@ impl Bound<'_> {
                 column: input.name.clone(),
                 levels: labels.select(&new).levels().to_vec(),
                 rows: new.len(),
+                stand_in: if self.encoder.raw { "missing" } else { "its missing cells do" },
             })
         };
         self.cells.iter().zip(&self.encoder.inputs).filter_map(warning).collect()

@@ -29,4 +29,5 @@ pub use polars_core as polars;
 pub use read::{Data, is_decoding, parts};
 pub use table::Table;
 pub use time::TimeKind;
+pub use time::calendar::CalendarPart;
 pub use write::{remove_drafts, write_atomically, write_hastily};

@@ -1,13 +1,15 @@
 //! A table as a learning problem: inputs, a target and perhaps groups.
 
+mod copies;
 mod screening;
 pub(crate) mod target;
+mod warnings;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 use secateur_core::split::Layout;
-use secateur_core::{Task, Truth};
+use secateur_core::{Task, Truth, pick};
 use secateur_table::{Options, Reading, Table, Values, listed, quoted};
 
 pub use screening::{Reason, SetAside};
@@ -30,6 +32,8 @@ pub struct Roles {
     pub drop: Vec<String>,
     /// A column whose equal rows stay together in every split; an input only if also named as one.
     pub group: Option<String>,
+    /// A column of dates or numbers by which test rows are later than training rows. It is an input too.
+    pub time: Option<String>,
     /// How to read the file.
     pub reading: Reading,
 }
@@ -52,6 +56,8 @@ pub struct Dataset {
     pub target: Truth,
     /// The group of each row, counted from 0.
     pub groups: Option<Vec<usize>>,
+    /// The time of each row, if splits follow it.
+    pub times: Option<Vec<f64>>,
     /// How many rows were left out for want of a target.
     pub rows_without_target: usize,
     /// Why this task was assumed, if the user named none and the target suits either.
@@ -79,14 +85,15 @@ impl Dataset {
             table.convert_to_numbers(column)?;
         }
         let target_name = table.columns()[named.target].name.clone();
-        let cells = table.labels(named.target)?;
-        let rows: Vec<_> = (0..table.rows()).filter(|&row| cells.code(row).is_some()).collect();
+        let cells = &table.columns()[named.target].values;
+        let rows: Vec<_> = (0..table.rows()).filter(|&row| !cells.is_missing(row)).collect();
         if rows.is_empty() {
             bail!(table.column_error(named.target, "no row has a value for the target"));
         }
         let rows_without_target = table.rows() - rows.len();
         let (target, assumed) = target::read(&table, named.target, &rows, named.task)?;
         let groups = named.group.map(|group| read_groups(&table, group, &rows)).transpose()?;
+        let times = named.time.map(|time| read_times(&table, time, &rows)).transpose()?;
 
         let (inputs, set_aside) = screening::choose_inputs(&table, &named)?;
         table.keep_columns(&inputs);
@@ -94,7 +101,16 @@ impl Dataset {
             table.keep_rows(&rows)?;
         }
         let inputs = table;
-        Ok(Self { inputs, target_name, target, groups, rows_without_target, assumed, set_aside })
+        Ok(Self {
+            inputs,
+            target_name,
+            target,
+            groups,
+            times,
+            rows_without_target,
+            assumed,
+            set_aside,
+        })
     }
 
     /// The number of rows.
@@ -104,7 +120,9 @@ impl Dataset {
 
     /// What a split of the rows must respect.
     pub fn layout(&self) -> Layout<'_> {
-        Layout::of(self.target.view(), self.groups.as_deref())
+        self.times
+            .as_deref()
+            .map_or(Layout::of(self.target.view(), self.groups.as_deref()), Layout::Timed)
     }
 
     /// The task, and the target's range or classes, in words.
@@ -119,10 +137,12 @@ impl Dataset {
 
     /// Refuses a data set that is too small to learn from and test on.
     pub fn check_size(&self) -> Result<()> {
-        let (units, unit) = (
-            self.layout().units(),
-            self.groups.as_ref().map_or("rows with a target", |_| "groups"),
-        );
+        let unit = match self.layout() {
+            Layout::Timed(_) => "distinct times",
+            Layout::Grouped(_) => "groups",
+            _ => "rows with a target",
+        };
+        let units = self.layout().units();
         if units < FEWEST_UNITS {
             bail!(self.inputs.error(format!(
                 "at least {FEWEST_UNITS} {unit} are needed, and there are {units}"
@@ -174,6 +194,7 @@ struct Named {
     target: usize,
     task: Option<Task>,
     group: Option<usize>,
+    time: Option<usize>,
     categorical: Vec<usize>,
     numeric: Vec<usize>,
     drop: Vec<usize>,
@@ -188,6 +209,7 @@ impl Named {
             target: table.index(&roles.target)?,
             task: roles.task,
             group: roles.group.as_ref().map(|name| table.index(name)).transpose()?,
+            time: roles.time.as_ref().map(|name| table.index(name)).transpose()?,
             categorical: find_all(&roles.categorical)?,
             numeric: find_all(&roles.numeric)?,
             drop: find_all(&roles.drop)?,
@@ -223,4 +245,15 @@ fn read_groups(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize
         })
     };
     labels.codes().zip(rows).map(group).collect()
+}
+
+fn read_times(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<f64>> {
+    let times = match table.columns()[column].values {
+        Values::Numbers(_) => table.numbers(column)?,
+        _ => table.times(column)?.1,
+    };
+    if let Some(&row) = rows.iter().find(|&&row| times[row].is_nan()) {
+        bail!(table.cell_error(row, column, "the row has no time; give it one"));
+    }
+    Ok(pick(&times, rows))
 }

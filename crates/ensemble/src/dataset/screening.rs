@@ -7,8 +7,6 @@ use secateur_table::{Column, Labels, Table, Values, quoted};
 
 use super::Named;
 
-/// A text column with more levels than this is an input only on request.
-const MAX_LEVELS: usize = 200;
 /// Below this many distinct values, nothing is taken for an identifier.
 const FEWEST_IDENTIFIERS: usize = 10;
 
@@ -30,7 +28,7 @@ pub enum Reason {
     Identifier,
     /// Pandas stored it as the index of its frame.
     Index,
-    /// It is text with this many distinct values, too many to learn from.
+    /// It is text with this many distinct values, which hardly repeat.
     Text(usize),
 }
 
@@ -68,7 +66,8 @@ pub(super) fn choose_inputs(table: &Table, named: &Named) -> Result<(Vec<usize>,
             if index == named.target || named.group == Some(index) || named.drop.contains(&index) {
                 continue;
             }
-            if let Some(reason) = screen(column, index == 0, table.rows()) {
+            let reason = screen(column, index == 0, table.rows());
+            if let Some(reason) = reason.filter(|_| named.time != Some(index)) {
                 set_aside.push(SetAside { name: column.name.clone(), reason });
                 continue;
             }
@@ -99,7 +98,7 @@ fn screen(column: &Column, is_first: bool, rows: usize) -> Option<Reason> {
         Values::Text(labels) => {
             let levels = labels.levels().len();
             let hardly_repeats = levels >= FEWEST_IDENTIFIERS && 2 * levels > filled;
-            (levels > MAX_LEVELS || hardly_repeats).then_some(Reason::Text(levels))
+            hardly_repeats.then_some(Reason::Text(levels))
         }
         Values::Numbers(numbers) if rows >= FEWEST_IDENTIFIERS => {
             let counts_rows = [0.0, 1.0].contains(&numbers[0])

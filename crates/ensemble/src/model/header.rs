@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use secateur_core::Classes;
 use secateur_learner::Pool;
 use secateur_pruning::{Rule, Selection};
-use secateur_table::{Coding, Encoder, Input, TimeKind, quoted};
+use secateur_table::{CalendarPart, Coding, Encoder, Input, TimeKind, quoted};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
@@ -17,6 +17,8 @@ pub(super) struct Header {
     target: String,
     classes: Option<Vec<String>>,
     inputs: Vec<StoredInput>,
+    #[serde(default)]
+    raw: bool,
     #[serde(default)]
     missing: Option<Vec<String>>,
     #[serde(default)]
@@ -29,10 +31,28 @@ pub(super) struct Header {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum StoredInput {
-    Number { name: String, fill: f64 },
-    Date { name: String, fill: f64 },
-    Duration { name: String, fill: f64 },
-    Levels { name: String, levels: Vec<String>, fill: usize },
+    Number {
+        name: String,
+        fill: f64,
+        range: Option<[f64; 2]>,
+    },
+    Date {
+        name: String,
+        fill: f64,
+        range: Option<[f64; 2]>,
+        #[serde(default)]
+        parts: Vec<CalendarPart>,
+    },
+    Duration {
+        name: String,
+        fill: f64,
+        range: Option<[f64; 2]>,
+    },
+    Levels {
+        name: String,
+        levels: Vec<String>,
+        fill: usize,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,16 +66,21 @@ enum StoredRule {
 
 impl Header {
     pub fn of(model: &Model) -> Self {
-        let store = |Input { name, coding }| match coding {
-            Coding::Number { fill } => StoredInput::Number { name, fill },
-            Coding::Time { kind: TimeKind::Date, fill } => StoredInput::Date { name, fill },
-            Coding::Time { kind: TimeKind::Duration, fill } => StoredInput::Duration { name, fill },
+        let store = |Input { name, coding, range }| match coding {
+            Coding::Number { fill } => StoredInput::Number { name, fill, range },
+            Coding::Time { kind: TimeKind::Date, fill, parts } => {
+                StoredInput::Date { name, fill, range, parts }
+            }
+            Coding::Time { kind: TimeKind::Duration, fill, .. } => {
+                StoredInput::Duration { name, fill, range }
+            }
             Coding::Levels { levels, fill } => StoredInput::Levels { name, levels, fill },
         };
         Self {
             target: model.target.clone(),
             classes: model.classes().map(|classes| classes.names().into()),
             inputs: model.encoder.inputs.iter().cloned().map(store).collect(),
+            raw: model.encoder.raw,
             missing: model.encoder.missing.clone(),
             unitless_times: model.encoder.unitless_times,
             rule: match model.selection.rule {
@@ -85,7 +110,12 @@ impl Header {
         Model::new(
             self.target,
             self.classes.map(Classes::named),
-            Encoder { inputs, missing: self.missing, unitless_times: self.unitless_times },
+            Encoder {
+                inputs,
+                raw: self.raw,
+                missing: self.missing,
+                unitless_times: self.unitless_times,
+            },
             pool,
             &selection,
         )
@@ -94,18 +124,19 @@ impl Header {
 
 impl StoredInput {
     fn check(self) -> Result<Input> {
-        Ok(match self {
-            Self::Number { name, fill } => Input { name, coding: Coding::Number { fill } },
-            Self::Date { name, fill } => {
-                Input { name, coding: Coding::Time { kind: TimeKind::Date, fill } }
+        let (name, coding, range) = match self {
+            Self::Number { name, fill, range } => (name, Coding::Number { fill }, range),
+            Self::Date { name, fill, range, parts } => {
+                (name, Coding::Time { kind: TimeKind::Date, parts, fill }, range)
             }
-            Self::Duration { name, fill } => {
-                Input { name, coding: Coding::Time { kind: TimeKind::Duration, fill } }
+            Self::Duration { name, fill, range } => {
+                (name, Coding::Time { kind: TimeKind::Duration, parts: Vec::new(), fill }, range)
             }
             Self::Levels { name, levels, fill } => {
                 ensure!(fill < levels.len().max(1), "{} has no level {fill}", quoted(&name));
-                Input { name, coding: Coding::Levels { levels, fill } }
+                (name, Coding::Levels { levels, fill }, None)
             }
-        })
+        };
+        Ok(Input { name, coding, range })
     }
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod header;
+mod predict;
 mod shrink;
 
 use anyhow::{Result, ensure};
@@ -51,6 +52,21 @@ impl Model {
     /// Turns a table into the inputs of [`predict`](Self::predict).
     pub fn encoder(&self) -> &Encoder {
         &self.encoder
+    }
+
+    /// The kept members.
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    /// How they are combined.
+    pub fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    /// The same model with other members.
+    pub fn with_members(&self, pool: &Pool, selection: &Selection) -> Result<Self> {
+        Self::new(self.target.clone(), self.classes.clone(), self.encoder.clone(), pool, selection)
     }
 
     /// The number of members.

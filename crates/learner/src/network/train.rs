@@ -35,6 +35,14 @@ impl Design {
         Design::new(samples, Scaling::of(samples, scale_target)).decorrelated()
     }
 
+    /// Keeps the inputs' units, since the caller has chosen how much the decay weighs on each.
+    pub fn centring(samples: &Samples) -> Self {
+        let mut scaling = Scaling::of(samples, true);
+        let varying = scaling.inputs.iter_mut().filter(|scale| !scale.is_constant());
+        varying.for_each(|scale| scale.deviation = 1.0);
+        Design::new(samples, scaling).decorrelated()
+    }
+
     /// Trains on each row as often as `counts` says, or once.
     pub fn train(
         &self,

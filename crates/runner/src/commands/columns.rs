@@ -27,13 +27,16 @@ pub struct Args {
     /// A column whose equal rows stay together in every split; an input only if also named as one
     #[arg(long, value_name = "COLUMN")]
     group: Option<String>,
+    /// A column of dates or numbers: test rows are then later than training rows
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
     #[command(flatten)]
     reading: reading::Args,
 }
 
 impl From<Args> for Roles {
-    fn from(Args { target, task, categorical, numeric, drop, group, reading }: Args) -> Self {
-        Self { target, task, categorical, numeric, drop, group, reading: reading.into() }
+    fn from(Args { target, task, categorical, numeric, drop, group, time, reading }: Args) -> Self {
+        Self { target, task, categorical, numeric, drop, group, time, reading: reading.into() }
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The pruning method [default: ordered, or moving-margin if the metric is the error rate]
+    /// The pruning method [default: ordered, or moving-margin if the metric is the error rate; greedy for fit's mixed pool]
     #[arg(long, value_name = "NAME", value_parser = method_parser())]
     method: Option<String>,
     /// An option of the method, such as voting=soft; may be repeated
@@ -35,7 +35,12 @@ impl Args {
     pub fn method(&self, task: Task, has_probabilities: bool) -> Result<Method> {
         let metric = self.metric.unwrap_or(Metric::default_for(task, has_probabilities));
         metric.check_task(task)?;
-        let method = Method::or_default(self.method.as_deref(), metric, &self.options())?;
+        self.method_or(Method::default_name(metric), task)
+    }
+
+    /// The named method, or else the `usual` one, with the given options.
+    pub fn method_or(&self, usual: &str, task: Task) -> Result<Method> {
+        let method = Method::new(self.method.as_deref().unwrap_or(usual), &self.options())?;
         let advice = "choose another, or the other task with --task";
         method.check_task(task).map_err(|error| anyhow!("{error}; {advice}"))?;
         Ok(method)

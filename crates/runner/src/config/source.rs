@@ -117,6 +117,7 @@ fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)
         numeric: table.numeric.clone().unwrap_or_default(),
         drop: table.drop.clone().unwrap_or_default(),
         group: table.group.clone(),
+        time: None,
         reading: table.reading(),
     };
     let Roles { target, categorical, numeric, drop, group, reading, .. } = roles.clone();

@@ -142,7 +142,7 @@ impl Data {
             }
             Self::Table(dataset, Some(Given::TestFile(file))) => {
                 let (train, encoder) =
-                    Cases::training(dataset, &Vec::from_iter(0..dataset.rows()))?;
+                    Cases::training(dataset, &Vec::from_iter(0..dataset.rows()), false)?;
                 let (test, unseen) = file.encode(&encoder)?;
                 Ok(Parts::new([train, test], unseen, (0..file.rows()).collect()))
             }
@@ -154,7 +154,7 @@ impl Data {
             &Self::Generated { generator, train, test, noise } => {
                 let draw = |rows, seed: Seed| {
                     let (inputs, values) = generator.draw(rows, noise, seed.get());
-                    Cases { inputs, target: Truth::Values(values), groups: None }
+                    Cases::new(inputs, Truth::Values(values))
                 };
                 let own = position.seed(seed);
                 // Bias and variance are taken at fixed points, so realisations share a test set.
@@ -173,7 +173,7 @@ impl Parts<'_> {
 }
 
 fn encode(dataset: &Dataset, split: Split) -> Result<Parts<'static>> {
-    let (train, encoder) = Cases::training(dataset, &split.train)?;
+    let (train, encoder) = Cases::training(dataset, &split.train, false)?;
     let (test, unseen) = Cases::encode(dataset, &encoder, &split.test)?;
     Ok(Parts::new([train, test], unseen, split.test))
 }

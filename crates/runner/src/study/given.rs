@@ -111,6 +111,6 @@ impl TestFile {
 
     pub fn encode(&self, encoder: &Encoder) -> Result<(Cases, Vec<Unseen>)> {
         let Encoded { matrix, unseen } = encoder.encode(&self.table, &self.rows)?;
-        Ok((Cases { inputs: matrix, target: self.target.clone(), groups: None }, unseen))
+        Ok((Cases::new(matrix, self.target.clone()), unseen))
     }
 }

@@ -12,12 +12,18 @@ pub fn quick_fit(sandbox: &Sandbox, data: &str, target: &str, more: &[&str]) -> 
 }
 
 /// The figure on the line of the summary that starts with `label`.
-fn figure(summary: &str, label: &str) -> f64 {
+pub fn figure(summary: &str, label: &str) -> f64 {
     let line = summary.lines().find_map(|line| line.trim().strip_prefix(label)).unwrap();
     line.split_whitespace().next().unwrap().trim_end_matches('%').parse().unwrap()
 }
 
-fn friedman(rows: usize, seed: u64) -> (String, Vec<f64>) {
+/// The pruned ensemble's error rate, in percent.
+pub fn error_rate(summary: &str) -> f64 {
+    let line = summary.lines().find(|line| line.trim().starts_with("pruned ensemble")).unwrap();
+    line.split_whitespace().find_map(|word| word.strip_suffix('%')).unwrap().parse().unwrap()
+}
+
+pub fn friedman(rows: usize, seed: u64) -> (String, Vec<f64>) {
     let (inputs, targets) = Generator::Friedman3.draw(rows, 0.1, seed);
     let row = |(x, y): (ndarray::ArrayView1<f64>, &f64)| {
         format!("{},{},{},{},{y}\n", x[0], x[1], x[2], x[3])
@@ -65,12 +71,12 @@ fn trees_that_memorise_noise_get_no_credit_for_it() {
         let args = ["fit", "d.csv", "--target", "y", "-o", "model", "--learner", "tree"];
         let summary = sandbox.ok(&[&args, more].concat()).stdout;
         assert!(summary.contains("other rows"), "{summary}");
-        figure(&summary, "pruned ensemble")
+        error_rate(&summary)
     };
     sandbox.write("d.csv", coin_tosses(1));
     assert!(error(&[]) > 40.0);
     sandbox.write("d.csv", coin_tosses(4));
-    assert!(error(&[]) < 20.0 && error(&["--group", "subject"]) > 35.0);
+    assert!(error(&[]) > 35.0 && error(&["--group", "subject"]) > 35.0);
 }
 
 #[test]
@@ -108,7 +114,7 @@ fn impossible_requests_are_refused_before_anything_is_written() {
     let cases: [(&[&str], &[&str]); 7] = [
         (&["-o", "./d.csv"], &["is an input"]),
         (&["-o", "d.csv/model"], &["cannot write"]),
-        (&["-o", "model", "--keep", "101"], &["101", "100"]),
+        (&["-o", "model", "--members", "100", "--keep", "101"], &["101", "100"]),
         (&["-o", "model", "--folds", "31"], &["31", "30"]),
         (&["-o", "model", "--method", "rre"], &["does not work for regression"]),
         (&["-o", "model", "--learner", "tree", "--hidden", "3"], &["`--learner mlp`"]),

@@ -13,6 +13,7 @@ mod fit;
 mod folder;
 mod measures;
 mod metrics;
+mod mixed;
 mod numerics;
 mod predict;
 mod predictions;

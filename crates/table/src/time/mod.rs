@@ -1,5 +1,6 @@
 //! Dates and durations, which are the same seconds from every format.
 
+pub(crate) mod calendar;
 mod parse;
 
 use chrono::{DateTime, NaiveTime};

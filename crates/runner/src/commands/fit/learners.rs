@@ -3,22 +3,28 @@
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use secateur_core::Settings;
-use secateur_learner::{Candidate, LEARNERS, LearnerKind};
+use secateur_ensemble::{Dataset, Pipeline};
+use secateur_learner::{LEARNERS, LearnerKind};
 use serde::Serialize;
 
 /// Rows times iterations for one network. On large data more iterations buy little.
 const ROW_ITERATIONS: usize = 30_000_000;
 const FEWEST_ITERATIONS: usize = 300;
 
-// The fields after the first are named as the learners name their settings.
+// The fields that are not skipped are named as the learners name their settings.
 #[derive(clap::Args, Serialize)]
 #[group(skip)]
 pub struct Args {
-    /// The kind of member: networks with one hidden layer, or decision trees
-    #[arg(long, value_name = "KIND", default_value = "mlp")]
+    /// Bag members of one kind, as any of the next five options does too [default: a mixed pool of
+    /// networks and boosted trees]
+    #[arg(long, value_name = "KIND")]
     #[arg(value_parser = PossibleValuesParser::new(LEARNERS.iter().map(|kind| kind.name.as_str())))]
     #[serde(skip)]
-    learner: String,
+    learner: Option<String>,
+    /// The number of members to bag [default: 100]
+    #[arg(long, value_name = "N")]
+    #[serde(skip)]
+    members: Option<usize>,
     /// Networks: the numbers of hidden units to try [default: a grid]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     hidden: Vec<usize>,
@@ -34,13 +40,19 @@ pub struct Args {
 }
 
 impl Args {
-    /// The learners to try on this many rows.
-    pub fn candidates(&self, rows: usize) -> Result<Vec<Candidate>> {
-        let kind = LearnerKind::find(&LEARNERS, &self.learner)?;
+    /// The pool that the options ask for.
+    pub fn pipeline(&self, dataset: &Dataset) -> Result<Pipeline> {
+        let kind = self
+            .learner
+            .as_ref()
+            .map_or(Ok(&LEARNERS[0]), |name| LearnerKind::find(&LEARNERS, name))?;
         let mut given: Settings = secateur_core::settings::fields(self);
         given.retain(|_, values| {
             !values.is_null() && values.as_array().is_none_or(|v| !v.is_empty())
         });
+        if given.is_empty() && self.learner.is_none() && self.members.is_none() {
+            return Ok(Pipeline::mixed(dataset));
+        }
         for setting in given.keys() {
             let has_it = |kind: &&LearnerKind| kind.settings().contains_key(setting);
             let owner = LEARNERS.iter().find(has_it).map_or("", |kind| &kind.name);
@@ -48,9 +60,11 @@ impl Args {
         }
         if let Some(usual) = kind.settings().get("max_iterations").and_then(|usual| usual.as_u64())
         {
-            let affordable = (ROW_ITERATIONS / rows).clamp(FEWEST_ITERATIONS, usual as usize);
+            let affordable =
+                (ROW_ITERATIONS / dataset.rows()).clamp(FEWEST_ITERATIONS, usual as usize);
             given.entry("max_iterations").or_insert(affordable.into());
         }
-        Ok(kind.candidates(&kind.grid(&given)?)?)
+        let bagged = Pipeline::new(kind.candidates(&kind.grid(&given)?)?);
+        Ok(Pipeline { members: self.members.unwrap_or(bagged.members), ..bagged })
     }
 }

@@ -8,13 +8,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use secateur_core::{Seed, Watch};
-use secateur_ensemble::{Dataset, Pipeline, TestPlan};
+use secateur_ensemble::{ByteSize, Dataset, TestPlan};
 use secateur_table::Encoder;
 
 use super::{columns, destination, method};
 use crate::progress::{Progress, note, warn};
 
-/// Tune, bag and prune an ensemble on a table, and save it
+/// Train and prune an ensemble on a table, and save it
 ///
 /// Says how the columns were read and what was chosen, and estimates the error of the pruned and
 /// of the full ensemble on rows that tuning, training and selection did not see.
@@ -32,15 +32,15 @@ pub struct Args {
     roles: columns::Args,
     #[command(flatten)]
     learners: learners::Args,
-    /// The size of the ensemble before pruning
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    members: usize,
     #[command(flatten)]
     method: method::Args,
-    /// Estimate the error by K-fold cross-validation; 0 skips the estimate [default: by the
-    /// number of rows]
+    /// Estimate the error by K-fold cross-validation; 0 skips the estimate [default: the
+    /// cheapest test that is sound]
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
+    /// The most that the model file may take, such as 100kB
+    #[arg(long, value_name = "BYTES")]
+    max_size: Option<ByteSize>,
     /// The root of every random choice
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -49,22 +49,24 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     destination::check(&args.output, &[&args.data])?;
     args.method.check()?;
-    let dataset = Dataset::read(&args.data, &args.roles.into())?;
-    dataset.notes().iter().for_each(|text| note(format_args!("note: {text}")));
+    let mut dataset = Dataset::read(&args.data, &args.roles.into())?;
+    let notes = dataset.notes().into_iter().chain(dataset.group_copies());
+    notes.for_each(|text| note(format_args!("note: {text}")));
+    dataset.warnings().iter().for_each(warn);
     let (task, seed) = (dataset.target.task(), Seed::new(args.seed));
-    let plan = TestPlan::new(&dataset, args.folds, seed)?;
-    let pipeline = Pipeline {
-        members: args.members,
-        method: Some(args.method.method(task, true)?),
-        metric: args.method.metric(),
-        keep: args.method.keep(),
-        ..Pipeline::new(args.learners.candidates(dataset.rows())?)
-    };
+    let mut pipeline = args.learners.pipeline(&dataset)?;
+    pipeline.metric = args.method.metric().or(pipeline.metric);
+    pipeline.max_size = args.max_size;
+    let usual = pipeline.usual_method(pipeline.metric_for(task));
+    (pipeline.method, pipeline.keep) =
+        (Some(args.method.method_or(usual, task)?), args.method.keep());
+    let plan = TestPlan::new(&dataset, &pipeline, args.folds, seed)?;
     pipeline.check(task)?;
 
     // The user can see at once, and not minutes later, that a column was misread.
     let mut out = io::stdout();
-    let width = Encoder::fit(&dataset.inputs, &plan.model.train)?.width();
+    let width =
+        Encoder::new(&dataset.inputs, &plan.model.train, pipeline.takes_raw_inputs())?.width();
     let printed = write!(out, "{}", summary::data(&dataset, width));
     let progress = Progress::new("fit", plan.runs().map(|rows| pipeline.fits(rows) as u64).sum());
     let (fit, assessment) = pipeline
@@ -84,7 +86,7 @@ pub fn run(args: Args) -> Result<()> {
     printed?;
     write!(out, "{}", summary::choices(&pipeline, &fit.trained, &args.output, bytes))?;
     if let Some(assessment) = assessment {
-        write!(out, "\n{}", summary::estimate(task, &plan, &assessment))?;
+        write!(out, "\n{}", summary::estimate(&dataset, &plan, &assessment))?;
     }
     Ok(())
 }

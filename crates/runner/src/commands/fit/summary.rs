@@ -4,8 +4,8 @@ use std::path::Path;
 
 use indicatif::DecimalBytes;
 use secateur_core::maths::log10;
-use secateur_core::{Effect, Mean, Metric, Task};
-use secateur_ensemble::{Assessment, Dataset, Pipeline, TestPlan, Trained};
+use secateur_core::{Effect, Mean, Metric, Paired};
+use secateur_ensemble::{Assessment, Comparisons, Dataset, Pipeline, TestPlan, Trained};
 use secateur_table::{Values, listed, quoted};
 
 fn lines(entries: impl IntoIterator<Item = (&'static str, String)>) -> String {
@@ -22,7 +22,7 @@ pub fn data(dataset: &Dataset, width: usize) -> String {
         ("numeric", names(&|values| matches!(values, Values::Numbers(_)))),
         ("dates or durations", names(&|values| matches!(values, Values::Times(..)))),
         ("categorical", names(&|values| matches!(values, Values::Text(_)))),
-        ("with missing cells, which are filled", names(&|values| values.missing() > 0)),
+        ("with missing cells", names(&|values| values.missing() > 0)),
     ];
     let kinds = kinds.into_iter().filter(|(_, names)| !names.is_empty());
     let entries = [
@@ -37,6 +37,31 @@ pub fn data(dataset: &Dataset, width: usize) -> String {
 
 /// What was chosen and saved.
 pub fn choices(pipeline: &Pipeline, trained: &Trained, path: &Path, bytes: usize) -> String {
+    let (selection, method) = (&trained.pruned.outcome.selection, &trained.pruned.method);
+    let (members, kept) = (pipeline.members, selection.size());
+    let saved = ("Saved", format!("{} ({})", path.display(), DecimalBytes(bytes as u64)));
+    if let Some(folds) = pipeline.folds {
+        let weights = selection.members.iter().zip(&selection.weights).map(|(&member, weight)| {
+            (
+                "",
+                format!("{:5.1}%  {}", 100.0 * weight, trained.learners[member].learner.describe()),
+            )
+        });
+        let steps = [
+            (
+                "Trained",
+                format!(
+                    "{members} members on {} rows, each in {folds} folds",
+                    trained.training_rows
+                ),
+            ),
+            (
+                "Pruned",
+                format!("to {kept} members by `{method}`, on their out-of-fold predictions"),
+            ),
+        ];
+        return lines(steps.into_iter().chain(weights).chain([saved]));
+    }
     let learners = trained.learners.iter().zip(&pipeline.blocks).map(|(chosen, candidates)| {
         let tuning = match candidates.len() {
             1 => String::new(),
@@ -53,49 +78,79 @@ pub fn choices(pipeline: &Pipeline, trained: &Trained, path: &Path, bytes: usize
     let stopped = unfinished.first().map_or(String::new(), |end| {
         format!("; {} ran to the limit of {} iterations", unfinished.len(), end.iterations)
     });
-    let (kept, method) = (trained.pruned.outcome.selection.size(), &trained.pruned.method);
     lines(learners.chain([
         (
             "Bagged",
             format!("{} members on {} rows{stopped}", pipeline.members, trained.training_rows),
         ),
         ("Pruned", format!("to {kept} members by `{method}`, on {rows}")),
-        ("Saved", format!("{} ({})", path.display(), DecimalBytes(bytes as u64))),
+        saved,
     ]))
 }
 
-/// The errors, and what they say about pruning.
-pub fn estimate(task: Task, plan: &TestPlan, assessment: &Assessment) -> String {
-    let constant = match task {
-        Task::Regression => "always the mean",
-        Task::Classification => "always the commonest class",
-    };
-    let source = match plan.folds.len() {
-        0 => "held out from the saved model".to_owned(),
-        1 => "held out from another run of the whole procedure".to_owned(),
-        folds => format!("held out in {folds} further runs of the whole procedure"),
-    };
-    let (metric, rows) = (assessment.metric, assessment.rows());
-    let mut text =
-        format!("{} (± one standard error) on {rows} rows,\n{source}:\n", metric.title());
-    let (full, guess) = (assessment.against_full(), assessment.against_constant());
-    let means = [
-        ("pruned ensemble", full.own),
-        ("full ensemble", full.rival),
-        ("pruned less full", full.change),
-        (constant, guess.rival),
-    ];
-    for (label, mean) in means {
-        text += &format!("  {label:<28}{}\n", shown(mean, metric, full.rival.value));
-    }
-    text + match full.effect {
-        _ if guess.change.value >= 0.0 => "The model predicts no better than a constant.\n",
-        Effect::Lower => "Pruning lowered the error.\n",
-        Effect::Higher => "Pruning raised the error; a larger --keep trades size for accuracy.\n",
-        Effect::Unclear => {
-            "These rows show no clear difference between the pruned and the full ensemble.\n"
+/// The scores, and what they say about pruning.
+pub fn estimate(dataset: &Dataset, plan: &TestPlan, assessment: &Assessment) -> String {
+    let source = match (plan.folds.len(), dataset.times.is_some()) {
+        (0, _) if plan.uses_teams => {
+            "each unseen by the models and the selection that predict it".to_owned()
         }
+        (0, _) => "held out from the saved model".to_owned(),
+        (1, true) => {
+            "the latest ones, after another run of the whole procedure on the others".to_owned()
+        }
+        (1, _) => "held out from another run of the whole procedure".to_owned(),
+        (folds, true) => format!(
+            "each later than the rows of one of {folds} further runs of the whole procedure"
+        ),
+        (folds, _) => format!("held out in {folds} further runs of the whole procedure"),
+    };
+    let all = assessment.comparisons();
+    let titles: Vec<_> = [all[0].metric.title()]
+        .into_iter()
+        .chain(all[1..].iter().map(|by| by.metric.noun()))
+        .collect();
+    let mut text = format!(
+        "{} (± one standard error) on {} rows,\n{source}:\n",
+        titles.join(" and "),
+        assessment.rows()
+    );
+    type Part = fn(&Comparisons) -> Mean;
+    let means: [(&str, Part); 5] = [
+        ("pruned ensemble", |by| by.full.own),
+        ("full ensemble", |by| by.full.rival),
+        ("pruned less full", |by| by.full.change),
+        ("best single member", |by| by.best_single.rival),
+        ("best constant", |by| by.constant.rival),
+    ];
+    for (label, part) in means {
+        let cell =
+            |by: &Comparisons| format!("{:<24}", shown(part(by), by.metric, by.full.rival.value));
+        text += format!("  {label:<22}{}", String::from_iter(all.iter().map(cell))).trim_end();
+        text.push('\n');
     }
+    text + &verdict(&all[0])
+}
+
+fn verdict(&Comparisons { metric, full, best_single, constant }: &Comparisons) -> String {
+    if constant.effect != Effect::Lower {
+        return "The model predicts no better than a constant, as far as these rows show.\n".into();
+    }
+    let is_beaten = |Paired { change, .. }| metric.loss(change.value) >= 0.0;
+    let single = if is_beaten(best_single) {
+        "The best single member does as well as the pruned ensemble.\n"
+    } else {
+        ""
+    };
+    single.to_owned()
+        + match full.effect {
+            Effect::Lower => "Pruning lowered the error.\n",
+            Effect::Higher => {
+                "Pruning raised the error; a larger --keep trades size for accuracy.\n"
+            }
+            Effect::Unclear => {
+                "These rows show no clear difference between the pruned and the full ensemble.\n"
+            }
+        }
 }
 
 /// A percentage, or a number with the decimals that give `typical` four digits.
@@ -103,7 +158,7 @@ fn shown(Mean { value, standard_error: error }: Mean, metric: Metric, typical: f
     if metric.is_share() {
         return format!("{:.2}% ± {:.2}%", 100.0 * value, 100.0 * error);
     }
-    let magnitude = log10(typical).floor();
+    let magnitude = log10(typical.abs()).floor();
     if (-4.0..9.0).contains(&magnitude) {
         let decimals = (3.0 - magnitude).max(0.0) as usize;
         format!("{value:.decimals$} ± {error:.decimals$}")

@@ -3,22 +3,19 @@
 mod output;
 
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
-use secateur_core::Classes;
 use secateur_ensemble::{Blend, Model};
-use secateur_pruning::Combined;
 use secateur_table::{Labels, Options, Reading, Table, Values, quoted, write_atomically};
 
 use self::output::Output;
 use super::destination;
 use crate::progress::{note, warn};
 
-/// A block holds about this many inputs and members' outputs, so that it stays in the cache.
-const BLOCK_CELLS: usize = 1 << 16;
+/// The rows that one thread writes at a time.
+const BLOCK_ROWS: usize = 4096;
 
 /// Predict with a model that `fit` saved, or a blend that `prune` saved
 ///
@@ -73,26 +70,19 @@ fn with_blend(blend: &Blend, source: &Source) -> Result<Vec<Vec<u8>>> {
     let (table, id) = read(source, blend.options(source.reading.clone()))?;
     let (rows, output) = (table.rows(), Output { id, classes: blend.classes() });
     let combined = blend.predict(table)?;
-    in_blocks(&output, rows, 4096, |rows| output.lines(&combined, 0, rows))
+    let starts = (0..rows).into_par_iter().step_by(BLOCK_ROWS);
+    let lines = starts.map(|start| output.lines(&combined, 0, start..rows.min(start + BLOCK_ROWS)));
+    rayon::iter::once(output.header()).chain(lines).collect()
 }
 
 fn with_model(model: &Model, source: &Source) -> Result<Vec<Vec<u8>>> {
     let (table, id) = read(source, model.encoder().options(source.reading.clone()))?;
-    let inputs = model.encoder().bind(&table)?;
-    warn_of_missing_cells(&table);
-    inputs.unseen(&Vec::from_iter(0..table.rows())).iter().for_each(warn);
-
+    warn_of_missing_cells(&table, model.encoder().raw);
     let output = Output { id, classes: model.classes() };
-    let outputs = model.classes().map_or(1, Classes::count);
-    let block_rows = BLOCK_CELLS / (1 + model.encoder().width() + model.members() * outputs);
-    in_blocks(&output, table.rows(), block_rows.max(256), |rows| {
-        let combined = model.predict(inputs.matrix(&Vec::from_iter(rows.clone())).view())?;
-        if let Some(row) = first_overflow(&combined) {
-            let place = table.place(rows.start + row);
-            bail!(table.error(format!("the inputs on {place} are too large to predict from")));
-        }
-        output.lines(&combined, rows.start, rows)
-    })
+    let (blocks, warnings) =
+        model.predict_table(&table, |rows, block| output.lines(&block, rows.start, rows))?;
+    warnings.iter().for_each(warn);
+    Ok([output.header()?].into_iter().chain(blocks).collect())
 }
 
 /// The columns that `options` ask for, and the ids as the file spells them.
@@ -118,28 +108,7 @@ fn read(source: &Source, mut options: Options) -> Result<(Table, Option<(String,
     Ok((table, Some(id)))
 }
 
-/// The header, and the lines of each block of rows.
-fn in_blocks(
-    output: &Output,
-    rows: usize,
-    size: usize,
-    lines: impl Fn(Range<usize>) -> Result<Vec<u8>> + Sync,
-) -> Result<Vec<Vec<u8>>> {
-    let starts = (0..rows).into_par_iter().step_by(size);
-    let blocks: Vec<_> = starts.map(|start| lines(start..rows.min(start + size))).collect();
-    [output.header()].into_iter().chain(blocks).collect()
-}
-
-fn first_overflow(combined: &Combined) -> Option<usize> {
-    match combined {
-        Combined::Values(values) => values.iter().position(|value| !value.is_finite()),
-        Combined::Classes { probabilities, .. } => {
-            probabilities.rows().into_iter().position(|row| row.iter().any(|x| !x.is_finite()))
-        }
-    }
-}
-
-fn warn_of_missing_cells(table: &Table) {
+fn warn_of_missing_cells(table: &Table, members_take_them: bool) {
     let columns = table.columns();
     let counts = columns.par_iter().map(|column| (&column.name, column.values.missing()));
     let counts: Vec<_> = counts.filter(|&(_, missing)| missing > 0).collect();
@@ -149,7 +118,12 @@ fn warn_of_missing_cells(table: &Table) {
     let first =
         counts.iter().take(5).map(|(name, missing)| format!("{missing} in {}", quoted(name)));
     warn(format_args!(
-        "missing cells are filled with the training median or commonest level: {}{}",
+        "missing cells are {}: {}{}",
+        if members_take_them {
+            "treated as in training"
+        } else {
+            "filled with the training median or commonest level"
+        },
         first.collect::<Vec<_>>().join(", "),
         if counts.len() > 5 { ", and more in other columns" } else { "" }
     ));

@@ -1,10 +1,13 @@
 //! A pool as bytes. `docs/learners.md` gives the layout.
 
+mod robust;
+
 use secateur_core::tree::{Leaf, Node, Side, Split, Test, Tree};
 
 use crate::network::{Network, Networks, Scale, Scaling, Shape};
+use crate::robust::RobustNetworks;
 use crate::tree::{Trees, packed};
-use crate::{Block, Error, Pool};
+use crate::{Block, Error, Pool, Teams};
 
 /// The layout of one block.
 const BLOCK: u32 = 1;
@@ -16,6 +19,8 @@ const NETWORKS: u32 = 0;
 const PLAIN_TREES: u32 = 1;
 const TREES: u32 = 2;
 const BOOSTERS: u32 = 3;
+const ROBUST_NETWORKS: u32 = 4;
+const TEAMS: u32 = 5;
 /// Stands where a plain tree's split has its input.
 const LEAF: u32 = u32::MAX;
 
@@ -41,6 +46,14 @@ impl Pool {
             } else if let Some(boosters) = block.downcast() {
                 out.words(head(BOOSTERS));
                 packed::write_boosters(boosters, &mut out.0)?;
+            } else if let Some(RobustNetworks(networks)) = block.downcast() {
+                out.words(head(ROBUST_NETWORKS));
+                networks.iter().for_each(|network| out.robust_network(network));
+            } else if let Some(Teams(teams)) = block.downcast() {
+                out.words(head(TEAMS));
+                for models in teams {
+                    out.0.extend(models.to_bytes()?);
+                }
             } else {
                 return Err(Error::NotStorable);
             }
@@ -51,16 +64,7 @@ impl Pool {
     /// The inverse of [`Self::to_bytes`]. Any bytes are safe: memory grows only with their length.
     pub fn from_bytes(bytes: &[u8]) -> Result<Pool, Error> {
         let mut reader = Reader(bytes);
-        let blocks = match Reader(bytes).word()? {
-            0 => return Err(Error::Damaged("there is no layout 0")),
-            BLOCK => 1,
-            BLOCKS => reader.word().and_then(|_| reader.count())?,
-            newer => return Err(Error::NewerLayout(newer)),
-        };
-        let mut pool = reader.block()?;
-        for _ in 1..blocks {
-            pool.append(reader.block()?)?;
-        }
+        let pool = reader.pool(true)?;
         ensure(reader.0.is_empty(), "bytes follow the last member")?;
         Ok(pool)
     }
@@ -124,7 +128,22 @@ impl Reader<'_> {
         (0..count).map(|_| read(self)).collect()
     }
 
-    fn block(&mut self) -> Result<Pool, Error> {
+    /// A team holds no teams, which bounds the recursion.
+    fn pool(&mut self, may_hold_teams: bool) -> Result<Pool, Error> {
+        let blocks = match Reader(self.0).word()? {
+            0 => return Err(Error::Damaged("there is no layout 0")),
+            BLOCK => 1,
+            BLOCKS => self.word().and_then(|_| self.count())?,
+            newer => return Err(Error::NewerLayout(newer)),
+        };
+        let mut pool = self.block(may_hold_teams)?;
+        for _ in 1..blocks {
+            pool.append(self.block(may_hold_teams)?)?;
+        }
+        Ok(pool)
+    }
+
+    fn block(&mut self, may_be_teams: bool) -> Result<Pool, Error> {
         ensure(self.word()? == BLOCK, "a block has an unknown layout")?;
         let (kind, inputs) = (self.word()?, self.count()?);
         let classes = Some(self.count()?).filter(|&classes| classes != 0);
@@ -144,6 +163,18 @@ impl Reader<'_> {
                 let pool =
                     Pool::of_boosters(inputs, classes, packed::read_boosters(&mut self.0, count)?);
                 return pool.map_err(|_| Error::Damaged("a booster does not suit its pool"));
+            }
+            ROBUST_NETWORKS => Box::new(RobustNetworks(
+                self.many(count, |reader| reader.robust_network(inputs, classes))?,
+            )),
+            TEAMS => {
+                ensure(may_be_teams, "a team holds teams")?;
+                let teams = self.many(count, |reader| reader.pool(false))?;
+                let suits = |team: &Pool| {
+                    !team.is_empty() && (team.inputs(), team.classes()) == (inputs, classes)
+                };
+                ensure(teams.iter().all(suits), "a team does not suit its pool")?;
+                Box::new(Teams(teams))
             }
             newer => return Err(Error::NewerKind(newer)),
         };
