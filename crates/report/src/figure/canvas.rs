@@ -77,7 +77,9 @@ impl Stroke {
             }
             Pattern::Solid => area.draw(&PathElement::new(points, self.style())),
             Pattern::Dots => points.into_iter().try_for_each(|point| {
-                area.draw(&Circle::new(point, units(2.0), self.colour.mix(0.55).filled()))
+                // The first cloud is in ink, and the others must show on top of it.
+                let opacity = if self.colour == INK { 0.18 } else { 0.9 };
+                area.draw(&Circle::new(point, units(2.0), self.colour.mix(opacity).filled()))
             }),
         }
     }

@@ -36,11 +36,11 @@ pub fn run(Args { data, roles }: Args) -> Result<()> {
 }
 
 fn study(dataset: &Dataset) -> String {
-    let folds = dataset.layout().units().min(10);
+    let folds = (dataset.layout().units() - usize::from(dataset.times.is_some())).min(10);
     let repeats = (TESTED_ROWS / dataset.rows()).clamp(1, 10);
-    let methods = match dataset.target.task() {
-        Task::Regression => r#""ordered", "greedy", "lasso""#,
-        Task::Classification => r#""reduce-error", "greedy", "rre""#,
+    let (methods, metrics) = match dataset.target.task() {
+        Task::Regression => (r#""ordered", "greedy", "lasso""#, r#""mae", "r2""#),
+        Task::Classification => (r#""reduce-error", "greedy", "rre""#, r#""log-loss", "auc""#),
     };
     format!(
         r#"# Save this as study.toml and run it with `secateur run study.toml`.
@@ -66,6 +66,8 @@ keep = 20
 [compare]
 methods = ["single", "bagging", {methods}]
 baselines = ["bagging"]
+# metrics = [{metrics}]  # the first is selected by, ranked and tested
+# diversity = true
 "#
     )
 }
@@ -81,6 +83,10 @@ fn source(data: &Path, roles: &Roles, dataset: &Dataset) -> Result<String> {
         Some(group) => format!("group = {}", text(group)),
         None => "# group = \"column\"".to_owned(),
     };
+    let time = match &roles.time {
+        Some(time) => format!("time = {}", text(time)),
+        None => "# time = \"column\"".to_owned(),
+    };
     Ok(format!(
         "[[datasets]]
 name = {}
@@ -91,6 +97,7 @@ categorical = {}  # codes that are written as numbers
 numeric = {}  # numbers that look like identifiers
 drop = {}  # columns to leave out
 {group}  # keeps rows with equal values in one fold
+{time}  # tests on later rows than it trains on
 {}",
         text(name),
         text(path),

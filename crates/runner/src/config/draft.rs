@@ -85,7 +85,11 @@ impl Draft {
             description: file.description,
             paper: file.paper,
             seed: overrides.seed.or(file.seed).unwrap_or(1),
-            validation: Validation { folds, repeats: overrides.repeats.unwrap_or(repeats) },
+            validation: Validation {
+                folds,
+                repeats: overrides.repeats.unwrap_or(repeats),
+                group_copies: file.validation.group_copies.unwrap_or(true),
+            },
             variants,
             compare: Compare {
                 methods: methods
@@ -105,6 +109,11 @@ impl Draft {
         };
         let output = file.output.unwrap_or_else(|| Path::new("results").join(stem));
         Ok(Self { requests, output, partial, idle_keys, config })
+    }
+
+    /// How the rows are to be split.
+    pub fn validation(&self) -> Validation {
+        self.config.validation
     }
 
     /// The label and the file of each method whose selections another program makes.

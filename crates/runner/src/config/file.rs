@@ -54,6 +54,7 @@ pub struct ConfigFile {
 pub struct ValidationTable {
     pub folds: Option<usize>,
     pub repeats: Option<usize>,
+    pub group_copies: Option<bool>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -62,11 +63,17 @@ pub struct EnsembleTable {
     pub members: Option<Tried<usize>>,
     pub keep: Option<Tried<Amount>>,
     pub pruning_share: Option<f64>,
+    pub out_of_fold: Option<usize>,
+    pub raw_inputs: Option<bool>,
 }
 
 impl EnsembleTable {
     pub fn over(self, base: Self) -> Self {
-        inherit!(self, base, members, keep, pruning_share)
+        // Either way to find rows to select on replaces the other.
+        let has_way = self.pruning_share.is_some() || self.out_of_fold.is_some();
+        let base =
+            if has_way { Self { pruning_share: None, out_of_fold: None, ..base } } else { base };
+        inherit!(self, base, members, keep, pruning_share, out_of_fold, raw_inputs)
     }
 }
 
@@ -130,6 +137,7 @@ pub struct DatasetTable {
     pub group: Option<String>,
     pub test_path: Option<PathBuf>,
     pub fold: Option<String>,
+    pub time: Option<String>,
     pub predictions: Option<PathBuf>,
     pub truth: Option<PathBuf>,
     pub id: Option<String>,
@@ -190,6 +198,7 @@ impl DatasetTable {
             group,
             test_path,
             fold,
+            time,
             truth,
             id,
             member,
@@ -263,7 +272,7 @@ impl ConfigFile {
     /// What names a study and its folder is not inherited, so that two studies never share them.
     fn over(self, base: Self) -> Self {
         let mut own = inherit!(self, base, extends, study, seed, variants, datasets);
-        own.validation = inherit!(own.validation, base.validation, folds, repeats);
+        own.validation = inherit!(own.validation, base.validation, folds, repeats, group_copies);
         own.compare = inherit!(
             own.compare,
             base.compare,

@@ -51,7 +51,7 @@ pub(super) fn complete(config: &mut Config, found: &[Found], catalogue: &Catalog
         for &Found { task, .. } in found.iter().filter(|found| found.stored.is_none()) {
             let context = variant.name.as_ref().map(|name| format!("variant `{name}`"));
             pipeline.check_pool(task).with_context(|| context.unwrap_or("the pool".into()))?;
-            holds_out |= pipeline.pruning_share(task, 1) > 0.0;
+            holds_out |= pipeline.pruning_share(task, 1) > 0.0 || pipeline.folds.is_some();
         }
     }
     expand_all(config, found, catalogue);

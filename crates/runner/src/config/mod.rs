@@ -91,6 +91,9 @@ pub struct Validation {
     pub folds: usize,
     /// How often they are cut, unless a data set has its own [`DatasetEntry::repeats`].
     pub repeats: usize,
+    /// Whether copies of a row stay together, in a file that names no groups.
+    #[serde(default)]
+    pub group_copies: bool,
 }
 
 /// One way to build the pool: a learner and the sizes of the ensemble.
@@ -129,6 +132,11 @@ pub struct Ensemble {
     /// The share of the training part that is held out for selection. If absent it depends on the
     /// task: [`Scenario::pruning_share`](crate::study::Scenario::pruning_share) has the value used.
     pub pruning_share: Option<f64>,
+    /// If set, the pruners' pool is trained in so many folds, and selected from out of fold.
+    pub out_of_fold: Option<usize>,
+    /// Whether learners that take categories and missing cells as they are get them so.
+    #[serde(default)]
+    pub raw_inputs: bool,
 }
 
 /// The methods of a study and their statistical comparison.

@@ -105,6 +105,7 @@ fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)
     let mut splittings = [
         table.test_path.as_deref().map(file_name).map(Splitting::TestFile),
         table.fold.clone().map(Splitting::FoldColumn),
+        table.time.clone().map(Splitting::Time),
     ]
     .into_iter()
     .flatten();
@@ -117,7 +118,7 @@ fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)
         numeric: table.numeric.clone().unwrap_or_default(),
         drop: table.drop.clone().unwrap_or_default(),
         group: table.group.clone(),
-        time: None,
+        time: table.time.clone(),
         reading: table.reading(),
     };
     let Roles { target, categorical, numeric, drop, group, reading, .. } = roles.clone();

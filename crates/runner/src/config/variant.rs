@@ -28,11 +28,28 @@ impl Variant {
             keeps.len() == 1 || is_comparison,
             "a study of {study} covers every size, so `keep` cannot be a list"
         );
+        if let Some(folds) = table.out_of_fold {
+            ensure!(
+                (2..=100).contains(&folds),
+                "`out_of_fold` is {folds}: it must be from 2 to 100"
+            );
+            ensure!(
+                table.pruning_share.is_none(),
+                "give `out_of_fold` or `pruning_share`, not both"
+            );
+        }
         let is_sweep = pools.len() * keeps.len() > 1;
         let mut variants = Vec::new();
         for &members in &pools {
             for &asked in &keeps {
-                let ensemble = Ensemble::new(members, asked, table.pruning_share);
+                let ensemble = Ensemble {
+                    members,
+                    keep: kept(asked, members),
+                    asked,
+                    pruning_share: table.pruning_share,
+                    out_of_fold: table.out_of_fold,
+                    raw_inputs: table.raw_inputs.unwrap_or(true),
+                };
                 if is_sweep && ensemble.keep > members {
                     continue;
                 }
@@ -65,20 +82,24 @@ impl Variant {
         let candidates =
             |grid: &Grid| Ok(LearnerKind::find(&catalogue.learners, &grid.kind)?.candidates(grid)?);
         let blocks = self.learners().map(candidates).collect::<Result<_>>()?;
-        let Ensemble { members, pruning_share, .. } = self.ensemble;
-        Ok(Pipeline { blocks, members, pruning_share, ..Pipeline::new(Vec::new()) })
+        let Ensemble { members, pruning_share, out_of_fold: folds, .. } = self.ensemble;
+        Ok(Pipeline { blocks, members, pruning_share, folds, ..Pipeline::new(Vec::new()) })
     }
 }
 
 impl Ensemble {
-    fn new(members: usize, asked: Option<Amount>, pruning_share: Option<f64>) -> Self {
-        let keep = asked.map_or(members.div_ceil(5), |asked| asked.of(members));
-        Self { members, keep, asked, pruning_share }
-    }
-
     /// The same settings for a data set that brings a pool of `stored` members, if it does.
     #[must_use]
     pub fn for_pool(self, stored: Option<usize>) -> Self {
-        stored.map_or(self, |members| Self::new(members, self.asked, self.pruning_share))
+        stored.map_or(self, |members| Self {
+            members,
+            keep: kept(self.asked, members),
+            out_of_fold: None,
+            ..self
+        })
     }
+}
+
+fn kept(asked: Option<Amount>, members: usize) -> usize {
+    asked.map_or(members.div_ceil(5), |asked| asked.of(members))
 }

@@ -7,9 +7,10 @@ use secateur_report::number::significant;
 use secateur_report::{Cell, Chart, Column, Document, Series, Table, panels};
 
 use super::wording::{decimal_cell, figure};
+use crate::config::MethodEntry;
 use crate::study::{Manifest, MeanDiversity, MemberPair, Record, Scenario};
 
-/// More clouds than the pool's and these would hide each other.
+/// The pruners that get a diagram on each problem.
 const MOST_PRUNERS: usize = 2;
 
 pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
@@ -45,7 +46,7 @@ pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
     );
     [classes, numbers].into_iter().filter(|t| !t.is_empty()).for_each(|table| page.table(table));
 
-    let charts = manifest.problems.iter().filter_map(|problem| diagram(manifest, problem, &pairs));
+    let charts = manifest.problems.iter().flat_map(|problem| diagrams(manifest, problem, &pairs));
     let charts = Vec::from_iter(charts);
     if !charts.is_empty() {
         let caption = "Kappa-error diagrams of the first fold. A point is a pair of members: diverse \
@@ -54,7 +55,7 @@ pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
         page.figure(figure(
             "kappa-error",
             caption,
-            panels(&charts, 2 + usize::from(charts.len() > 4)),
+            panels(&charts, if charts.len() > 4 { 4 } else { 2 }),
         ));
     }
     Ok(())
@@ -89,18 +90,24 @@ fn table(
     table
 }
 
-/// The pool that the pruners choose from, and over it the first of them.
-fn diagram(manifest: &Manifest, problem: &Scenario, pairs: &[MemberPair]) -> Option<Chart> {
+/// Each of the first pruners over the pool that it chose from. Two in one would hide each other.
+fn diagrams(manifest: &Manifest, problem: &Scenario, pairs: &[MemberPair]) -> Vec<Chart> {
+    let cloud = |method: &MethodEntry| {
+        let own =
+            pairs.iter().filter(|pair| pair.dataset == problem.name && pair.method == method.label);
+        let points = Vec::from_iter(own.map(|pair| (pair.kappa, 100.0 * pair.error)));
+        (!points.is_empty()).then(|| Series::dots(&method.label, points))
+    };
     let methods = &manifest.config.compare.methods;
     let named = |name| methods.iter().find(|method| method.name == name);
-    let pool = named("unpruned").or(named("bagging"));
+    let Some(pool) = named("unpruned").or(named("bagging")).and_then(cloud) else {
+        return Vec::new();
+    };
+    let chart = Chart::new("Kappa", "Mean error of the pair (%)")
+        .title(manifest.title(problem))
+        .series(pool);
     let pruners = methods.iter().filter(|method| !["unpruned", "bagging"].contains(&&*method.name));
-    let own = Vec::from_iter(pairs.iter().filter(|pair| pair.dataset == problem.name));
-    let clouds = pool.into_iter().chain(pruners).filter_map(|method| {
-        let pairs = own.iter().filter(|pair| pair.method == method.label);
-        let points = Vec::from_iter(pairs.map(|pair| (pair.kappa, 100.0 * pair.error)));
-        (!points.is_empty()).then(|| Series::dots(&method.label, points))
-    });
-    let chart = Chart::new("Kappa", "Mean error of the pair (%)").title(manifest.title(problem));
-    (!own.is_empty()).then(|| clouds.take(1 + MOST_PRUNERS).fold(chart, Chart::series))
+    let pruned = pruners.filter_map(cloud).take(MOST_PRUNERS).map(|own| chart.clone().series(own));
+    let charts = Vec::from_iter(pruned);
+    if charts.is_empty() { vec![chart] } else { charts }
 }

@@ -62,7 +62,14 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
         let mut shares: Vec<f64> = problems.map(|problem| problem.pruning_share).collect();
         shares.sort_by(f64::total_cmp);
         shares.dedup();
-        let text = format!("{} {}", pool(variant), selection(&shares));
+        let selection = match variant.ensemble.out_of_fold {
+            Some(folds) => format!(
+                "In the pool of the pruners, each member is the mean of {folds} models from a \
+                 cross-validation, and they select on its out-of-fold predictions."
+            ),
+            None => selection(&shares),
+        };
+        let text = format!("{} {selection}", pool(variant));
         settings.extend((!shares.is_empty()).then(|| caption_for(&text, variant)));
     }
     settings.push(format!("Methods: {}.", series(config.compare.methods.iter().map(method))));

@@ -18,7 +18,7 @@ use super::plan::Position;
 use super::predicted::Predicted;
 use super::{DatasetFacts, Profile};
 use crate::Monitor;
-use crate::config::{Config, DataFiles, Request, Source, Splitting, StudyKind};
+use crate::config::{Config, DataFiles, Request, Source, Splitting, StudyKind, Validation};
 use crate::ledger::checksum;
 
 pub enum Data {
@@ -44,7 +44,11 @@ pub enum Rows<'a> {
 }
 
 impl Data {
-    pub fn load(request: &Request, monitor: &dyn Monitor) -> Result<(Self, DatasetFacts)> {
+    pub fn load(
+        request: &Request,
+        validation: Validation,
+        monitor: &dyn Monitor,
+    ) -> Result<(Self, DatasetFacts)> {
         let name = &request.dataset.name;
         let note = |remark: &str| monitor.note(&format!("{name}: {remark}"));
         let (data, facts) = match (&request.dataset.source, &request.files) {
@@ -53,9 +57,14 @@ impl Data {
                 let facts = DatasetFacts::new(Task::Regression, generator.inputs(), profile);
                 (Self::Generated { generator, train, test, noise }, facts)
             }
-            (source, Some(DataFiles::Table { path, test_path, roles })) => {
-                Self::read(path, test_path.as_deref(), roles, source.splitting(), &note)?
-            }
+            (source, Some(DataFiles::Table { path, test_path, roles })) => Self::read(
+                path,
+                test_path.as_deref(),
+                roles,
+                source.splitting(),
+                validation,
+                &note,
+            )?,
             (_, Some(DataFiles::Predictions(files))) => Self::read_predictions(files, &note)?,
             (_, None) => unreachable!("only a generated data set has no file"),
         };
@@ -69,15 +78,19 @@ impl Data {
         test_path: Option<&Path>,
         roles: &Roles,
         splitting: Option<&Splitting>,
+        validation: Validation,
         note: &dyn Fn(&str),
     ) -> Result<(Self, DatasetFacts)> {
-        let (dataset, mut given) = match splitting {
+        let (mut dataset, mut given) = match splitting {
             Some(Splitting::FoldColumn(column)) => {
                 read_folds(path, roles, column).map(|(dataset, folds)| (dataset, Some(folds)))?
             }
             _ => (Dataset::read(path, roles)?, None),
         };
         dataset.notes().iter().for_each(|remark| note(remark));
+        if validation.group_copies && splitting.is_none() {
+            dataset.group_copies().inspect(|remark| note(remark));
+        }
         if let Some(path) = test_path {
             given = Some(Given::TestFile(TestFile::read(path, &dataset, roles, note)?));
         }
@@ -123,8 +136,14 @@ impl Data {
         Ok((Self::Predictions(Box::new(Predicted { outputs, truth, groups })), facts))
     }
 
-    /// Cuts the parts of one fold. `seed` is the data set's.
-    pub fn parts(&self, config: &Config, seed: Seed, position: Position) -> Result<Parts<'_>> {
+    /// Cuts the parts of one fold. `seed` is the data set's, and `raw` is for the encoder.
+    pub fn parts(
+        &self,
+        config: &Config,
+        seed: Seed,
+        position: Position,
+        raw: bool,
+    ) -> Result<Parts<'_>> {
         let is_decomposition = config.study == StudyKind::Decomposition;
         let draw_split = |layout: Layout| {
             let (seed, folds) =
@@ -136,13 +155,13 @@ impl Data {
             }
         };
         match self {
-            Self::Table(dataset, None) => encode(dataset, draw_split(dataset.layout())?),
+            Self::Table(dataset, None) => encode(dataset, draw_split(dataset.layout())?, raw),
             Self::Table(dataset, Some(Given::Folds(splits))) => {
-                encode(dataset, splits[position.fold].clone())
+                encode(dataset, splits[position.fold].clone(), raw)
             }
             Self::Table(dataset, Some(Given::TestFile(file))) => {
                 let (train, encoder) =
-                    Cases::training(dataset, &Vec::from_iter(0..dataset.rows()), false)?;
+                    Cases::training(dataset, &Vec::from_iter(0..dataset.rows()), raw)?;
                 let (test, unseen) = file.encode(&encoder)?;
                 Ok(Parts::new([train, test], unseen, (0..file.rows()).collect()))
             }
@@ -172,8 +191,8 @@ impl Parts<'_> {
     }
 }
 
-fn encode(dataset: &Dataset, split: Split) -> Result<Parts<'static>> {
-    let (train, encoder) = Cases::training(dataset, &split.train, false)?;
+fn encode(dataset: &Dataset, split: Split, raw: bool) -> Result<Parts<'static>> {
+    let (train, encoder) = Cases::training(dataset, &split.train, raw)?;
     let (test, unseen) = Cases::encode(dataset, &encoder, &split.test)?;
     Ok(Parts::new([train, test], unseen, split.test))
 }

@@ -38,7 +38,7 @@ impl Study {
                 missing.push(name.clone());
                 continue;
             }
-            let (rows, found) = Data::load(request, monitor)
+            let (rows, found) = Data::load(request, draft.validation(), monitor)
                 .map_err(in_terms_of_keys)
                 .with_context(|| format!("data set `{name}`"))?;
             inputs.extend(paths.into_iter().map(Path::to_owned));
@@ -70,9 +70,11 @@ impl Study {
 
         let plan = Plan::new(&manifest, &catalogue)?;
         memory::check(&plan)?;
-        for (index, (data, facts)) in data.iter().zip(&manifest.datasets).enumerate() {
-            data.parts(&manifest.config, plan.seed(index), Position { repeat: 0, fold: 0 })
-                .with_context(|| format!("data set `{}`", facts.name))?;
+        for scenario in &manifest.problems {
+            let (first, raw) = (Position { repeat: 0, fold: 0 }, plan.has_raw_inputs(scenario));
+            data[scenario.dataset]
+                .parts(&manifest.config, plan.seed(scenario.dataset), first, raw)
+                .with_context(|| format!("data set `{}`", manifest.facts(scenario).name))?;
         }
         Ok(Self { output, manifest, data, catalogue, inputs, external })
     }

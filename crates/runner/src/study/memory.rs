@@ -43,6 +43,7 @@ fn need(plan: &Plan, scenario: &Scenario) -> f64 {
     let (train, test) = manifest.part_sizes(scenario.dataset);
     let (train, test, held_out) =
         (train as f64, test as f64, train as f64 * scenario.pruning_share);
+    let held_out = if ensemble.out_of_fold.is_some() { train } else { held_out };
     let selection = if held_out > 0.0 { held_out } else { train };
 
     // The training rows are copied for tuning, for the pool and by its learner.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::cache::{Key, LEARNER_NUMERICS, PRUNER_NUMERICS};
 use super::{Manifest, Scenario};
 use crate::Catalogue;
-use crate::config::{Builder, Recipe, Selector, StudyKind};
+use crate::config::{Builder, Ensemble, Recipe, Selector, StudyKind};
 
 /// The realisations of a decomposition are summed in this many blocks, whatever their number.
 const BLOCKS: usize = 20;
@@ -145,10 +145,17 @@ impl<'a> Plan<'a> {
         self.manifest.metrics(scenario).first().copied()
     }
 
+    /// Whether a scenario's learners get categories and missing cells as they are.
+    pub fn has_raw_inputs(&self, scenario: &Scenario) -> bool {
+        self.manifest.ensemble(scenario).raw_inputs
+            && self.pipelines[scenario.variant].takes_raw_inputs()
+    }
+
     /// How a scenario's pool is made. With no rows held out, the pruners choose from `bagging`.
-    pub fn builder(scenario: &Scenario, entrant: &Entrant) -> Builder {
+    pub fn builder(&self, scenario: &Scenario, entrant: &Entrant) -> Builder {
+        let is_bagged = self.manifest.ensemble(scenario).out_of_fold.is_none();
         match entrant.recipe.builder {
-            Builder::Candidates if scenario.pruning_share == 0.0 => Builder::Bagging,
+            Builder::Candidates if is_bagged && scenario.pruning_share == 0.0 => Builder::Bagging,
             builder => builder,
         }
     }
@@ -157,7 +164,7 @@ impl<'a> Plan<'a> {
     pub fn learner_key(&self, scenario: &Scenario, positions: &[Position]) -> Key {
         let config = &self.manifest.config;
         let grids = Vec::from_iter(self.manifest.variant(scenario).learners());
-        let grid = (grids, &self.versions[scenario.variant]);
+        let grid = (grids, &self.versions[scenario.variant], self.has_raw_inputs(scenario));
         let data = (self.manifest.facts(scenario), &config.datasets[scenario.dataset].source);
         let splits = (config.study == StudyKind::Decomposition, config.validation.folds, positions);
         Key::new((LEARNER_NUMERICS, config.seed, data, splits, grid))
@@ -165,8 +172,9 @@ impl<'a> Plan<'a> {
 
     /// What decides the members that the pruners choose from at `positions`.
     fn pool_key(&self, scenario: &Scenario, positions: &[Position]) -> Key {
-        let members = self.manifest.ensemble(scenario).members;
-        Key::new((self.learner_key(scenario, positions), members, scenario.pruning_share))
+        let Ensemble { members, out_of_fold, .. } = self.manifest.ensemble(scenario);
+        let selection_rows = (scenario.pruning_share, out_of_fold);
+        Key::new((self.learner_key(scenario, positions), members, selection_rows))
     }
 
     /// What other programs call a pool and the size to prune it to. It is safe in a path.

@@ -14,6 +14,9 @@ use super::cache::{Cache, Key, Shelf, split_line};
 use super::predicted::{Boosting, Predicted, PredictedFold, Training};
 use crate::config::Builder;
 
+/// The place of the held-out rows among the parts that a pool predicts.
+const HELD_OUT: usize = 2;
+
 /// The learner of each block, as tuning chose it on the whole training part for all methods alike.
 #[derive(Default)]
 pub struct Tuned {
@@ -75,23 +78,32 @@ impl Pools<'_> {
 
     /// What the members that `builder` makes predict. If they cannot be stored, that is instead.
     pub fn predict(&mut self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
+        let folds = self.pipeline.folds.filter(|_| builder == Builder::Candidates);
         let parts = match builder {
             Builder::Candidates => self.pipeline.split(self.train, self.seed)?,
             _ => None,
         };
         let (rows, held_out) = match &parts {
             Some([rows, held_out]) => (rows, Some(held_out)),
-            None => (self.train, None),
+            None => (self.train, folds.map(|_| self.train)),
         };
         let (train, test) = (self.train, self.test);
         let cases = Vec::from_iter([train, test].into_iter().chain(held_out));
         let Pipeline { members, pruning_share, .. } = self.pipeline;
-        let key = Key::new((&self.key, "predictions", builder, members, pruning_share));
+        let key = Key::new((&self.key, "predictions", builder, members, pruning_share, folds));
         let (training, outputs) = match self.load(&key, |bytes| read_outputs(bytes, &cases)) {
             Some(stored) => stored,
             None => {
                 let Members { pool, training, is_stored } = self.members(builder, tuned, rows)?;
-                let outputs = cases.iter().map(|cases| self.outputs(&pool, cases));
+                let outputs = cases.iter().enumerate().map(|(part, cases)| {
+                    self.watch.checkpoint()?;
+                    Ok(match (part, folds) {
+                        (HELD_OUT, Some(_)) => {
+                            self.pipeline.out_of_fold(&pool, cases, self.seed)?.outputs
+                        }
+                        _ => cases.predict(&pool)?.outputs,
+                    })
+                });
                 let outputs = outputs.collect::<Result<Vec<_>>>()?;
                 if !is_stored {
                     let numbers = outputs.iter().flatten().flat_map(|number| number.to_le_bytes());
@@ -105,16 +117,12 @@ impl Pools<'_> {
         Ok(PredictedFold { train, test, held_out: predicted.next(), training })
     }
 
-    fn outputs(&self, pool: &Pool, cases: &Cases) -> Result<Array3<f64>> {
-        self.watch.checkpoint()?;
-        Ok(cases.predict(pool)?.outputs)
-    }
-
     fn members(&mut self, builder: Builder, tuned: &Tuned, rows: &Cases) -> Result<Members> {
         let (size, learner) = (self.pipeline.members, &*tuned.learners[0].learner);
         let (seed, watch) = (self.seed, self.watch);
         match builder {
-            Builder::Bagging | Builder::Candidates => self.bag(tuned, rows),
+            Builder::Bagging => self.bag(tuned, rows, None),
+            Builder::Candidates => self.bag(tuned, rows, self.pipeline.folds),
             Builder::Single => self.cached(builder, 1, |_, _| {
                 Ok(single_watched(learner, &rows.samples()?, seed.with("single").get(), watch)?)
             }),
@@ -128,7 +136,7 @@ impl Pools<'_> {
             }),
             Builder::Ncl(params) => {
                 let network = (learner as &dyn Any).downcast_ref().context("NCL needs networks")?;
-                let bagged = self.bag(tuned, rows)?;
+                let bagged = self.bag(tuned, rows, None)?;
                 self.cached((builder, size), 1, |_, training| {
                     training.seconds = bagged.training.seconds;
                     Ok(ncl(&bagged.pool, network, &rows.samples()?, &params, watch)?)
@@ -138,12 +146,14 @@ impl Pools<'_> {
     }
 
     /// A smaller bag of one learner is the start of a larger one, so its key has no size.
-    fn bag(&mut self, tuned: &Tuned, rows: &Cases) -> Result<Members> {
+    fn bag(&mut self, tuned: &Tuned, rows: &Cases, folds: Option<usize>) -> Result<Members> {
         let Pipeline { members: size, pruning_share, .. } = self.pipeline;
         let held_out = pruning_share.filter(|_| rows.rows() < self.train.rows());
-        let settings = (Builder::Bagging, held_out, (tuned.learners.len() > 1).then_some(size));
+        let settings =
+            (Builder::Bagging, held_out, folds, (tuned.learners.len() > 1).then_some(size));
         let mut bag = self.cached(settings, size, |pools, _| {
-            pools.pipeline.build(&tuned.learners, rows, pools.seed, pools.watch)
+            let pipeline = Pipeline { folds, ..pools.pipeline.clone() };
+            pipeline.build(&tuned.learners, rows, pools.seed, pools.watch)
         })?;
         if bag.training.members > size {
             bag.pool = bag.pool.subset(&Vec::from_iter(0..size));

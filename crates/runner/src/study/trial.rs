@@ -6,7 +6,7 @@ use secateur_pruning::{Outcome, Problem, Rule, Selection, Task, Voting};
 
 use super::exchange::Returned;
 use super::fold::Fold;
-use super::plan::{Entrant, Plan};
+use super::plan::Entrant;
 use super::pools::Tuned;
 use super::predicted::PredictedFold;
 use crate::config::{Ensemble, Recipe, Selector};
@@ -79,7 +79,7 @@ pub fn run_trials(
 ) -> Result<usize> {
     let Fold { plan, scenario, watch, .. } = *fold;
     let (tuned, mut trained) = (fold.tune()?, 0);
-    let builders = Vec::from_iter(entrants.iter().map(|entrant| Plan::builder(scenario, entrant)));
+    let builders = Vec::from_iter(entrants.iter().map(|entrant| plan.builder(scenario, entrant)));
     for (first, &builder) in builders.iter().enumerate() {
         if builders[..first].contains(&builder) {
             continue;

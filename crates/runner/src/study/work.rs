@@ -185,8 +185,12 @@ impl<'a> Workshop<'a> {
         let watch = Watch::cancelling(&is_cancelled);
         let work = || {
             watch.checkpoint()?;
-            let parts =
-                self.data[dataset].parts(&plan.manifest.config, plan.seed(dataset), position)?;
+            let parts = self.data[dataset].parts(
+                &plan.manifest.config,
+                plan.seed(dataset),
+                position,
+                plan.has_raw_inputs(scenario),
+            )?;
             self.warn_of_rare_levels(dataset, &parts);
             work(&Fold { plan, scenario, position, parts: &parts, cache, watch })
         };

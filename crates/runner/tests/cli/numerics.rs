@@ -45,7 +45,8 @@ fn compare(name: &str, version: u32, outputs: &Outputs) {
 
 #[test]
 fn the_learners_give_the_outputs_of_their_version() {
-    let head = "validation = { folds = 2, repeats = 1 }\nensemble = { members = 3, pruning_share = 0.25 }\n";
+    let head = "validation = { folds = 2, repeats = 1, group_copies = false }\n\
+                ensemble = { members = 3, pruning_share = 0.25, raw_inputs = false }\n";
     let networks = "[[variants]]\nname = 'networks'\nlearner = { hidden = 2, decay = [0.1, 30], max_iterations = 8 }\n";
     let wide = "[[variants]]\nname = 'wide'\nlearner = { hidden = 7, decay = 0.01, max_iterations = 35 }\n";
     let chick = dataset("chick", "weight") + "task = 'regression'\ncategorical = ['Chick']\n";

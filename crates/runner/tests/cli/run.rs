@@ -100,7 +100,8 @@ fn a_group_is_never_on_both_sides_of_a_split() {
     // The input names the group, and the target is the group's own noise.
     let rows = (0..120).map(|row| format!("g{0},{0},{1}.5\n", row / 6, row / 6 * 37 % 23));
     let error = |roles: &str| {
-        let head = "validation = { folds = 4, repeats = 1 }\nlearner.kind = 'tree'\ncompare.methods = ['single']\n";
+        let head = "validation = { folds = 4, repeats = 1, group_copies = false }\n\
+                    learner.kind = 'tree'\ncompare.methods = ['single']\n";
         let table = "[[datasets]]\nname = 'd'\npath = 'd.csv'\ntarget = 'y'\nnumeric = ['x']\n";
         let sandbox = Sandbox::with_study(&[head, table, roles]);
         sandbox.write("d.csv", "g,x,y\n".to_owned() + &String::from_iter(rows.clone()));
