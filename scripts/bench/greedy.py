@@ -10,8 +10,10 @@ from time import process_time
 from timeit import repeat
 
 import numpy as np
+import pandas as pd
 from autogluon.core.metrics import get_metric
 from autogluon.core.models.greedy_ensemble.ensemble_selection import EnsembleSelection
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
@@ -82,6 +84,19 @@ def compare(pool: np.ndarray, y: np.ndarray, metric: str) -> None:
     print(f"| {shape} | `{metric}` | {times} | {scores} |", flush=True)
 
 
+def soft_votes() -> None:
+    """No peer has these. Run with an older release on the path, it compares the two."""
+    table = pd.read_csv("datasets/satellite.csv")
+    X, y = table.iloc[:, :-1].to_numpy(), pd.factorize(table.iloc[:, -1], sort=True)[0]
+    forest = RandomForestClassifier(200, random_state=0).fit(X[::2], y[::2])
+    pool = np.stack([tree.predict_proba(X[1::2]) for tree in forest])
+    shape = " x ".join(f"{pool.shape[axis]:,}" for axis in (1, 0, 2))
+    print(f"\nA soft vote of 20 trees, from {shape}\n\n| Method | Time (ms) |\n|---|---|")
+    for method in ("reduce-error", "complementarity"):
+        select = partial(secateur.prune, pool, y[1::2], method, 20, threads=1, voting="soft")
+        print(f"| `{method}` | {1e3 * seconds(select, 9):.1f} |")
+
+
 def main() -> None:
     print(f"\n`greedy` from Python, {STEPS} steps, beside AutoGluon {version('autogluon.core')}\n")
     print("| Rows x members x classes | Metric | Ours (ms) | Peer (ms) | Ratio | Ours | Peer's |")
@@ -98,4 +113,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     with threadpool_limits(1):
+        soft_votes()
         main()

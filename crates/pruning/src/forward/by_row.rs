@@ -3,6 +3,10 @@
 //! Every step reads all of those, and the memory sets its pace. So they are copied in single
 //! precision, which leaves the losses right to about seven digits.
 
+// The kernels index several fixed-size arrays at once, which iterators would only obscure.
+#![allow(clippy::needless_range_loop)]
+
+use std::array::from_fn;
 use std::f64::consts::LN_2;
 
 use secateur_core::maths::ln;
@@ -10,12 +14,15 @@ use secateur_core::simd::vectorised;
 use secateur_core::{Metric, Watch};
 
 use super::Average;
+use crate::problem::positions::blocks;
 use crate::{Error, Problem};
 
 /// Sums of this many residuals, of at most [`WILDEST`] units each, stay within single precision.
 const STRETCH: usize = 1024;
 const WILDEST: f64 = 1e30;
 const LANES: usize = 32;
+/// This many columns are read side by side, which the memory serves half again as fast as one.
+const STREAMS: usize = 4;
 
 pub(super) struct ByRow<'a> {
     loss: Loss,
@@ -51,8 +58,22 @@ impl<'a> ByRow<'a> {
     pub fn log_loss(problem: &'a Problem) -> Result<Self, Error> {
         let votes = problem.votes()?;
         Self::new(problem, Loss::Log, |first, outputs, cells| {
-            let rows = outputs.chunks_exact(votes.classes()).zip(&votes.truth()[first..]);
-            for (cell, (probabilities, &truth)) in cells.iter_mut().zip(rows) {
+            let rows = cells.iter_mut().zip(&votes.truth()[first..]);
+            if votes.classes() == 2 {
+                // A choice of two vectorises, as an index does not.
+                return vectorised(
+                    #[inline(always)]
+                    || {
+                        for ((cell, &truth), pair) in rows.zip(outputs.as_chunks::<2>().0) {
+                            let [first, second] = pair.map(|p| (p as f32).to_bits());
+                            *cell = f32::from_bits(
+                                first ^ (first ^ second) & u32::from(truth).wrapping_neg(),
+                            );
+                        }
+                    },
+                );
+            }
+            for ((cell, &truth), probabilities) in rows.zip(outputs.chunks_exact(votes.classes())) {
                 *cell = probabilities[usize::from(truth)] as f32;
             }
         })
@@ -85,25 +106,32 @@ impl Average for ByRow<'_> {
         let sums = Vec::from_iter(self.sums.iter().map(|&sum| sum as f32));
         let (rows, size) = (sums.len() as f64, (self.size + 1) as f64);
         let floor = (size * Metric::PROBABILITY_FLOOR) as f32;
-        let loss = |&member: &usize| {
+        let losses_of = |group: &[usize]| {
             self.watch.checkpoint()?;
-            let column = self.column(member);
+            let columns = from_fn(|place| self.column(group[place.min(group.len() - 1)]));
             Ok(vectorised(
                 #[inline(always)]
                 || match self.loss {
-                    Loss::Absolute(unit) => sum_of_sizes(&sums, column) * unit / (size * rows),
-                    Loss::Log => ln(size) - sum_of_logarithms(&sums, column, floor) / rows,
+                    Loss::Absolute(unit) => {
+                        sums_of_sizes(&sums, columns).map(|sum| sum * unit / (size * rows))
+                    }
+                    Loss::Log => {
+                        sums_of_logarithms(&sums, columns, floor).map(|sum| ln(size) - sum / rows)
+                    }
                 },
             ))
         };
+        let mut losses = vec![0.0; candidates.len()];
+        let mut groups = Vec::from_iter(losses.chunks_mut(STREAMS).zip(candidates.chunks(STREAMS)));
         // Going back and forth, each step starts on the columns that are still in the cache.
         if self.size.is_multiple_of(2) {
-            let mut losses =
-                candidates.iter().rev().map(loss).collect::<Result<Vec<_>, Error>>()?;
-            losses.reverse();
-            return Ok(losses);
+            groups.reverse();
         }
-        candidates.iter().map(loss).collect()
+        for (losses, group) in groups {
+            let found: Result<_, Error> = losses_of(group);
+            losses.copy_from_slice(&found?[..group.len()]);
+        }
+        Ok(losses)
     }
 
     fn push(&mut self, member: usize) -> Result<(), Error> {
@@ -114,44 +142,56 @@ impl Average for ByRow<'_> {
     }
 }
 
-/// The sum of `|a + b|`.
+/// For each column `b`, the sum of `|a + b|`.
 #[inline(always)]
-fn sum_of_sizes(a: &[f32], b: &[f32]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut totals = [0.0; LANES];
-    for (a, b) in a.chunks(STRETCH / LANES).zip(b.chunks(STRETCH / LANES)) {
-        let mut lanes = [0.0; LANES];
-        for (a, b) in a.iter().zip(b) {
-            for lane in 0..LANES {
-                lanes[lane] += (a[lane] + b[lane]).abs();
+fn sums_of_sizes(a: &[f32], columns: [&[f32]; STREAMS]) -> [f64; STREAMS] {
+    let ((a, a_rest), columns) = (a.as_chunks::<LANES>(), columns.map(<[f32]>::as_chunks::<LANES>));
+    let mut totals = [[0.0; LANES]; STREAMS];
+    for stretch in blocks(0..a.len(), STRETCH / LANES) {
+        let mut lanes = [[0.0; LANES]; STREAMS];
+        for at in stretch {
+            for stream in 0..STREAMS {
+                let (a, b) = (&a[at], &columns[stream].0[at]);
+                for lane in 0..LANES {
+                    lanes[stream][lane] += (a[lane] + b[lane]).abs();
+                }
             }
         }
-        totals.iter_mut().zip(lanes).for_each(|(total, lane)| *total += f64::from(lane));
+        let pairs = totals.as_flattened_mut().iter_mut().zip(lanes.as_flattened());
+        pairs.for_each(|(total, &lane)| *total += f64::from(lane));
     }
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| f64::from((a + b).abs()));
-    totals.into_iter().chain(rest).sum()
+    from_fn(|stream| {
+        let rest = a_rest.iter().zip(columns[stream].1).map(|(a, b)| f64::from((a + b).abs()));
+        totals[stream].into_iter().chain(rest).sum()
+    })
 }
 
-/// The sum of `ln(max(a + b, floor))`, as the logarithm of a product, which costs far less. The
-/// product's exponent is counted apart, two factors at a time, so that it cannot underflow.
+/// For each column `b`, the sum of `ln(max(a + b, floor))`, as the logarithm of a product, which costs
+/// far less. Its exponent is counted apart, two factors at a time, so that it cannot underflow.
 #[inline(always)]
-fn sum_of_logarithms(a: &[f32], b: &[f32], floor: f32) -> f64 {
+fn sums_of_logarithms(a: &[f32], columns: [&[f32]; STREAMS], floor: f32) -> [f64; STREAMS] {
     const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
     const ONE: u32 = 1_f32.to_bits();
     let floored = |sum: f32| if sum > floor { sum } else { floor };
-    let ((a, a_rest), (b, b_rest)) =
-        (a.as_chunks::<{ 2 * LANES }>(), b.as_chunks::<{ 2 * LANES }>());
-    let (mut fractions, mut exponents) = ([1_f32; LANES], [0_u32; LANES]);
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            let pair = floored(a[lane] + b[lane]) * floored(a[LANES + lane] + b[LANES + lane]);
-            let bits = (fractions[lane] * pair).to_bits();
-            exponents[lane] = exponents[lane].wrapping_add(bits >> FRACTION_BITS);
-            fractions[lane] = f32::from_bits(bits & ((1 << FRACTION_BITS) - 1) | ONE);
+    let (a, a_rest) = a.as_chunks::<{ 2 * LANES }>();
+    let columns = columns.map(<[f32]>::as_chunks::<{ 2 * LANES }>);
+    let (mut fractions, mut exponents) = ([[1_f32; LANES]; STREAMS], [[0_u32; LANES]; STREAMS]);
+    for (at, a) in a.iter().enumerate() {
+        for stream in 0..STREAMS {
+            let (b, fractions, exponents) =
+                (&columns[stream].0[at], &mut fractions[stream], &mut exponents[stream]);
+            for lane in 0..LANES {
+                let pair = floored(a[lane] + b[lane]) * floored(a[LANES + lane] + b[LANES + lane]);
+                let bits = (fractions[lane] * pair).to_bits();
+                exponents[lane] = exponents[lane].wrapping_add(bits >> FRACTION_BITS);
+                fractions[lane] = f32::from_bits(bits & ((1 << FRACTION_BITS) - 1) | ONE);
+            }
         }
     }
     let bias = f64::from(ONE >> FRACTION_BITS) * (a.len() * LANES) as f64;
-    let twos = exponents.into_iter().map(f64::from).sum::<f64>() - bias;
-    let rest = a_rest.iter().zip(b_rest).map(|(a, b)| ln(floored(a + b).into()));
-    twos * LN_2 + ln(fractions.into_iter().map(f64::from).product()) + rest.sum::<f64>()
+    from_fn(|stream| {
+        let twos = exponents[stream].into_iter().map(f64::from).sum::<f64>() - bias;
+        let rest = a_rest.iter().zip(columns[stream].1).map(|(a, b)| ln(floored(a + b).into()));
+        twos * LN_2 + ln(fractions[stream].into_iter().map(f64::from).product()) + rest.sum::<f64>()
+    })
 }
