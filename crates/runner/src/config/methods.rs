@@ -62,7 +62,9 @@ pub(super) fn complete(config: &mut Config, found: &[Found], catalogue: &Catalog
 fn usual(config: &Config, found: &[Found]) -> Vec<&'static str> {
     let task = found[0].task;
     let is_one_task = found.iter().all(|found| found.task == task);
-    let pruner = Method::default_name(config.compare.metric_for(task));
+    // As in `fit`, whose members give probabilities too.
+    let metric = config.compare.metrics_for(task).next().unwrap_or(Metric::default_for(task, true));
+    let pruner = Method::default_name(metric);
     let is_stored = found.iter().any(|found| found.stored.is_some());
     let is_mixed = config.variants.iter().any(|variant| !variant.mixed_with.is_empty());
     match config.study {

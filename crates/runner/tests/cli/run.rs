@@ -67,8 +67,8 @@ fn classifiers_are_selected_on_held_out_rows_and_measured_against_the_whole_bag(
         let methods = Manifest::read(&sandbox.path("out")).unwrap().config.compare.methods;
         Vec::from_iter(methods.into_iter().map(|method| method.label))
     };
-    assert_eq!(labels(&held_out), ["single", "bagging", "unpruned", "moving-margin"]);
-    assert_eq!(labels(&whole), ["single", "bagging", "moving-margin"]);
+    assert_eq!(labels(&held_out), ["single", "bagging", "unpruned", "ordered"]);
+    assert_eq!(labels(&whole), ["single", "bagging", "ordered"]);
     assert_eq!(held_out.scores("out", "bagging"), whole.scores("out", "bagging"));
     // The smaller pool has not memorised the pruning rows.
     for (pool, bag) in held_out.scores("out", "unpruned").iter().zip(whole.scores("out", "bagging"))
