@@ -16,9 +16,9 @@ from ._study import Results, run
 if TYPE_CHECKING:
     from ._bagging import PrunedBaggingClassifier, PrunedBaggingRegressor
     from ._ensemble import PrunedEnsembleClassifier, PrunedEnsembleRegressor, prune_ensemble
+    from ._model import DataWarning, SecateurClassifier, SecateurRegressor, load
     from ._shrink import shrink
     from ._shrink_estimators import ShrunkClassifier, ShrunkRegressor
-    from ._model import DataWarning, SecateurClassifier, SecateurRegressor, load
 
 __all__ = [
     "DataWarning",

@@ -70,7 +70,7 @@ def test_python_and_the_program_fit_one_model_and_open_each_others(kind, tmp_pat
 def test_load_opens_a_file_of_version_1(name):
     expected = pd.read_csv(MODELS / f"v1-{name}.csv").prediction
     found = secateur.load(MODELS / f"v1-{name}.model").predict(pd.read_csv(MODELS / "rows.csv"))
-    assert found.tolist() == pytest.approx(expected.tolist(), rel=1e-4)
+    pd.testing.assert_series_equal(pd.Series(found), expected, check_names=False, rtol=1e-4)
 
 
 def test_doubts_about_the_rows_are_warnings():

@@ -80,7 +80,8 @@ impl Learner for NetworkParams {
     }
 
     fn describe(&self) -> String {
-        format!("networks of {} hidden units with decay {}", self.hidden, self.decay)
+        let units = if self.hidden == 1 { "unit" } else { "units" };
+        format!("networks of {} hidden {units} with decay {}", self.hidden, self.decay)
     }
 
     fn memorises(&self, task: Task) -> bool {

@@ -81,11 +81,13 @@ fn a_file_that_does_not_suit_the_model_is_refused() {
 
 /// These files are never made again: every release must give the predictions stored beside them.
 #[test]
-fn version_1_files_predict_as_they_did() {
-    for name in ["mlp-regression", "mlp-classification", "tree-regression", "tree-classification"] {
-        let model = stored(&format!("v1-{name}.model"));
+fn stored_files_predict_as_they_did() {
+    let kinds = ["v1-mlp", "v1-tree", "v2-mixed"];
+    let of_both_tasks = |kind| [format!("{kind}-regression"), format!("{kind}-classification")];
+    for name in kinds.into_iter().flat_map(of_both_tasks) {
+        let model = stored(&format!("{name}.model"));
         let found = records(&Sandbox::new().ok(&["predict", &model, &stored("rows.csv")]).stdout);
-        let expected = records(&fs::read_to_string(stored(&format!("v1-{name}.csv"))).unwrap());
+        let expected = records(&fs::read_to_string(stored(&format!("{name}.csv"))).unwrap());
         assert_eq!(found.concat().len(), expected.concat().len());
         for (found, expected) in found.concat().iter().zip(expected.concat()) {
             match (found.parse::<f64>(), expected.parse::<f64>()) {

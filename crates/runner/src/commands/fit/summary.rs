@@ -41,12 +41,13 @@ pub fn choices(pipeline: &Pipeline, trained: &Trained, path: &Path, bytes: usize
     let (members, kept) = (pipeline.members, selection.size());
     let saved = ("Saved", format!("{} ({})", path.display(), DecimalBytes(bytes as u64)));
     if let Some(folds) = pipeline.folds {
-        let weights = selection.members.iter().zip(&selection.weights).map(|(&member, weight)| {
-            (
-                "",
-                format!("{:5.1}%  {}", 100.0 * weight, trained.learners[member].learner.describe()),
-            )
-        });
+        let mut by_kind = indexmap::IndexMap::<String, f64>::new();
+        for (&member, weight) in selection.members.iter().zip(&selection.weights) {
+            *by_kind.entry(trained.learners[member].learner.describe()).or_default() += weight;
+        }
+        let weights = by_kind
+            .sorted_by(|_, a, _, b| b.total_cmp(a))
+            .map(|(kind, weight)| ("", format!("{:5.1}%  {kind}", 100.0 * weight)));
         let steps = [
             (
                 "Trained",
