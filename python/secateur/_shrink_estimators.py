@@ -184,7 +184,7 @@ def _codes_and_levels(model: Any, X: Any) -> tuple[dict[int, list[int]], Levels]
     positions = np.flatnonzero(model.is_categorical_).tolist()
     for position, found in zip(positions, encoder.categories_, strict=True):
         labels = [label for label in found.tolist() if label == label]
-        are_codes = all(isinstance(x, int | float) and x % 1 == 0 <= x < _CODES for x in labels)
+        are_codes = all(label in range(_CODES) for label in labels)
         if are_codes and position not in categories:
             codes[position] = [int(label) for label in labels]
         else:

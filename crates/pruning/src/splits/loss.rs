@@ -8,6 +8,9 @@ use super::slope::Slope;
 
 /// A row that is all but certain still has this curvature, so that it can be divided by.
 const LEAST_CURVATURE: f64 = 1e-9;
+/// A row that is certain and wrong has a slope but no curvature, and would pull its score without
+/// bound. It is given enough to be content with a step of this length.
+const LONGEST_PULL: f64 = 6.0;
 
 /// The number of scores for this many classes: two share one logit, and regression has one.
 pub fn score_count(classes: Option<usize>) -> usize {
@@ -100,8 +103,10 @@ impl<'a> Loss<'a> {
                     for ((slope, ((&score, aim), weight)), others) in rows.zip(&self.odds) {
                         let own = odds(score);
                         let chance = own / (own + others);
-                        let curvature = weight * (chance * (1.0 - chance)).max(LEAST_CURVATURE);
-                        *slope = Slope { fall: weight * (aim - chance), curvature };
+                        let fall = aim - chance;
+                        let least = (fall.abs() / LONGEST_PULL).max(LEAST_CURVATURE);
+                        let curvature = (chance * (1.0 - chance)).max(least);
+                        *slope = Slope { fall: weight * fall, curvature: weight * curvature };
                     }
                 },
             );

@@ -11,7 +11,7 @@ use super::routed::Routed;
 use super::slope::{Ridge, Slope};
 
 /// The shares of Newton's step that are tried for classes, until one lowers the loss.
-const SHARES: [f64; 6] = [1.0, 0.5, 0.25, 0.1, 0.03, 0.01];
+const SHARES: [f64; 8] = [1.0, 0.5, 0.25, 0.1, 0.03, 0.01, 1e-3, 1e-4];
 /// Each tree goes this far past its best values, which speeds the sweeps up: over-relaxation.
 const OVERSHOOT: f64 = 1.3;
 

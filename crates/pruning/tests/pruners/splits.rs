@@ -187,3 +187,18 @@ fn bad_requests_are_refused_and_a_run_can_be_cancelled() {
         Err(ShrinkError::Cancelled(_))
     ));
 }
+
+#[test]
+fn many_clean_classes_and_hardly_any_penalty_do_not_diverge() {
+    let (seen, count) = (inputs(600, 1), 15);
+    let class = |row: &[f64]| ((row[0] * 10.0) as usize * 7 + row[2] as usize * 4) % count;
+    let labels = Vec::from_iter(seen.rows().into_iter().map(|row| class(&row.to_vec())));
+    let rows = Rows::new(seen.view(), Target::Classes { labels: &labels, count });
+    let path = shrink_to_targets(Shrink { penalty: Some(1e-3), ..Shrink::to(900) }, rows);
+    for stage in path.stages.iter().filter(|stage| stage.leaves > 600) {
+        let chances = predict(&stage.sum, &seen, Some(count));
+        let wrong = chances.chunks(count).zip(&labels).filter(|(p, y)| p[**y] < 0.5).count();
+        assert!(wrong <= 6, "{wrong} rows are wrong at {} leaves", stage.leaves);
+    }
+    assert!(path.largest().leaves > 600);
+}
