@@ -159,7 +159,7 @@ fn our_own_model_is_shrunk_and_predicts_as_reported() {
         let pairs = column(&given, 0).into_iter().zip(column(&sandbox.read("test.csv"), 3));
         Value::from(pairs.map(|(given, truth)| (given - truth).powi(2)).sum::<f64>() / 100.0)
     };
-    for options in [" --learner forest --members 20", " --learner boosting --members 3"] {
+    for options in [" --learner forest --members 20", " --learner boosting --members 3", ""] {
         fit(options);
         let report =
             shrink(&sandbox, "big.model train.csv --target price -o small.model --leaves 40");
