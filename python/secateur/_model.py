@@ -58,7 +58,7 @@ class _Secateur(BaseEstimator):
         if len(table) == 1:
             raise ValueError("1 sample is too few to learn from")
         self.n_features_in_ = table.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if _frames.has_names(X):
             self.feature_names_in_ = np.array(X.columns, dtype=object)
         names = self._names()
