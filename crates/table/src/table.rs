@@ -192,19 +192,6 @@ impl Table {
         Err(self.cell_error(row, column, message))
     }
 
-    /// A copy of one column, as a table that knows the same file and lines.
-    pub fn column_alone(&self, column: usize) -> Self {
-        Self {
-            path: self.path.clone(),
-            columns: vec![self.columns[column].clone()],
-            row_names: None,
-            positions: self.positions.clone(),
-            reading: self.reading.clone(),
-            notes: Vec::new(),
-            ..*self
-        }
-    }
-
     /// Keeps the given distinct columns, in the given order.
     pub fn keep_columns(&mut self, columns: &[usize]) {
         let mut all: Vec<_> = self.columns.drain(..).map(Some).collect();

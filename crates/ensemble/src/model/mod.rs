@@ -64,11 +64,6 @@ impl Model {
         &self.selection
     }
 
-    /// The same model with other members.
-    pub fn with_members(&self, pool: &Pool, selection: &Selection) -> Result<Self> {
-        Self::new(self.target.clone(), self.classes.clone(), self.encoder.clone(), pool, selection)
-    }
-
     /// The number of members.
     pub fn members(&self) -> usize {
         self.pool.len()
