@@ -1,6 +1,6 @@
 """Measures how the time and peak memory of fit, predict and prune grow with the data.
 
-    python scripts/bench/scale.py [fit] [predict] [prune] [shapes]
+    python scripts/bench/scale.py [fit] [million] [predict] [prune] [shapes]
 
 Run from the repository's root after `cargo build --release`, on Linux, with numpy and pyarrow.
 Takes a few minutes and 2 GB of temporary files. `SECATEUR` names another binary.
@@ -103,6 +103,12 @@ def fit(data: Path, model: Path) -> None:
             measure(f"`fit`, {task}", rows, 20, "fit", data, "--target", "y", "-o", model)
 
 
+def million(data: Path, model: Path) -> None:
+    """A default fit of a million rows, which takes minutes."""
+    write(data, 1_000_000, friedman)
+    measure("`fit`, regression", 1_000_000, 20, "fit", data, "--target", "y", "-o", model)
+
+
 def predict(data: Path, model: Path) -> None:
     """20 networks of 15 units, beside `init`, which reads the same file and little more."""
     write(data, 1_000, friedman)
@@ -144,7 +150,7 @@ def shapes(data: Path, model: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"fit": fit, "predict": predict, "prune": prune, "shapes": shapes}
+    parts = {"fit": fit, "million": million, "predict": predict, "prune": prune, "shapes": shapes}
     print("| Command | Table | Seconds | Peak MB | Matrix MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or parts:
