@@ -33,7 +33,7 @@ for program in "$@"; do
         $program fit "datasets/${fit%:*}.csv" --target "${fit#*:}" \
             -o "$out/${fit%:*}.model" >"$folder/log" 2>&1 || { cat "$folder/log" && exit 1; }
     done
-    diff -rq -x timings.json -x .cache "${first:=$out}" "$out"
+    diff -rq -x timings.json -x times.csv -x .report-files -x .cache "${first:=$out}" "$out"
     [ "$count" = 1 ] && echo "reference: $program" || echo "the same bytes: $program"
 done
 [ "$count" -gt 1 ] || { echo "fewer than two of the commands ran" && exit 1; }

@@ -1,4 +1,4 @@
-//! How long each method takes. It is the one part of a report that depends on the clock.
+//! How long each method takes. The pages only link to it, so that they are the same in every run.
 
 use std::path::Path;
 
@@ -30,6 +30,6 @@ pub fn add(page: &mut Document, dir: &Path) {
     }
     if !table.is_empty() {
         page.heading("Time");
-        page.table(table);
+        page.data(table);
     }
 }
