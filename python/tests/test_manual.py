@@ -25,6 +25,7 @@ hidden = 3
 decay = 0.1
 
 [[datasets]]
+name = "rock"
 path = "datasets/rock.csv"
 target = "perm"
 """

@@ -14,6 +14,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
 import secateur
+from secateur._parameters import threads_of
 
 SAMPLES = Path(__file__).parents[2] / "crates/runner/tests/predictions"
 
@@ -41,7 +42,7 @@ def test_a_column_of_probabilities_is_for_the_last_class_if_the_data_agree():
         selection = secateur.prune(1 - bad.to_numpy(), target, task=task)
         assert selection.full_error == 0
         predicted = selection.predict(1 - bad.to_numpy())
-        assert predicted.dtype == target.dtype and list(predicted) == list(target)
+        assert predicted.dtype == target.to_numpy().dtype and list(predicted) == list(target)
 
 
 def test_an_absent_class_must_be_named():
@@ -199,7 +200,7 @@ def test_all_jobs_are_the_cores_that_the_process_may_use():
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, [min(cores)])
     try:
-        assert secateur.PrunedBaggingRegressor(n_jobs=-1)._threads() == 1
+        assert threads_of(-1) == 1
     finally:
         os.sched_setaffinity(0, cores)
 

@@ -33,7 +33,7 @@ def frame(rows, seed):
             "count": pd.array(rng.choice([1, 2, None], rows), dtype="Int64"),
         }
     )
-    y = 2.0 * (X.shop == "NA") + 3.0 * (X.day.dt.weekday == 6) + X.gap.isna() + X.open
+    y = 2.0 * (X.shop == "NA") + 3.0 * (X.day.dt.day_of_week == 6) + X.gap.isna() + X.open
     return X, (y + rng.normal(0, 0.1, rows)).rename("sales")
 
 
@@ -74,7 +74,7 @@ def test_load_opens_a_file_of_version_1(name):
 
 
 def test_doubts_about_the_rows_are_warnings():
-    X, y = frame(60, 0)
+    X, y = frame(300, 0)
     with pytest.warns(DataWarning, match='"leak" alone gives the target away'):
         model = SecateurRegressor(max_size="20kB").fit(X.assign(leak=2 * y), y)
     with pytest.warns(DataWarning, match='"leak" is far outside'):
