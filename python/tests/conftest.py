@@ -1,0 +1,4 @@
+import signal
+
+# A background job inherits an ignored SIGINT, and the tests of Ctrl-C would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
