@@ -1,4 +1,4 @@
-# make quick             one repeat of the comparison, in about a minute, into out/quick
+# make quick             one repeat of the comparison, in under a minute, into out/quick
 # make reproduce         the papers' studies, into results/paper
 # make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
 # make test              the tests; test-python, those of the Python package
