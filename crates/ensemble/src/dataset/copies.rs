@@ -24,7 +24,10 @@ impl Dataset {
         let copies = self.groups.is_none().then(|| self.copies())??;
         let repeats = self.rows() - copies.iter().max().map_or(0, |last| last + 1);
         self.groups = Some(copies);
-        Some(format!("{repeats} rows repeat earlier ones, and stay with them in every split"))
+        Some(match repeats {
+            1 => "1 row repeats an earlier one, and stays with it in every split".into(),
+            _ => format!("{repeats} rows repeat earlier ones, and stay with them in every split"),
+        })
     }
 
     /// A number for each row, the same for copies.
