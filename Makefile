@@ -1,6 +1,6 @@
 # make quick             one repeat of the comparison, in under a minute, into out/quick
 # make reproduce         the papers' studies, into results/paper
-# make reproduce-slurm   the same as Slurm jobs; see docs/clusters.md
+# make reproduce-slurm   the same as Slurm jobs; see docs/studies.md
 # make test              the tests; test-python, those of the Python package
 # make lint              rustfmt and clippy; lint-python, ruff and mypy
 # make bench             timings beside R and Python; see docs/speed.md
@@ -68,7 +68,7 @@ reproduce-slurm: build sensory committed
 same-bytes: build
 	scripts/same-bytes.sh $(foreach set,avx512 avx2 neon portable,"env SECATEUR_SIMD=$(set) $(SECATEUR)")
 
-# docs/developing.md lists what this needs. The tests' profile keeps the second build short.
+# docs/extending.md lists what this needs. The tests' profile keeps the second build short.
 ARM = aarch64-unknown-linux-gnu
 ARM_CARGO = cargo
 

@@ -1,4 +1,4 @@
-"""Runs the commands and the Python blocks of each page of the manual, in their order."""
+"""Runs the examples of each page of the manual in their order, and follows its links."""
 
 import os
 import re
@@ -12,7 +12,10 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
-BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A config that starts with its file's name is saved under it.
+BLOCK = re.compile(
+    r"^```(sh|console|python|toml(?=\n# \S+\.toml\n))\n(.*?)^```", re.MULTILINE | re.DOTALL
+)
 # These build, install or need a cluster. test_study.py runs the long study at a small size.
 NOT_RUN = re.compile(r"^(\w+=\S+ )*(make|cargo|pip|apt-get) |mine\.toml", re.MULTILINE)
 STUDY = """
@@ -36,14 +39,13 @@ def blocks(page):
     return [(language, code) for language, code in found if not NOT_RUN.search(code)]
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if blocks(page)]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     """What the pages take from the repository, and the files that they call the reader's own."""
-    for folder in ["datasets", "configs", "results/paper"]:
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns(".cache"))
+    shutil.copytree(ROOT / "datasets", tmp_path / "datasets")
     (tmp_path / "study.toml").write_text(STUDY)
     rng = np.random.default_rng(0)
     y = rng.normal(size=200)
@@ -61,14 +63,29 @@ def shell(script):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the manual's commands are for sh")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_the_page_shows(page, checkout):
     names = {}
     for language, code in blocks(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
+        elif language == "toml":
+            Path(code.split()[1]).write_text(code)
         elif language == "sh":
             shell(code)
         else:
             command, shown = code.removeprefix("$ ").split("\n", 1)
             assert shell(command) == shown
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"

@@ -1,4 +1,4 @@
-//! The blend file: JSON, laid out in `docs/prune.md`.
+//! The blend file: JSON, laid out in `docs/model-file.md`.
 
 use std::fs::{self, File};
 use std::io::{BufReader, Read};

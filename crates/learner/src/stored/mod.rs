@@ -1,4 +1,4 @@
-//! A pool as bytes. `docs/learners.md` gives the layout.
+//! A pool as bytes. `docs/model-file.md` gives the layout.
 
 mod robust;
 

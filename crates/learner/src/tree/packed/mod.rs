@@ -1,4 +1,4 @@
-//! Trees in few bytes, exactly. `docs/learners.md` gives the layout.
+//! Trees in few bytes, exactly. `docs/model-file.md` gives the layout.
 //!
 //! Each function here both writes and reads (see [`Coder`]): a reader has `None` or nothing to give.
 //! Every node, level and value costs at least a bit, so memory grows only with the bytes.
