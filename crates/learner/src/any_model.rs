@@ -4,7 +4,6 @@ use linfa::Dataset;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, Axis, Ix1};
 use rayon::prelude::*;
-
 use secateur_core::pick;
 
 use crate::builders::{bootstrap, rows_of};

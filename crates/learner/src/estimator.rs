@@ -3,6 +3,7 @@
 use linfa::DatasetBase;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, Array2, ArrayBase, ArrayView1, Axis, Data, Ix1, Ix2};
+use secateur_core::lowest;
 
 use crate::{Error, Learner, Pool, Samples, Target, bag, single};
 
@@ -69,12 +70,7 @@ impl Response for usize {
     }
 
     fn from_outputs(outputs: ArrayView1<f64>) -> usize {
-        (1..outputs.len()).fold(
-            0,
-            |best, class| {
-                if outputs[class] > outputs[best] { class } else { best }
-            },
-        )
+        lowest(outputs.iter().map(|share| -share).enumerate())
     }
 }
 

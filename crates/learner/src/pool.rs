@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use secateur_core::tree::Tree;
 
 use crate::samples::check_cells;
-use crate::{Convergence, Error};
+use crate::{Convergence, Error, Task};
 
 /// Rows that one thread predicts at a time.
 const ROWS_A_TASK: usize = 2048;
@@ -79,6 +79,11 @@ impl Pool {
     /// The number of classes, or `None` for regression.
     pub fn classes(&self) -> Option<usize> {
         self.classes
+    }
+
+    /// Regression or classification.
+    pub fn task(&self) -> Task {
+        self.classes.map_or(Task::Regression, |_| Task::Classification)
     }
 
     /// The blocks, in the order of their members.

@@ -54,13 +54,12 @@ impl<'a> Samples<'a> {
 
     fn check_target(&self) -> Result<(), Error> {
         let Self { inputs, target, .. } = *self;
-        let rows = match target {
+        match target {
             Target::Values(values) => {
                 let usable = |value: &f64| value.abs() <= 1e150;
                 if let Some(row) = values.iter().position(|value| !usable(value)) {
                     return Err(Error::TargetOutOfRange { row, value: values[row] });
                 }
-                values.len()
             }
             Target::Classes { labels, count } => {
                 require(
@@ -72,9 +71,9 @@ impl<'a> Samples<'a> {
                 if let Some(row) = labels.iter().position(|&label| label >= count) {
                     return Err(Error::UnknownClass { row, label: labels[row], count });
                 }
-                labels.len()
             }
-        };
+        }
+        let rows = target.rows();
         if rows != inputs.nrows() {
             return Err(Error::RowCount { inputs: inputs.nrows(), other: "target", rows });
         }

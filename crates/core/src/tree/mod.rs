@@ -12,10 +12,13 @@
 //! # Ok::<(), secateur_core::tree::NotATree>(())
 //! ```
 
+mod link;
 mod node;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
+pub use link::{link, logistic, score_count};
 pub use node::{Leaf, Levels, Node, Side, Split, Test};
 
 /// Nodes whose children do not make one tree.
@@ -26,7 +29,8 @@ pub struct NotATree;
 /// A binary tree. The root is node 0, and every other node stands after its one parent.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
-    nodes: Vec<Node>,
+    /// Shared, since pools copy their members freely.
+    nodes: Arc<[Node]>,
 }
 
 impl Tree {
@@ -44,7 +48,7 @@ impl Tree {
                 }
             }
         }
-        if nodes.is_empty() { Err(NotATree) } else { Ok(Self { nodes }) }
+        if nodes.is_empty() { Err(NotATree) } else { Ok(Self { nodes: nodes.into() }) }
     }
 
     /// Lays a tree out breadth first from any other form of it, in which a `P` stands for a node.
@@ -65,7 +69,7 @@ impl Tree {
                 }
             });
         }
-        Ok(Self { nodes })
+        Ok(Self { nodes: nodes.into() })
     }
 
     /// The nodes, parents before their children.
@@ -129,7 +133,7 @@ pub enum Unfolded<P> {
     Split(Split, [P; 2]),
 }
 
-/// Base scores, to which each tree adds its leaf. A link such as the softmax is the owner's matter.
+/// Base scores, to which each tree adds its leaf. Their [`link`] is what it predicts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeSum {
     /// A score for each output.

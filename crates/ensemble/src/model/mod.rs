@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use ndarray::ArrayView2;
 use secateur_core::Classes;
 use secateur_learner::Pool;
-use secateur_pruning::{Combined, Predictions, Selection, Task};
+use secateur_pruning::{Combined, Predictions, Selection};
 use secateur_table::Encoder;
 
 /// All that is needed to predict from a table.
@@ -39,7 +39,7 @@ impl Model {
             classes.as_ref().map(Classes::count) == pool.classes(),
             "the labels are not those of the members' classes"
         );
-        selection.check(pool.len(), task_of(pool))?;
+        selection.check(pool.len(), pool.task())?;
         let pool = pool.subset(&selection.members);
         Ok(Self { target, classes, encoder, pool, selection: selection.renumbered() })
     }
@@ -72,12 +72,6 @@ impl Model {
     /// A prediction for each row of encoded inputs.
     pub fn predict(&self, inputs: ArrayView2<f64>) -> Result<Combined> {
         let outputs = self.pool.predict(inputs)?;
-        Ok(self
-            .selection
-            .predict(Predictions::from_outputs(outputs.view(), task_of(&self.pool)))?)
+        Ok(self.selection.predict(Predictions::from_outputs(outputs.view(), self.pool.task()))?)
     }
-}
-
-fn task_of(pool: &Pool) -> Task {
-    pool.classes().map_or(Task::Regression, |_| Task::Classification)
 }

@@ -9,7 +9,7 @@ use secateur_pruning::splits::{Original, Path, Rows, Shrink, Stage};
 use secateur_pruning::{Combined, Rule, Selection};
 use secateur_table::{Options, Reading, Table};
 
-use super::{Model, task_of};
+use super::Model;
 use crate::shrink::{Labelled, Shrinkable, Targets};
 
 /// The precision of the shrunk trees' values.
@@ -41,7 +41,7 @@ impl Model {
         let sum = Boosters::rounded(&stage.sum, BITS);
         let mut pool = Pool::of_boosters(self.pool.inputs(), self.pool.classes(), vec![sum])?;
         let [trees, others] = self.trees_and_others();
-        let mut selection = Selection::single(0, task_of(&self.pool));
+        let mut selection = Selection::single(0, self.pool.task());
         if !others.is_empty() {
             pool.append(self.pool.subset(&others))?;
             let weight = pick(&self.selection.weights, &trees).iter().sum();
@@ -70,7 +70,7 @@ impl Model {
         }
         let weights = pick(&self.selection.weights, &trees);
         ensure!(
-            self.selection.rule == Rule::averaging(task_of(&self.pool))
+            self.selection.rule == Rule::averaging(self.pool.task())
                 && weights.iter().all(|&weight| weight > 0.0),
             "the model joins its trees with other members by a hard vote, a median or negative \
              weights, which is not handled"

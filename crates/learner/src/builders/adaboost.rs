@@ -3,9 +3,8 @@
 use std::fmt;
 
 use rand::distributions::{Distribution, WeightedIndex};
-use serde::{Deserialize, Serialize};
-
 use secateur_core::maths::{exp, exp_m1, ln};
+use serde::{Deserialize, Serialize};
 
 use crate::learner::check_members;
 use crate::{Draws, Error, Learner, Pool, Samples, Seed, Target, Trainer, Watch};

@@ -90,7 +90,6 @@ impl<S> Sapling<S> {
         for tip in &self.tips {
             self.nodes[tip.at] = Node::Leaf(leaf(tip));
         }
-        self.nodes.shrink_to_fit();
         Tree::new(self.nodes).expect("children are added after their parent")
     }
 

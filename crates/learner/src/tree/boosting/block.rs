@@ -1,11 +1,9 @@
 //! Fitted boosters as members.
 
 use ndarray::{ArrayView2, ArrayViewMut3, Axis};
-use secateur_core::maths::exp;
 use secateur_core::pick;
-use secateur_core::tree::{Leaf, Node, Test, Tree, TreeSum};
+use secateur_core::tree::{Leaf, Node, Test, Tree, TreeSum, link, score_count};
 
-use super::loss::{logistic, scores_for};
 use crate::tree::rounded;
 use crate::tree::walk::Walker;
 use crate::{Block, Error, Pool};
@@ -61,7 +59,7 @@ impl Pool {
             Node::Split { split, .. } => !matches!(split.test, Test::AtMost(x) if !x.is_finite()),
         };
         let is_sound = |sum: &TreeSum| {
-            sum.base.len() == scores_for(classes)
+            sum.base.len() == score_count(classes)
                 && sum.suits(inputs)
                 && sum.base.iter().all(|base| base.is_finite())
                 && sum.trees.iter().flat_map(Tree::nodes).all(is_finite)
@@ -113,19 +111,5 @@ impl Block for Boosters {
             }
         }
         Ok(())
-    }
-}
-
-/// Turns one row's scores into its value or its probabilities.
-fn link(row: &mut [f64]) {
-    match row {
-        [_] => {}
-        [first, second] => (*first, *second) = (logistic(-*first), logistic(*first)),
-        _ => {
-            let highest = row.iter().copied().fold(f64::MIN, f64::max);
-            row.iter_mut().for_each(|score| *score = exp(*score - highest));
-            let total: f64 = row.iter().sum();
-            row.iter_mut().for_each(|share| *share /= total);
-        }
     }
 }

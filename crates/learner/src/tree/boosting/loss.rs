@@ -2,22 +2,13 @@
 
 use secateur_core::maths::{exp, ln};
 use secateur_core::simd::{self, vectorised};
+use secateur_core::tree::logistic;
 
 use crate::Target;
 use crate::tree::sum::{Sum, unit_for, whole};
 
 /// No leaf moves log odds further than this. Newton's step overshoots where a class is rare.
 const MAX_LOG_ODDS_STEP: f64 = 2.0;
-
-/// The number of scores that a row has.
-pub(crate) fn scores_for(classes: Option<usize>) -> usize {
-    classes.filter(|&classes| classes > 2).unwrap_or(1)
-}
-
-#[inline(always)]
-pub(super) fn logistic(score: f64) -> f64 {
-    1.0 / (1.0 + exp(-score))
-}
 
 /// What a slope of 1 and a curvature of 1 are in a [`Sum`].
 #[derive(Clone, Copy, Default)]
