@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use secateur_table::{Data, TimeKind};
+use secateur_table::{ColumnData, TimeKind};
 
 /// The cells of one column, as `_frames.py` gives them.
 #[derive(FromPyObject)]
@@ -15,18 +15,18 @@ pub enum FrameColumn<'py> {
     Times((bool, i64, PyReadonlyArray1<'py, i64>)),
 }
 
-pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, Data)> {
+pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, ColumnData)> {
     let data = |column| match column {
-        FrameColumn::Numbers(numbers) => Data::Numbers(numbers.as_array().to_vec()),
+        FrameColumn::Numbers(numbers) => ColumnData::Numbers(numbers.as_array().to_vec()),
         FrameColumn::Coded((levels, codes, are_categories)) => {
             let codes = codes.as_array().into_iter().map(|&code| usize::try_from(code).ok());
             if are_categories {
-                Data::Levels { levels, codes: codes.collect() }
+                ColumnData::Levels { levels, codes: codes.collect() }
             } else {
-                Data::Text(codes.map(|code| levels.get(code?).cloned()).collect())
+                ColumnData::Text(codes.map(|code| levels.get(code?).cloned()).collect())
             }
         }
-        FrameColumn::Times((are_dates, unit, counts)) => Data::Times {
+        FrameColumn::Times((are_dates, unit, counts)) => ColumnData::Times {
             kind: if are_dates { TimeKind::Date } else { TimeKind::Duration },
             unit,
             // NumPy's "not a time".

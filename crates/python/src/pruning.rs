@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use secateur_core::Classes;
 use secateur_core::{Seed, Task};
 use secateur_ensemble::Pipeline;
-use secateur_ensemble::predictions::Verdict;
+use secateur_ensemble::predictions::Findings;
 use secateur_ensemble::{Blend, PredictionTable};
 use secateur_pruning::{Keep, METHODS, Memorised, Method, Metric, Procedure, Target};
 use serde_json::{Value, json};
@@ -109,7 +109,7 @@ pub fn prune(
         let problem = table.problem().map_err(refusal)?.scored_by(metric).map_err(refusal)?;
         let procedure = settings.procedure(problem.metric())?;
         let pruned = procedure.run(&problem.watched(watch), &|_| ()).map_err(refusal)?;
-        let (selection, verdict) = (&pruned.outcome.selection, Verdict::of(&table, &pruned));
+        let (selection, verdict) = (&pruned.outcome.selection, Findings::of(&table, &pruned));
         let mut json = pruned.to_json();
         json["blend"] = Blend::new(&table, selection).map_err(refusal)?.to_json().into();
         json["names"] = selection.members.iter().map(|&m| table.names[m].as_str()).collect();

@@ -42,8 +42,8 @@ impl Encoder {
     pub fn bind<'a>(&'a self, table: &'a Table) -> Result<Bound<'a>, Error> {
         let cells = (self.inputs.iter().zip(self.find_columns(table)?))
             .map(|(input, column)| match &input.coding {
-                &Coding::Number { fill } => Ok(Cells::Numbers(plain_numbers(table, column)?, fill)),
-                &Coding::Time { kind, fill, .. } => Ok(Cells::Numbers(seconds(table, column, kind)?, fill)),
+                &Coding::Number { fill } => Ok(BoundColumn::Numbers(plain_numbers(table, column)?, fill)),
+                &Coding::Time { kind, fill, .. } => Ok(BoundColumn::Numbers(seconds(table, column, kind)?, fill)),
                 Coding::Levels { levels, fill } => {
                     let labels = table.labels(column)?;
                     if let Some(word) = labels.assumed_missing.iter().find(|word| levels.contains(word)) {
@@ -55,7 +55,7 @@ impl Encoder {
                         return Err(table.column_error(column, problem));
                     }
                     let known = match_levels(labels.levels(), levels, table.notation);
-                    Ok(Cells::Labels { labels, known, fill: *fill })
+                    Ok(BoundColumn::Labels { labels, known, fill: *fill })
                 }
             })
             .collect::<Result<_, Error>>()?;
@@ -139,11 +139,11 @@ fn match_levels(levels: &[String], known: &[String], notation: Notation) -> Vec<
 #[derive(Debug)]
 pub struct Bound<'a> {
     encoder: &'a Encoder,
-    cells: Vec<Cells<'a>>,
+    cells: Vec<BoundColumn<'a>>,
 }
 
 #[derive(Debug)]
-enum Cells<'a> {
+enum BoundColumn<'a> {
     Numbers(Cow<'a, [f64]>, f64),
     Labels { labels: Cow<'a, Labels>, known: Vec<Option<usize>>, fill: usize },
 }
@@ -157,7 +157,7 @@ impl Bound<'_> {
             let mut start = 0;
             for (cells, input) in self.cells.iter().zip(&self.encoder.inputs) {
                 match cells {
-                    Cells::Numbers(numbers, fill) => {
+                    BoundColumn::Numbers(numbers, fill) => {
                         let number =
                             if numbers[row].is_nan() && !raw { *fill } else { numbers[row] };
                         encoded[start] = number;
@@ -167,7 +167,7 @@ impl Bound<'_> {
                             }
                         }
                     }
-                    Cells::Labels { labels, known, fill } => {
+                    BoundColumn::Labels { labels, known, fill } => {
                         let level = labels.code(row).and_then(|code| known[code]);
                         if raw {
                             encoded[start] = level.map_or(f64::NAN, |level| level as f64);
@@ -185,8 +185,8 @@ impl Bound<'_> {
     /// A sentence for each column with values that are further outside the training range than that
     /// range is wide.
     pub fn far_outside(&self, table: &Table) -> Vec<String> {
-        let warning = |(cells, input): (&Cells, &Input)| {
-            let (Cells::Numbers(numbers, _), Some([low, high])) = (cells, input.range) else {
+        let warning = |(cells, input): (&BoundColumn, &Input)| {
+            let (BoundColumn::Numbers(numbers, _), Some([low, high])) = (cells, input.range) else {
                 return None;
             };
             let is_far = |x: f64| low < high && (x < low - (high - low) || x > high + (high - low));
@@ -208,8 +208,8 @@ impl Bound<'_> {
 
     /// One warning for each column in which `rows` hold levels that training did not see.
     pub fn unseen(&self, rows: &[usize]) -> Vec<Unseen> {
-        let warning = |(cells, input): (&Cells, &Input)| {
-            let Cells::Labels { labels, known, .. } = cells else {
+        let warning = |(cells, input): (&BoundColumn, &Input)| {
+            let BoundColumn::Labels { labels, known, .. } = cells else {
                 return None;
             };
             let is_new = |&row: &usize| labels.code(row).is_some_and(|code| known[code].is_none());

@@ -76,6 +76,12 @@ impl Notation {
         Some(if negated.is_some() { -number } else { number })
     }
 
+    /// As [`parse`](Self::parse), and while the mark is open, in the only way that the cell allows.
+    pub fn parse_alone(self, cell: &str) -> Option<f64> {
+        self.parse(cell)
+            .or_else(|| Self::elected(Self::vote(cell)).filter(|_| !self.proved)?.parse(cell))
+    }
+
     /// 1 for a cell that is a number only with a decimal comma, -1 only with a point, or else 0.
     pub fn vote(cell: &str) -> i64 {
         if !cell.contains(['.', ',']) {

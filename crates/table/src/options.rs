@@ -60,6 +60,23 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// The key of each field in a config.
+    pub const KEYS: [&str; 13] = [
+        "no_header",
+        "header_line",
+        "data_line",
+        "row_names",
+        "separator",
+        "quotes",
+        "comment",
+        "encoding",
+        "sheet",
+        "missing",
+        "decimal",
+        "date_order",
+        "summary_rows",
+    ];
+
     /// Whether it settles nothing.
     pub fn is_default(&self) -> bool {
         *self == Self::default()

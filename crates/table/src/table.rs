@@ -107,6 +107,12 @@ impl Table {
         }
     }
 
+    /// A number within a cell of text, read as the file's numbers are. Where those show no decimal
+    /// mark, `80,1` has one reading, and `1,250` is `None`.
+    pub fn parse_number(&self, text: &str) -> Option<f64> {
+        self.notation.parse_alone(text.trim())
+    }
+
     /// A column as dates or durations, even if it was asked for as text: its seconds, with NaN
     /// where a cell is missing.
     pub fn times(&self, column: usize) -> Result<(TimeKind, Cow<'_, [f64]>), Error> {

@@ -8,7 +8,7 @@ use secateur_core::{Classes, Target};
 use secateur_pruning::{Combined, Error, Problem};
 use secateur_table::{Options, Reading, Table, listed, quoted};
 
-use super::{Blend, Kind, Member};
+use super::{Blend, Member, PredictionKind};
 use crate::predictions::sheet::Sheet;
 use crate::predictions::{Arrays, Held, explain};
 
@@ -24,7 +24,7 @@ impl Blend {
         let only = names().chain(members.iter().flat_map(others)).collect();
         Options {
             reading,
-            text: names().filter(|_| self.contents.predictions == Kind::Labels).collect(),
+            text: names().filter(|_| self.contents.predictions == PredictionKind::Labels).collect(),
             only: self.contents.numbered_columns.is_none().then_some(only),
             keep_empty_rows: true,
             ..Options::default()
@@ -103,7 +103,7 @@ impl Blend {
         if let Some(first) = members.iter().find(lacks) {
             let lacking = listed(members.iter().filter(lacks).map(|member| &member.name));
             let columns = match self.layouts(first).first() {
-                Some(columns) if self.contents.predictions == Kind::Probabilities => {
+                Some(columns) if self.contents.predictions == PredictionKind::Probabilities => {
                     format!("; {} needs {}", quoted(&first.name), listed(columns.iter().flatten()))
                 }
                 _ => String::new(),
@@ -148,8 +148,11 @@ impl Blend {
     }
 
     fn labels<'a>(&self, sheet: &Sheet, columns: &[usize], classes: &Classes) -> Result<Held<'a>> {
-        let codes =
-            self.contents.codes.clone().filter(|_| self.contents.predictions == Kind::Labels);
+        let codes = self
+            .contents
+            .codes
+            .clone()
+            .filter(|_| self.contents.predictions == PredictionKind::Labels);
         let codes = codes.map(Classes::named);
         let cells: Vec<_> =
             columns.iter().map(|&c| sheet.complete_labels(c)).collect::<Result<_>>()?;

@@ -24,7 +24,7 @@ pub struct Blend {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Contents {
-    predictions: Kind,
+    predictions: PredictionKind,
     rule: Rule,
     intercept: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -41,7 +41,7 @@ struct Contents {
 /// What the members gave when they were selected.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Kind {
+enum PredictionKind {
     Numbers,
     Probabilities,
     Labels,
@@ -74,9 +74,9 @@ impl Blend {
         };
         Self::checked(Contents {
             predictions: match table.members.held {
-                Held::Values(_) => Kind::Numbers,
-                Held::Probabilities(_) => Kind::Probabilities,
-                Held::Labels(_) => Kind::Labels,
+                Held::Values(_) => PredictionKind::Numbers,
+                Held::Probabilities(_) => PredictionKind::Probabilities,
+                Held::Labels(_) => PredictionKind::Labels,
             },
             rule: selection.rule,
             intercept: selection.intercept,
@@ -91,7 +91,7 @@ impl Blend {
         let classes = contents.classes.clone().map(Classes::listed).transpose()?;
         let count = classes.as_ref().map_or(0, Classes::count);
         let task = if count == 0 { Task::Regression } else { Task::Classification };
-        let has_numbers = contents.predictions == Kind::Numbers;
+        let has_numbers = contents.predictions == PredictionKind::Numbers;
         ensure!(
             has_numbers == classes.is_none() && has_numbers == (count == 0),
             "`classes` must be listed unless the `predictions` are numbers"

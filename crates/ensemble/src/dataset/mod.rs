@@ -80,7 +80,7 @@ impl Dataset {
 
     /// Gives the columns of a table their roles. Categorical ones must be text in it.
     pub fn new(mut table: Table, roles: &Roles) -> Result<Self> {
-        let named = Named::find(&table, roles)?;
+        let named = RoleColumns::find(&table, roles)?;
         for &column in &named.numeric {
             table.convert_to_numbers(column)?;
         }
@@ -190,7 +190,7 @@ pub fn range(numbers: &[f64]) -> String {
 }
 
 /// [`Roles`] as column indices.
-struct Named {
+struct RoleColumns {
     target: usize,
     task: Option<Task>,
     group: Option<usize>,
@@ -200,7 +200,7 @@ struct Named {
     drop: Vec<usize>,
 }
 
-impl Named {
+impl RoleColumns {
     fn find(table: &Table, roles: &Roles) -> Result<Self> {
         let find_all = |names: &[String]| -> Result<Vec<_>, _> {
             names.iter().map(|name| table.index(name)).collect()

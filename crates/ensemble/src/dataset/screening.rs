@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::{Result, bail};
 use secateur_table::{Column, Labels, Table, Values, quoted};
 
-use super::Named;
+use super::RoleColumns;
 
 /// Below this many distinct values, nothing is taken for an identifier.
 const FEWEST_IDENTIFIERS: usize = 10;
@@ -59,7 +59,10 @@ impl fmt::Display for SetAside {
 }
 
 /// The input columns, all of them fit to encode, and those that were set aside.
-pub(super) fn choose_inputs(table: &Table, named: &Named) -> Result<(Vec<usize>, Vec<SetAside>)> {
+pub(super) fn choose_inputs(
+    table: &Table,
+    named: &RoleColumns,
+) -> Result<(Vec<usize>, Vec<SetAside>)> {
     let (mut inputs, mut set_aside) = (Vec::new(), Vec::new());
     for (index, column) in table.columns().iter().enumerate() {
         if !named.categorical.contains(&index) && !named.numeric.contains(&index) {

@@ -5,8 +5,8 @@ use secateur_core::{Task, pick};
 use secateur_table::listed;
 
 use super::PredictionRoles;
-use super::evidence::correlation;
-use super::sheet::{Sheet, count_up, is_fraction, spread};
+use super::clues::{correlation, count_up, is_fraction, spread};
+use super::sheet::Sheet;
 
 /// Words that name a row, alone or at the end of a name.
 const ROW_WORDS: [&str; 8] = ["id", "ids", "idx", "index", "key", "row", "rowid", "uuid"];

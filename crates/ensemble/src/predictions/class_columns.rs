@@ -7,7 +7,8 @@ use secateur_core::Classes;
 use secateur_table::quoted;
 
 use super::Spelling;
-use super::sheet::{Sheet, spread};
+use super::clues::spread;
+use super::sheet::Sheet;
 
 /// How far from 1 a member's probabilities may sum, when that is the proof of a layout.
 const ROUNDING: f64 = 0.05;
@@ -32,7 +33,7 @@ pub(super) enum ClassColumns {
 }
 
 /// The member and the class in a column's name.
-type Parts = (String, String);
+type MemberAndClass = (String, String);
 
 impl ClassColumns {
     /// `None` if the names of `columns` do not name classes. The `known` ones are the target's.
@@ -43,9 +44,9 @@ impl ClassColumns {
         spelling: Spelling,
     ) -> Result<Option<Self>> {
         let names = || columns.iter().map(|&column| sheet.names[column].as_str());
-        let known = &Known::of(known);
+        let known = &KnownClasses::of(known);
         let by_colon = split_at_colons(names(), known);
-        let names_a_class = |parts: &Option<Parts>| {
+        let names_a_class = |parts: &Option<MemberAndClass>| {
             parts.as_ref().is_some_and(|(_, class)| known.class(class).is_some())
         };
         let are_shares = || columns.iter().all(|&column| are_shares(sheet, column));
@@ -53,7 +54,7 @@ impl ClassColumns {
             // R and pandas join the two with other marks, in either order.
             for is_last in [true, false] {
                 let parts = names().map(|name| split_at_class(name, known, is_last)).collect();
-                let Some(parts): Option<Vec<Parts>> = parts else { break };
+                let Some(parts): Option<Vec<MemberAndClass>> = parts else { break };
                 // A number in a name more often counts the members, and a letter may.
                 let is_worded = parts.iter().all(|(_, class)| class.parse::<f64>().is_err());
                 let layout = match Self::grid(sheet, columns, &parts, known) {
@@ -70,7 +71,7 @@ impl ClassColumns {
                 }
             }
         }
-        let (named, parts): (Vec<usize>, Vec<Parts>) =
+        let (named, parts): (Vec<usize>, Vec<MemberAndClass>) =
             columns.iter().zip(by_colon).filter_map(|(&c, parts)| Some((c, parts?))).unzip();
         let layout = match Self::grid(sheet, &named, &parts, known)? {
             None if 2 * named.len() > columns.len() && sheet.has_fractions(&named) => {
@@ -93,8 +94,8 @@ impl ClassColumns {
     fn grid(
         sheet: &Sheet,
         columns: &[usize],
-        parts: &[Parts],
-        known: &Known,
+        parts: &[MemberAndClass],
+        known: &KnownClasses,
     ) -> Result<Option<Self>> {
         let (mut members, mut classes) = (Numbering::default(), Numbering::default());
         let mut cells = HashMap::new();
@@ -132,8 +133,8 @@ impl ClassColumns {
     }
 
     fn single(
-        parts: &[Parts],
-        Known { classes: known, .. }: &Known,
+        parts: &[MemberAndClass],
+        KnownClasses { classes: known, .. }: &KnownClasses,
         is_certain: bool,
     ) -> Option<Self> {
         let classes =
@@ -169,8 +170,8 @@ pub(super) fn are_shares(sheet: &Sheet, column: usize) -> bool {
 /// member that another column shows, or else the last colon.
 fn split_at_colons<'n>(
     names: impl Iterator<Item = &'n str> + Clone,
-    known: &Known,
-) -> Vec<Option<Parts>> {
+    known: &KnownClasses,
+) -> Vec<Option<MemberAndClass>> {
     let splits = |name: &'n str| {
         name.match_indices(':').map(move |(at, _)| (name[..at].trim(), name[at + 1..].trim()))
     };
@@ -188,7 +189,7 @@ fn split_at_colons<'n>(
 
 /// Takes a class out of a name such as `.pred_yes_rf` or `rf.p1`: the longest, and of those the
 /// last or the first.
-fn split_at_class(name: &str, known: &Known, is_last: bool) -> Option<Parts> {
+fn split_at_class(name: &str, known: &KnownClasses, is_last: bool) -> Option<MemberAndClass> {
     let is_mark = |c: char| !c.is_alphanumeric();
     let is_edge = |at: usize| match (name[..at].chars().next_back(), name[at..].chars().next()) {
         (Some(a), Some(b)) => is_mark(a) || is_mark(b) || (a.is_alphabetic() && b.is_numeric()),
@@ -224,13 +225,13 @@ fn split_at_class(name: &str, known: &Known, is_last: bool) -> Option<Parts> {
 }
 
 /// The target's classes, as the names of columns may spell them.
-struct Known<'a> {
+struct KnownClasses<'a> {
     classes: &'a Classes,
     /// `None` where several classes fold alike.
     folded: HashMap<String, Option<usize>>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> KnownClasses<'a> {
     fn of(classes: &'a Classes) -> Self {
         let mut folded = HashMap::new();
         for (class, name) in classes.names().iter().enumerate() {

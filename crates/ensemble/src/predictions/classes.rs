@@ -9,14 +9,16 @@ use secateur_pruning::{MAX_CLASSES, Predictions};
 use secateur_table::{listed, quoted};
 
 use super::class_columns::ClassColumns;
-use super::evidence::correlation;
+use super::clues::{correlation, is_fraction, spread};
+use super::coded::Coded;
 use super::meaning::{Matching, Meaning};
-use super::sheet::{Coded, Origin, Sheet, spread};
+use super::origin::Origin;
+use super::sheet::Sheet;
 use super::sides::Sides;
 use super::{Held, Members, PredictionRoles, Spelling, bookkeeping};
 
 /// The target's classes, and what the user says of the members'.
-pub(super) struct Reader<'r> {
+pub(super) struct ClassReader<'r> {
     cells: Coded,
     actual: Classes,
     /// Each row's position in `actual`.
@@ -28,7 +30,7 @@ pub(super) struct Reader<'r> {
     spelling: Spelling,
 }
 
-impl<'r> Reader<'r> {
+impl<'r> ClassReader<'r> {
     pub fn new(sides: &Sides, roles: &'r PredictionRoles) -> Result<Self> {
         let (sheet, spelling) = (sides.truth(), roles.spelling);
         let cells = sheet.complete_labels(sides.target)?;
@@ -114,7 +116,7 @@ impl<'r> Reader<'r> {
     fn are_labels(&self, sheet: &Sheet, columns: &[usize]) -> bool {
         let known = self.given.as_ref().unwrap_or(&self.actual);
         let cells = columns.iter().filter_map(|&c| sheet.numbers_on(c, spread(sheet.rows(), 30)));
-        known.names().iter().any(|name| name.parse().is_ok_and(super::sheet::is_fraction))
+        known.names().iter().any(|name| name.parse().is_ok_and(is_fraction))
             && cells.flatten().all(|cell| known.position(&cell.to_string()).is_some())
     }
 

@@ -3,20 +3,20 @@
 use ndarray::{Array2, Axis};
 use secateur_pruning::Predictions;
 
-use super::sheet::spread;
+use super::clues::{correlation, spread};
 
 /// For each class of the target, the predicted class that is taken for it, if any.
 pub(super) type Pairing = [Option<usize>];
 
 /// The members' mean vote on a sample of each class's rows.
-pub(super) struct Evidence {
+pub(super) struct ClassEvidence {
     /// For each class of the target, rows x predicted classes.
     shares: Vec<Array2<f64>>,
     /// The mean share of each predicted class.
     means: Vec<f64>,
 }
 
-impl Evidence {
+impl ClassEvidence {
     /// `truth` holds positions among `classes` classes.
     pub fn of(predictions: Predictions, truth: &[usize], classes: usize) -> Self {
         // A small part of one pass over a large table is evidence enough.
@@ -107,17 +107,4 @@ impl Evidence {
         }
         Some(meanings)
     }
-}
-
-/// Pearson's correlation, or 0 if either side is constant.
-pub(super) fn correlation(a: &[f64], b: &[f64]) -> f64 {
-    let mean =
-        |numbers: &[f64]| numbers.iter().map(|x| x - numbers[0]).sum::<f64>() / a.len() as f64;
-    let (a_mean, b_mean) = (mean(a), mean(b));
-    let (mut ab, mut aa, mut bb) = (0.0, 0.0, 0.0);
-    for (x, y) in a.iter().zip(b) {
-        let (x, y) = (x - a[0] - a_mean, y - b[0] - b_mean);
-        (ab, aa, bb) = (ab + x * y, aa + x * x, bb + y * y);
-    }
-    if aa > 0.0 && bb > 0.0 { ab / aa.sqrt() / bb.sqrt() } else { 0.0 }
 }

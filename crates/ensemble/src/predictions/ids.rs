@@ -8,7 +8,8 @@ use secateur_table::quoted;
 
 use super::Spelling;
 use super::bookkeeping::is_named_for_rows;
-use super::sheet::{Coded, ROW_NAMES, Sheet};
+use super::coded::Coded;
+use super::sheet::{ROW_NAMES, Sheet};
 
 /// The column that `id` means in a sheet: one of that name, or else row names that say something.
 pub(super) fn column(sheet: &Sheet, id: &str) -> Option<usize> {

@@ -6,7 +6,7 @@ use secateur_pruning::Predictions;
 use secateur_table::{listed, quoted};
 
 use super::Spelling;
-use super::evidence::Evidence;
+use super::evidence::ClassEvidence;
 
 /// A guess is dropped on evidence that chance gives once in so many tables.
 const ODDS_AGAINST_A_GUESS: f64 = 20.0;
@@ -69,7 +69,7 @@ impl Matching<'_> {
             return Ok(named);
         }
 
-        let evidence = Evidence::of(self.predictions, self.truth, self.actual.count());
+        let evidence = ClassEvidence::of(self.predictions, self.truth, self.actual.count());
         let support = |meaning: &Meaning| evidence.support(&self.pairing(meaning));
         if support(&Meaning::Named).is_nan() {
             // What is not a probability is refused later, with its place.
@@ -143,7 +143,7 @@ impl Matching<'_> {
         classes.map(|class| meaning.predicted_for(class, self.predicted)).collect()
     }
 
-    fn doubt(&self, meaning: &Meaning, evidence: &Evidence) -> String {
+    fn doubt(&self, meaning: &Meaning, evidence: &ClassEvidence) -> String {
         let taken = match meaning {
             Meaning::Named => "the target's classes of those names".into(),
             Meaning::Coded { classes, .. } => listed(classes.names()),

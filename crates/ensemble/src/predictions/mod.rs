@@ -4,19 +4,23 @@
 //! are matched with the target's, the task is told, and the classes are matched. A guess that
 //! changes the result stands only if the predictions bear it out.
 
+mod arrays;
 mod bookkeeping;
 mod class_columns;
 mod classes;
+mod clues;
+mod coded;
 mod evidence;
 mod files;
+mod findings;
 mod ids;
 mod meaning;
+mod origin;
 mod repeats;
 mod roles;
 pub(crate) mod sheet;
 mod sides;
 mod task;
-mod verdict;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use ndarray::{Array2, CowArray, Ix2, Ix3};
@@ -24,13 +28,15 @@ use secateur_core::{Classes, Task, Truth};
 use secateur_pruning::{Error, MAX_MEMBERS, Predictions, Problem};
 use secateur_table::quoted;
 
+pub use self::arrays::{ArrayCells, ArrayColumn, Arrays};
+use self::coded::Coded;
 pub use self::files::PredictionFiles;
+pub use self::findings::Findings;
+use self::origin::Origin;
 use self::repeats::Repeats;
 pub use self::roles::{PredictionRoles, Spelling};
-pub use self::sheet::{Arrays, Block, Cells};
-use self::sheet::{Coded, Origin, Sheet};
+use self::sheet::Sheet;
 use self::sides::Sides;
-pub use self::verdict::Verdict;
 
 /// Someone's ensemble on the rows that have a target.
 pub struct PredictionTable<'a> {
@@ -148,7 +154,7 @@ impl<'a> PredictionTable<'a> {
         let groups = sides.groups.take();
         let mut members = match (task, target) {
             (Task::Regression, Some(target)) => read_values(sides, target, roles)?,
-            _ => classes::Reader::new(&sides, roles)?.read(sides, &mut notes)?,
+            _ => classes::ClassReader::new(&sides, roles)?.read(sides, &mut notes)?,
         };
         let names = std::mem::take(&mut members.names);
         let (source, count) = (&origin.source, names.len());

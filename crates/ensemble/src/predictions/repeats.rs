@@ -9,8 +9,8 @@ use std::hash::Hash;
 use secateur_core::{Seed, Target};
 use secateur_pruning::Predictions;
 
-use super::evidence::correlation;
-use super::sheet::{Coded, spread};
+use super::clues::{correlation, spread};
+use super::coded::Coded;
 
 /// With fewer distinct rows than this, they repeat because there is little else to be.
 const FEWEST_GROUPS: usize = 20;

@@ -1,171 +1,17 @@
 //! One view of columns, whether they come from a file or lie in the caller's memory.
 
-use std::collections::HashMap;
+use anyhow::{Result, bail, ensure};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView3, CowArray, Ix1, Ix2, aview1};
+use secateur_core::{hint, pick};
+use secateur_table::{Table, Values, listed, quoted};
 
-use anyhow::{Error, Result, anyhow, bail, ensure};
-use ndarray::{
-    Array1, Array2, ArrayView1, ArrayView2, ArrayView3, Axis, CowArray, Ix1, Ix2, aview1,
-};
-use secateur_core::{Classes, hint, pick};
-use secateur_table::{Labels, Place, Table, Values, listed, quoted};
-
-/// Arrays that are read where they lie.
-#[derive(Clone, Debug)]
-pub struct Arrays<'a> {
-    /// The name of each column, or of each member for probabilities. By default 0, 1, ...
-    pub names: Option<Vec<String>>,
-    /// The cells.
-    pub block: Block<'a>,
-    /// The name of each row, such as the index of a frame.
-    pub index: Option<Cells<'a>>,
-}
-
-/// The cells of [`Arrays`].
-#[derive(Clone, Debug)]
-pub enum Block<'a> {
-    /// Columns x rows.
-    Numbers(ArrayView2<'a, f64>),
-    /// Levels, and columns x rows of positions among them.
-    Labels(&'a [String], ArrayView2<'a, i64>),
-    /// Members x rows x classes.
-    Probabilities(ArrayView3<'a, f64>),
-    /// Columns of any kinds.
-    Columns(Vec<Cells<'a>>),
-}
-
-/// One column of [`Arrays`].
-#[derive(Clone, Copy, Debug)]
-pub enum Cells<'a> {
-    /// NaN is missing.
-    Numbers(ArrayView1<'a, f64>),
-    /// Levels, and each row's position among them. Any other position is missing.
-    Labels(&'a [String], ArrayView1<'a, i64>),
-}
-
-impl Cells<'_> {
-    fn rows(&self) -> usize {
-        match self {
-            Self::Numbers(numbers) => numbers.len(),
-            Self::Labels(_, codes) => codes.len(),
-        }
-    }
-}
-
-impl<'a> Arrays<'a> {
-    /// The columns and the rows.
-    fn shape(&self) -> (usize, usize) {
-        match &self.block {
-            Block::Numbers(numbers) => numbers.dim(),
-            Block::Labels(_, codes) => codes.dim(),
-            Block::Probabilities(cube) => (cube.dim().0, cube.dim().1),
-            Block::Columns(columns) => (columns.len(), columns.first().map_or(0, Cells::rows)),
-        }
-    }
-
-    fn cells(&self, column: usize) -> Option<Cells<'a>> {
-        match &self.block {
-            _ if column == ROW_NAMES => self.index,
-            Block::Numbers(numbers) => {
-                Some(Cells::Numbers(numbers.index_axis_move(Axis(0), column)))
-            }
-            Block::Labels(levels, codes) => {
-                Some(Cells::Labels(levels, codes.index_axis_move(Axis(0), column)))
-            }
-            Block::Probabilities(_) => None,
-            Block::Columns(columns) => Some(columns[column]),
-        }
-    }
-}
+use super::clues::{count_up, is_fraction};
+use super::coded::Coded;
+use super::origin::Origin;
+use super::{ArrayCells, ArrayColumn, Arrays};
 
 /// Stands for a column where the names of the rows are meant.
 pub(crate) const ROW_NAMES: usize = usize::MAX;
-
-/// A column as labels: the distinct cells, and each row's position among them.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Coded {
-    pub levels: Vec<String>,
-    pub codes: Vec<usize>,
-}
-
-impl Coded {
-    pub const MISSING: usize = usize::MAX;
-
-    fn of_numbers(numbers: ArrayView1<f64>) -> Self {
-        let (mut levels, mut small, mut other) = (Vec::new(), [Self::MISSING; 256], HashMap::new());
-        let code = |&number: &f64| {
-            let known = match number as u8 {
-                byte if f64::from(byte) == number => &mut small[usize::from(byte)],
-                _ if number.is_nan() => return Self::MISSING,
-                _ => other.entry(number.to_bits()).or_insert(Self::MISSING),
-            };
-            if *known == Self::MISSING {
-                *known = levels.len();
-                levels.push((number + 0.0).to_string());
-            }
-            *known
-        };
-        let codes = numbers.iter().map(code).collect();
-        Self { levels, codes }
-    }
-
-    fn of_labels(labels: &Labels, rows: impl Iterator<Item = usize>) -> Self {
-        Self::used(labels.levels(), rows.map(|row| labels.code(row).unwrap_or(Self::MISSING)))
-    }
-
-    fn used(all: &[String], codes: impl Iterator<Item = usize>) -> Self {
-        let (mut levels, mut renumbered) = (Vec::new(), vec![Self::MISSING; all.len()]);
-        let code = |code: usize| {
-            let Some(new) = renumbered.get_mut(code) else { return Self::MISSING };
-            if *new == Self::MISSING {
-                *new = levels.len();
-                levels.push(all[code].clone());
-            }
-            *new
-        };
-        let codes = codes.map(code).collect();
-        Self { levels, codes }
-    }
-
-    pub fn first_missing(&self) -> Option<usize> {
-        self.codes.iter().position(|&code| code == Self::MISSING)
-    }
-
-    /// The first row whose label is none of `classes`, and that label in quotes.
-    pub fn first_outside(&self, classes: &Classes) -> Option<(usize, String)> {
-        let level = self.levels.iter().position(|name| classes.position(name).is_none())?;
-        let row = self.codes.iter().position(|&code| code == level)?;
-        Some((row, quoted(&self.levels[level])))
-    }
-
-    /// The class of each row, where none is missing and `classes` has them all.
-    pub fn among(&self, classes: &Classes) -> impl Iterator<Item = usize> {
-        let position = |level: &String| classes.position(level).expect("every level is a class");
-        let of_level: Vec<usize> = self.levels.iter().map(position).collect();
-        self.codes.iter().map(move |&code| of_level[code])
-    }
-}
-
-/// Where the rows of a [`Sheet`] came from.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Origin {
-    pub source: String,
-    /// The position in the source of each row, unless they are all in their order.
-    pub kept: Option<Vec<usize>>,
-    /// The line of each row of a file.
-    places: Vec<Place>,
-}
-
-impl Origin {
-    pub fn position(&self, row: usize) -> usize {
-        self.kept.as_ref().map_or(row, |kept| kept[row])
-    }
-
-    /// Files count their lines from 1, and arrays their rows from 0.
-    pub fn place(&self, row: usize) -> Place {
-        let position = self.position(row);
-        self.places.get(position).copied().unwrap_or(Place::Row(position))
-    }
-}
 
 /// Named columns on some of their rows.
 pub(crate) struct Sheet<'a> {
@@ -197,7 +43,7 @@ impl<'a> Sheet<'a> {
         let names = arrays.names.take();
         let names = names.unwrap_or_else(|| (0..width).map(|column| column.to_string()).collect());
         ensure!(names.len() == width, "{source}: {} names for {width} columns", names.len());
-        if let Block::Columns(columns) = &arrays.block
+        if let ArrayCells::Columns(columns) = &arrays.block
             && let Some(column) = columns.iter().position(|cells| cells.rows() != rows)
         {
             let (name, first, count) = (quoted(&names[column]), quoted(&names[0]), columns[column]);
@@ -227,7 +73,7 @@ impl<'a> Sheet<'a> {
     /// The probabilities, if these are members x rows x classes and have no columns.
     pub fn cube(&self) -> Option<ArrayView3<'a, f64>> {
         match self.store {
-            Store::Memory(Arrays { block: Block::Probabilities(cube), .. }) => Some(cube),
+            Store::Memory(Arrays { block: ArrayCells::Probabilities(cube), .. }) => Some(cube),
             _ => None,
         }
     }
@@ -306,8 +152,8 @@ impl<'a> Sheet<'a> {
                 }
             }
             Store::Memory(arrays) => match arrays.cells(column)? {
-                Cells::Numbers(numbers) => Some(numbers.reborrow()),
-                Cells::Labels(..) => None,
+                ArrayColumn::Numbers(numbers) => Some(numbers.reborrow()),
+                ArrayColumn::Labels(..) => None,
             },
         }
     }
@@ -387,7 +233,7 @@ impl<'a> Sheet<'a> {
                 _ => return Ok(Coded::of_labels(&*table.labels(column)?, rows)),
             },
             Store::Memory(arrays) => {
-                if let Some(Cells::Labels(levels, codes)) = arrays.cells(column) {
+                if let Some(ArrayColumn::Labels(levels, codes)) = arrays.cells(column) {
                     return Ok(Coded::used(levels, rows.map(|row| codes[row] as usize)));
                 }
             }
@@ -409,7 +255,7 @@ impl<'a> Sheet<'a> {
     pub fn into_matrix(self, columns: &[usize]) -> Result<CowArray<'a, f64, Ix2>> {
         let is_whole = self.origin.kept.is_none() && columns.iter().copied().eq(0..self.width());
         match self.store {
-            Store::Memory(Arrays { block: Block::Numbers(numbers), .. }) if is_whole => {
+            Store::Memory(Arrays { block: ArrayCells::Numbers(numbers), .. }) if is_whole => {
                 Ok(numbers.into())
             }
             Store::Memory(_) => {
@@ -432,55 +278,8 @@ impl<'a> Sheet<'a> {
     pub fn names_of(&self, columns: &[usize]) -> Vec<String> {
         pick(&self.names, columns)
     }
-
-    /// An error about the whole source.
-    pub fn error(&self, message: impl AsRef<str>) -> Error {
-        anyhow!("{}: {}", self.origin.source, message.as_ref())
-    }
-
-    /// An error about one column.
-    pub fn column_error(&self, column: usize, message: impl AsRef<str>) -> Error {
-        anyhow!("{}{}: {}", self.origin.source, self.mention(column), message.as_ref())
-    }
-
-    /// An error about one cell.
-    pub fn cell_error(&self, row: usize, column: usize, message: impl AsRef<str>) -> Error {
-        let (source, place) = (&self.origin.source, self.origin.place(row));
-        anyhow!("{source}, {place}{}: {}", self.mention(column), message.as_ref())
-    }
-
-    /// The error for a cell that must not be missing.
-    pub fn missing(&self, row: usize, column: usize) -> Error {
-        self.column_error(column, format!("the value in {} is missing", self.origin.place(row)))
-    }
-
-    /// The words for a column in an error, unless it is all that the source holds.
-    fn mention(&self, column: usize) -> String {
-        match self.names.get(column) {
-            Some(name) if *name != self.origin.source => format!(", column {}", quoted(name)),
-            _ => String::new(),
-        }
-    }
-}
-
-/// Whether each number is one more than the last.
-pub(crate) fn count_up(numbers: ArrayView1<f64>) -> bool {
-    numbers.iter().zip(numbers.iter().skip(1)).all(|(last, next)| next - last == 1.0)
-}
-
-pub(crate) fn is_fraction(number: f64) -> bool {
-    number.abs() < 1e15 && number != (number as i64) as f64
 }
 
 fn is_short(number: &f64) -> bool {
     number.is_nan() || number.abs() < 1e15
-}
-
-/// At most `most` of `0..count`, spread evenly but not in step with any period that they have.
-pub(crate) fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> + Clone {
-    let taken = count.min(most);
-    (0..taken).map(move |index| {
-        let (start, end) = (index * count / taken, (index + 1) * count / taken);
-        start + (index.wrapping_mul(0x9e37_79b9) >> 16) % (end - start)
-    })
 }

@@ -6,8 +6,7 @@ use secateur_core::{Classes, Task};
 use super::PredictionRoles;
 use super::class_columns::{ClassColumns, are_shares};
 use super::classes::inverted;
-use super::evidence::correlation;
-use super::sheet::{is_fraction, spread};
+use super::clues::{correlation, is_fraction, spread};
 use super::sides::Sides;
 
 /// The task of a table whose target is `target`, or is no numbers.

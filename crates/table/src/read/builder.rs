@@ -11,13 +11,13 @@ use crate::text::composed;
 use crate::{Error, Options, Place, SummaryRows, Table, Values, limits, quoted};
 
 /// The rows of one block or of a whole file.
-pub(super) struct Rows {
+pub(super) struct RawTable {
     pub columns: Vec<Cells>,
     /// The line or row number of each row.
     pub positions: Vec<usize>,
 }
 
-impl Rows {
+impl RawTable {
     pub fn new(modes: &[Mode], expected: usize) -> Self {
         let columns = modes.iter().map(|&mode| Cells::new(mode, expected)).collect();
         Self { columns, positions: Vec::new() }
@@ -69,7 +69,7 @@ impl Header {
         mut self,
         source: &Source,
         options: &Options,
-        mut read_rows: impl FnMut(&[Mode]) -> Result<Rows, Error>,
+        mut read_rows: impl FnMut(&[Mode]) -> Result<RawTable, Error>,
     ) -> Result<Table, Error> {
         limits::check_size(0, self.names.len()).map_err(|limit| source.error(limit))?;
         let (reading, notation) = (&options.reading, self.notation);
@@ -83,7 +83,7 @@ impl Header {
         let mut modes = self.modes(options);
         let mut rows = read_rows(&modes)?;
         let summaries = self.summaries(source, &rows, options)?;
-        let leave_out = |rows: &mut Rows| {
+        let leave_out = |rows: &mut RawTable| {
             if !summaries.is_empty() {
                 remove(&mut rows.positions, &summaries);
                 rows.columns.iter_mut().for_each(|cells| cells.remove(&summaries));
@@ -121,7 +121,7 @@ impl Header {
     fn summaries(
         &mut self,
         source: &Source,
-        rows: &Rows,
+        rows: &RawTable,
         options: &Options,
     ) -> Result<Vec<usize>, Error> {
         let reading = &options.reading;
@@ -156,7 +156,7 @@ impl Header {
         Ok(all)
     }
 
-    fn finish(self, source: &Source, rows: Rows, options: &Options) -> Result<Table, Error> {
+    fn finish(self, source: &Source, rows: RawTable, options: &Options) -> Result<Table, Error> {
         let mut table = Table {
             path: source.path().to_owned(),
             columns: Vec::new(),

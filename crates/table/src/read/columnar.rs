@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::builder::{Header, Rows};
+use super::builder::{Header, RawTable};
 use super::cells::{Cells, Declared};
 use super::{Source, contain};
 use crate::{Error, Options, Place, Table, limits, quoted};
@@ -48,7 +48,7 @@ impl Columnar<'_> {
                 })
                 .collect();
             let columns = columns.into_iter().collect::<Result<_, Error>>()?;
-            Ok(Rows { columns, positions: (1..=self.rows).collect() })
+            Ok(RawTable { columns, positions: (1..=self.rows).collect() })
         })
     }
 }

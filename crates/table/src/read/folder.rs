@@ -17,7 +17,7 @@ const DEEPEST: usize = 16;
 
 /// Where a part keeps a column.
 #[derive(Clone)]
-enum Origin {
+enum Location {
     Field(usize),
     /// In the name of a folder such as `city=Lyon`.
     Partition(String),
@@ -41,7 +41,7 @@ pub(super) fn read(folder: &Path, options: &Options) -> Result<Table, Error> {
         .collect::<Result<_, _>>()?;
 
     let mut fields = Vec::new();
-    let mut origins = Vec::new();
+    let mut locations = Vec::new();
     for (path, part) in paths.iter().zip(&parts) {
         let own = columns(part, path.strip_prefix(folder).unwrap_or(path));
         if fields.is_empty() {
@@ -55,21 +55,21 @@ pub(super) fn read(folder: &Path, options: &Options) -> Result<Table, Error> {
             own.into_iter().map(|(name, holds, at)| (name, (holds, at))).collect();
         let mut found = Vec::new();
         for (name, holds) in &mut fields {
-            let (here, origin) = own.remove(name).ok_or_else(|| differs(name))?;
+            let (here, location) = own.remove(name).ok_or_else(|| differs(name))?;
             *holds = common(*holds, here).ok_or_else(|| differs(name))?;
-            found.push(origin);
+            found.push(location);
         }
         if let Some(extra) = own.keys().min() {
             return Err(differs(extra));
         }
-        origins.push(found);
+        locations.push(found);
     }
 
     let copy = |column: usize, mut start: usize, cells: &mut Cells| {
-        for (part, origins) in parts.iter().zip(&origins) {
-            match &origins[column] {
-                Origin::Field(field) => (part.copy)(*field, start, cells)?,
-                Origin::Partition(value) => {
+        for (part, locations) in parts.iter().zip(&locations) {
+            match &locations[column] {
+                Location::Field(field) => (part.copy)(*field, start, cells)?,
+                Location::Partition(value) => {
                     (start..start + part.rows)
                         .for_each(|row| cells.set(row, value, Notation::PLAIN, false));
                 }
@@ -117,10 +117,10 @@ fn list(folder: &Path, depth: usize, paths: &mut Vec<PathBuf>) -> io::Result<()>
 }
 
 /// The fields of a part, and then the keys in its path that it does not hold itself.
-fn columns(part: &Columnar, path: &Path) -> Vec<(String, Option<Declared>, Origin)> {
+fn columns(part: &Columnar, path: &Path) -> Vec<(String, Option<Declared>, Location)> {
     let fields = part.fields.iter().enumerate();
     let mut columns: Vec<_> =
-        fields.map(|(at, (name, holds))| (name.clone(), *holds, Origin::Field(at))).collect();
+        fields.map(|(at, (name, holds))| (name.clone(), *holds, Location::Field(at))).collect();
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let folders =
         path.parent().into_iter().flatten().filter_map(|name| name.to_str()?.split_once('='));
@@ -128,7 +128,7 @@ fn columns(part: &Columnar, path: &Path) -> Vec<(String, Option<Declared>, Origi
         let is_null = matches!(value, "__HIVE_DEFAULT_PARTITION__" | "NULL");
         let (key, value) = (decoded(key), decoded(if is_null { "" } else { value }));
         if !columns.iter().any(|column| column.0 == key) {
-            columns.push((key, Some(Declared::Nothing), Origin::Partition(value)));
+            columns.push((key, Some(Declared::Nothing), Location::Partition(value)));
         }
     }
     columns

@@ -8,7 +8,6 @@ mod columnar;
 mod contain;
 mod delimited;
 mod folder;
-mod foreign;
 #[cfg(feature = "frame")]
 mod frame;
 mod ipc;
@@ -19,6 +18,7 @@ mod parquet;
 mod source;
 mod summary;
 mod typing;
+mod unsupported;
 mod xlsx;
 
 use std::fs::File;
@@ -28,8 +28,9 @@ use std::path::Path;
 use crate::{Error, Options, Reading, Table};
 pub use contain::is_decoding;
 pub use folder::parts;
-pub use memory::Data;
+pub use memory::ColumnData;
 use source::Source;
+pub use summary::is_summary_label;
 
 /// Enough of a file to tell its format.
 const START_BYTES: u64 = 4096;
@@ -122,7 +123,7 @@ fn format_of(source: &Source) -> Result<Format, Error> {
     ];
     if let Some(&(_, format)) = signatures.iter().find(|(bytes, _)| start.starts_with(bytes)) {
         Ok(format)
-    } else if let Some(problem) = foreign::refusal(&start) {
+    } else if let Some(problem) = unsupported::refusal(&start) {
         Err(source.error(problem))
     } else if has_extension(source.path(), "parquet") {
         Ok(Format::Parquet)

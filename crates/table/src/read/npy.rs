@@ -8,7 +8,7 @@ use std::io::{self, BufReader, Read};
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
 use super::Source;
-use super::builder::{Header, Rows};
+use super::builder::{Header, RawTable};
 use super::cells::{Cell, Declared};
 use crate::{Error, Options, Place, Table, limits, quoted};
 
@@ -57,7 +57,7 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         let is_text = matches!(item.type_char(), Bool | UnicodeStr);
         let holds = if is_text { Declared::Strings } else { Declared::Numbers };
         let modes: Vec<_> = modes.iter().map(|mode| mode.given(holds)).collect();
-        let mut rows = Rows::new(&modes, count);
+        let mut rows = RawTable::new(&modes, count);
         let items = Items { file: open()?, shape, rows: &mut rows };
         match (item.type_char(), item_bytes) {
             (Float, 2) => items.copy(|x: half::f16| Cell::Number(x.into())),
@@ -89,7 +89,7 @@ struct Items<'a, R: Read> {
     file: NpyFile<R>,
     /// Members, rows and columns a member; the first is 1 for fewer than three axes.
     shape: [usize; 3],
-    rows: &'a mut Rows,
+    rows: &'a mut RawTable,
 }
 
 impl<R: Read> Items<'_, R> {

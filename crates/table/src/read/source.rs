@@ -10,8 +10,8 @@ use flate2::read::MultiGzDecoder;
 
 use crate::{Error, Place, Reading, limits, quoted};
 
-pub(super) trait Input: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Input for T {}
+pub(super) trait ReadSeek: Read + Seek + Send {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
 
 /// A file on disk, or the contents of one that cannot be read twice, such as a pipe.
 pub(super) struct Source<'a> {
@@ -82,7 +82,7 @@ impl<'a> Source<'a> {
     }
 
     /// The bytes, from the start.
-    pub fn bytes(&self) -> Result<Box<dyn Input + '_>, Error> {
+    pub fn bytes(&self) -> Result<Box<dyn ReadSeek + '_>, Error> {
         Ok(match &self.contents {
             Some(contents) => Box::new(Cursor::new(contents)),
             None => Box::new(File::open(self.path).map_err(|error| self.unreadable(error))?),

@@ -9,10 +9,10 @@ use calamine::{
     XlsxError,
 };
 
-use super::builder::Rows;
-use super::cells::{self, Mode};
-use super::source::Input;
-use super::{Source, foreign, layout};
+use super::builder::RawTable;
+use super::cells::{Cell, Mode};
+use super::source::ReadSeek;
+use super::{Source, layout, unsupported};
 use crate::number::Notation;
 use crate::{Error, Options, Place, Table, TimeKind, listed, quoted};
 
@@ -24,7 +24,7 @@ const UNCOMPUTED: &str =
     "the formula has no saved value; open the workbook in a spreadsheet program and save it again";
 
 #[derive(Clone)]
-enum Cell {
+enum SheetCell {
     Number(f64),
     Text(String),
     /// The error value `#N/A`, which unlike that text is never a level.
@@ -36,12 +36,12 @@ enum Cell {
 }
 
 /// The filled cells of a row, each with its column.
-type Row = [(usize, Cell)];
+type SheetRow = [(usize, SheetCell)];
 
 struct Workbook<'a> {
     source: &'a Source<'a>,
     options: &'a Options,
-    book: Xlsx<BufReader<Box<dyn Input + 'a>>>,
+    book: Xlsx<BufReader<Box<dyn ReadSeek + 'a>>>,
     /// How numbers that are stored as text are written, in the last sheet that was sampled.
     notation: Notation,
     /// The merged ranges of that sheet, by their first cell.
@@ -53,7 +53,7 @@ struct Workbook<'a> {
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let book = Xlsx::new(BufReader::new(source.bytes()?)).ok();
     let Some(book) = book.filter(|book| !book.sheets_metadata().is_empty()) else {
-        return Err(source.error(foreign::archive_refusal(&source.start(256)?)));
+        return Err(source.error(unsupported::archive_refusal(&source.start(256)?)));
     };
     let wanted = &options.reading.sheet;
     let sheets: Vec<_> = (book.sheets_metadata().iter())
@@ -125,10 +125,10 @@ impl<'a> Workbook<'a> {
                 vec![String::new(); row.iter().map(|cell| cell.0 + 1).max().unwrap_or(0)];
             for (column, cell) in row {
                 texts[*column] = match cell {
-                    Cell::Number(number) => number.to_string(),
-                    Cell::Uncomputed | Cell::Zero => "0".into(),
-                    Cell::Missing => "#N/A".into(),
-                    Cell::Text(text) => {
+                    SheetCell::Number(number) => number.to_string(),
+                    SheetCell::Uncomputed | SheetCell::Zero => "0".into(),
+                    SheetCell::Missing => "#N/A".into(),
+                    SheetCell::Text(text) => {
                         votes += Notation::vote(text);
                         text.clone()
                     }
@@ -145,11 +145,16 @@ impl<'a> Workbook<'a> {
         Ok(sample)
     }
 
-    fn read_rows(&mut self, sheet: &str, first_row: usize, modes: &[Mode]) -> Result<Rows, Error> {
+    fn read_rows(
+        &mut self,
+        sheet: &str,
+        first_row: usize,
+        modes: &[Mode],
+    ) -> Result<RawTable, Error> {
         let (source, notation, keep_empty_rows) =
             (self.source, self.notation, self.options.keep_empty_rows);
         let (mut rows, mut zeros, mut first_zeros) =
-            (Rows::new(modes, 0), 0, vec![None; modes.len()]);
+            (RawTable::new(modes, 0), 0, vec![None; modes.len()]);
         self.for_each_row(sheet, first_row, |number, cells| {
             if number < first_row {
                 return Ok(ControlFlow::Continue(()));
@@ -167,12 +172,12 @@ impl<'a> Workbook<'a> {
             for (index, cell) in cells.iter().filter(|(index, _)| *index < modes.len()) {
                 let column = &mut rows.columns[*index];
                 match cell {
-                    Cell::Number(number) => column.set_cell(row, cells::Cell::Number(*number)),
-                    Cell::Text(text) => column.set(row, text, notation, false),
-                    Cell::Missing => {}
-                    Cell::Uncomputed => column.set_cell(row, cells::Cell::Faulty(UNCOMPUTED)),
-                    Cell::Zero => {
-                        column.set_cell(row, cells::Cell::Number(0.0));
+                    SheetCell::Number(number) => column.set_cell(row, Cell::Number(*number)),
+                    SheetCell::Text(text) => column.set(row, text, notation, false),
+                    SheetCell::Missing => {}
+                    SheetCell::Uncomputed => column.set_cell(row, Cell::Faulty(UNCOMPUTED)),
+                    SheetCell::Zero => {
+                        column.set_cell(row, Cell::Number(0.0));
                         first_zeros[*index].get_or_insert(row);
                         zeros += 1;
                     }
@@ -182,7 +187,7 @@ impl<'a> Workbook<'a> {
         })?;
         if zeros >= ZERO_FORMULAS && !self.is_computed {
             for (column, row) in rows.columns.iter_mut().zip(first_zeros) {
-                row.inspect(|&row| column.set_cell(row, cells::Cell::Faulty(UNCOMPUTED)));
+                row.inspect(|&row| column.set_cell(row, Cell::Faulty(UNCOMPUTED)));
             }
         }
         Ok(rows)
@@ -194,13 +199,13 @@ impl<'a> Workbook<'a> {
         &mut self,
         sheet: &str,
         first_wide: usize,
-        mut visit: impl FnMut(usize, &Row) -> Result<ControlFlow<()>, Error>,
+        mut visit: impl FnMut(usize, &SheetRow) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let damaged = |error| damaged(self.source, error);
         let mut reader = self.book.worksheet_cells_reader(sheet).map_err(damaged)?;
         let (mut current, mut row) = (0, Vec::new());
         // For each column that a merged range has reached: its last row, and its value.
-        let mut spans: BTreeMap<usize, (usize, Cell)> = BTreeMap::new();
+        let mut spans: BTreeMap<usize, (usize, SheetCell)> = BTreeMap::new();
         self.is_computed = false;
         loop {
             let next = reader.next_cell_with_formula_metadata().map_err(damaged)?;
@@ -226,11 +231,11 @@ impl<'a> Workbook<'a> {
             }
             current = number;
             let cell = match (&stored.formula, &stored.value) {
-                (Some(_), DataRef::Empty) => Some(Cell::Uncomputed),
-                (Some(_), DataRef::Float(0.0)) => Some(Cell::Zero),
+                (Some(_), DataRef::Empty) => Some(SheetCell::Uncomputed),
+                (Some(_), DataRef::Float(0.0)) => Some(SheetCell::Zero),
                 (formula, value) => {
                     self.is_computed |= formula.is_some();
-                    Cell::new(value, self.options.unitless_times)
+                    SheetCell::new(value, self.options.unitless_times)
                 }
             };
             let Some(cell) = cell else {
@@ -248,7 +253,7 @@ impl<'a> Workbook<'a> {
     }
 }
 
-impl Cell {
+impl SheetCell {
     fn new(value: &DataRef, unitless_times: bool) -> Option<Self> {
         let text =
             |text: &str| Some(text.trim()).filter(|t| !t.is_empty()).map(|t| Self::Text(t.into()));

@@ -238,3 +238,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_number_within_text_is_read_as_the_file_writes_numbers() {
+    let texts = ["80,5", "80.5", "1,250", " 50% "];
+    let parsed = |contents| texts.map(|text| read(contents).parse_number(text));
+    assert_eq!(parsed("a;b\nx;1\n"), [Some(80.5), Some(80.5), None, Some(0.5)]);
+    assert_eq!(parsed("a;b\nx;0,5\n"), [Some(80.5), None, Some(1.25), Some(0.5)]);
+    assert_eq!(parsed("a,b\nx,0.5\n"), [None, Some(80.5), Some(1250.0), Some(0.5)]);
+}

@@ -90,3 +90,11 @@ fn a_header_may_be_marked_as_a_comment() {
     assert_eq!(read("# y,x\n0.5,1\n").find("# y"), Some(0));
     assert_eq!(read("# of rooms,x\n2.5,1\n").columns()[0].name, "# of rooms");
 }
+
+#[test]
+fn the_keys_are_those_that_a_reading_takes() {
+    use secateur_table::Reading;
+    let refusal = serde_json::from_str::<Reading>(r#"{"other": 1}"#).unwrap_err().to_string();
+    let expected: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
+    assert_eq!(expected, Reading::KEYS);
+}

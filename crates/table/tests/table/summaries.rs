@@ -109,3 +109,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn only_a_bare_word_is_a_summary_label() {
+    for label in ["mean", "Avg.", "Mean rank", "Grand Total", "median", "SD", "Mittelwert"] {
+        assert!(secateur_table::is_summary_label(label), "{label}");
+    }
+    for name in ["Max", "n", "media", "Lyon total", "mean_2", "iris", ""] {
+        assert!(!secateur_table::is_summary_label(name), "{name}");
+    }
+}

@@ -7,9 +7,9 @@ use crate::read::cells::Cell;
 use crate::time::SECOND;
 
 /// A pattern in chrono's notation.
-pub(super) struct Pattern(String);
+pub(super) struct DatePattern(String);
 
-impl Pattern {
+impl DatePattern {
     /// `None` if the pattern has no year, or has a field that is not known here.
     pub fn new(java: &str) -> Option<Self> {
         let mut pattern = String::new();

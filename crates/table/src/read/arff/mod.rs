@@ -8,10 +8,10 @@ use std::io::{self, BufRead, BufReader};
 use indexmap::IndexSet;
 
 use super::Source;
-use super::builder::{Header, Rows};
+use super::builder::{Header, RawTable};
 use super::cells::{Cell, Cells, Declared, Mode};
 use crate::{Error, Options, Place, Table, TimeKind, limits, quoted};
-use date::Pattern;
+use date::DatePattern;
 use tokens::{Token, tokenize};
 
 /// A sparse file of this many cells a byte is not data but a way to fill the memory.
@@ -20,16 +20,16 @@ const CELLS_PER_BYTE: u64 = 500;
 /// All but the first are KEEL's.
 const PASSED_OVER: [&str; 5] = ["@relation", "@inputs", "@input", "@outputs", "@output"];
 
-enum Kind {
+enum AttributeType {
     Numeric,
     Nominal(IndexSet<String>),
-    Date(Pattern),
+    Date(DatePattern),
     Text,
 }
 
 struct Attribute {
     name: String,
-    kind: Kind,
+    kind: AttributeType,
 }
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
@@ -45,14 +45,14 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     Header::new(names, Place::Line).build(source, options, |modes| {
         let mode = |(mode, attribute): (&Mode, &Attribute)| {
             mode.given(match attribute.kind {
-                Kind::Numeric => Declared::Numbers,
-                Kind::Date(_) if *mode == Mode::Infer => Declared::Times(TimeKind::Date),
-                Kind::Date(_) | Kind::Nominal(_) => Declared::Levels,
-                Kind::Text => Declared::Strings,
+                AttributeType::Numeric => Declared::Numbers,
+                AttributeType::Date(_) if *mode == Mode::Infer => Declared::Times(TimeKind::Date),
+                AttributeType::Date(_) | AttributeType::Nominal(_) => Declared::Levels,
+                AttributeType::Text => Declared::Strings,
             })
         };
         let modes: Vec<_> = modes.iter().zip(&attributes).map(mode).collect();
-        read_rows(source, &attributes, header_lines, Rows::new(&modes, count))
+        read_rows(source, &attributes, header_lines, RawTable::new(&modes, count))
     })
 }
 
@@ -133,14 +133,14 @@ fn attribute(tokens: &[Token]) -> Result<Attribute, String> {
     let kind = match declaration {
         [Token::Open, levels @ .., Token::Close] => {
             let levels = levels.iter().map(|level| level.word().map(str::to_owned));
-            Kind::Nominal(levels.collect::<Result<_, _>>()?)
+            AttributeType::Nominal(levels.collect::<Result<_, _>>()?)
         }
-        [Token::Word(kind, _), ..] if is_numeric(kind) => Kind::Numeric,
+        [Token::Word(kind, _), ..] if is_numeric(kind) => AttributeType::Numeric,
         [kind, Token::Word(pattern, _), ..] if kind.is("date") => {
-            Pattern::new(pattern).map_or(Kind::Text, Kind::Date)
+            DatePattern::new(pattern).map_or(AttributeType::Text, AttributeType::Date)
         }
         // Without a pattern, a date is ISO text.
-        [kind, ..] if kind.is("string") || kind.is("date") => Kind::Text,
+        [kind, ..] if kind.is("string") || kind.is("date") => AttributeType::Text,
         _ => {
             let name = quoted(name);
             return Err(format!(
@@ -161,8 +161,8 @@ fn read_rows(
     source: &Source,
     attributes: &[Attribute],
     header_lines: usize,
-    mut rows: Rows,
-) -> Result<Rows, Error> {
+    mut rows: RawTable,
+) -> Result<RawTable, Error> {
     for line in lines(source)?.skip(header_lines) {
         let (line, text) = line?;
         let fail = |problem: String| source.line_error(line, problem);
@@ -215,8 +215,8 @@ impl Attribute {
             return Ok(());
         }
         match (&self.kind, value.map(Token::word).transpose()?) {
-            (Kind::Numeric, None) => column.set_cell(row, Cell::Number(0.0)),
-            (Kind::Numeric, Some(cell)) => {
+            (AttributeType::Numeric, None) => column.set_cell(row, Cell::Number(0.0)),
+            (AttributeType::Numeric, Some(cell)) => {
                 let number =
                     cell.parse().map(Cell::Whole).or_else(|_| cell.parse().map(Cell::Number));
                 column.set_cell(
@@ -229,16 +229,18 @@ impl Attribute {
                     })?,
                 );
             }
-            (Kind::Date(pattern), Some(cell)) if column.mode == Mode::Infer => {
+            (AttributeType::Date(pattern), Some(cell)) if column.mode == Mode::Infer => {
                 let problem =
                     || format!("{} does not fit the declared pattern of dates", quoted(cell));
                 column.set_cell(row, pattern.read(cell).ok_or_else(problem)?);
             }
-            (Kind::Nominal(levels), Some(cell)) if !levels.contains(cell) => {
+            (AttributeType::Nominal(levels), Some(cell)) if !levels.contains(cell) => {
                 return Err(format!("{} is not among the declared levels", quoted(cell)));
             }
             (_, Some(cell)) => column.set_text(row, cell),
-            (Kind::Nominal(levels), None) if !levels.is_empty() => column.set_text(row, &levels[0]),
+            (AttributeType::Nominal(levels), None) if !levels.is_empty() => {
+                column.set_text(row, &levels[0])
+            }
             (_, None) => {}
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::blocks::Record;
 use crate::Reading;
 
 #[derive(PartialEq)]
-pub(super) enum Line {
+pub(super) enum LineKind {
     Row,
     Comment,
     /// It starts as a comment does, and has the cells of a row.
@@ -13,21 +13,21 @@ pub(super) enum Line {
 
 /// What a line is in a table of `width` columns, or of an unknown number.
 #[inline]
-pub(super) fn classify(record: &Record, reading: &Reading, width: Option<usize>) -> Line {
+pub(super) fn classify(record: &Record, reading: &Reading, width: Option<usize>) -> LineKind {
     let starts = reading.comment.as_deref().unwrap_or("#").as_bytes();
     if starts.is_empty() || !record.raw.starts_with(starts) || record.raw.contains(&b'\n') {
-        return Line::Row;
+        return LineKind::Row;
     } else if reading.comment.is_some() {
-        return Line::Comment;
+        return LineKind::Comment;
     }
     let is_prose = matches!(record.raw.get(1), None | Some(b' ' | b'#'));
     let (cells, filled) =
         (record.cells().len(), record.cells().filter(|cell| !cell.is_empty()).count());
     match width {
-        Some(width) if is_prose && cells == width && (filled > 1 || width == 1) => Line::Either,
-        Some(2..) if cells == 1 => Line::Comment,
-        _ if is_prose => Line::Comment,
-        _ => Line::Row,
+        Some(width) if is_prose && cells == width && (filled > 1 || width == 1) => LineKind::Either,
+        Some(2..) if cells == 1 => LineKind::Comment,
+        _ if is_prose => LineKind::Comment,
+        _ => LineKind::Row,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Tells a text file's header and decimal mark from its contents.
 
 use super::blocks::Blocks;
-use super::comments::{self, Line};
+use super::comments::{self, LineKind};
 use super::preview::Preview;
 use super::{Syntax, separator};
 use crate::number::{Notation, looks_like_number};
@@ -77,7 +77,7 @@ impl Dialect {
             let mut votes = 0;
             block.for_each_record(source, self.syntax, |record| {
                 if record.line >= self.first_line
-                    && comments::classify(&record, reading, None) == Line::Row
+                    && comments::classify(&record, reading, None) == LineKind::Row
                 {
                     for (cell, forms) in record.cells().zip(&mut forms) {
                         votes += Notation::vote(cell);

@@ -11,11 +11,11 @@ mod syntax;
 use rayon::prelude::*;
 
 use super::Source;
-use super::builder::Rows;
+use super::builder::RawTable;
 use super::cells::Mode;
 use crate::{Error, Options, Quotes, Table, limits};
 use blocks::{Block, Blocks, Record};
-use comments::Line;
+use comments::LineKind;
 use dialect::Dialect;
 use syntax::Syntax;
 
@@ -57,12 +57,12 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     /// While one batch of blocks is parsed, the last is gathered and the next is read.
-    fn read_rows(&self) -> Result<Rows, Error> {
+    fn read_rows(&self) -> Result<RawTable, Error> {
         let mut blocks = Blocks::new(self.source, self.dialect.syntax)?;
         let batch_size = MAX_BATCH.min(4 * rayon::current_num_threads());
         let mut next_batch = || blocks.by_ref().take(batch_size).collect::<Result<Vec<_>, _>>();
         let mut batch = next_batch()?;
-        let mut all = Rows::new(self.modes, self.expected_rows(&batch));
+        let mut all = RawTable::new(self.modes, self.expected_rows(&batch));
         let mut parsed = Vec::new();
         while !batch.is_empty() || !parsed.is_empty() {
             let gather_and_read = || {
@@ -90,10 +90,10 @@ impl Parser<'_> {
         block.lines.min(block.bytes.len() / self.modes.len()) + 1
     }
 
-    fn parse(&self, block: &Block) -> Result<Rows, Error> {
+    fn parse(&self, block: &Block) -> Result<RawTable, Error> {
         let Dialect { syntax, first_line, named, notation, .. } = *self.dialect;
         let Options { reading, keep_empty_rows, .. } = self.options;
-        let mut rows = Rows::new(self.modes, self.most_rows(block));
+        let mut rows = RawTable::new(self.modes, self.most_rows(block));
         let has_quotes = syntax.quotes != Quotes::None && block.bytes.contains(&b'"');
         let mut quoted = Vec::new();
         block.for_each_record(self.source, syntax, |record| {
@@ -127,12 +127,12 @@ impl Parser<'_> {
 
     fn is_comment(&self, record: &Record) -> Result<bool, Error> {
         match comments::classify(record, &self.options.reading, Some(self.modes.len())) {
-            Line::Either => Err(self.source.line_error(
+            LineKind::Either => Err(self.source.line_error(
                 record.line,
                 "this line may be a comment or a row; set --comment '#' to skip such lines, or \
                  --comment '' to read them",
             )),
-            line => Ok(line == Line::Comment),
+            line => Ok(line == LineKind::Comment),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::blocks::Block;
-use super::comments::{self, Line};
+use super::comments::{self, LineKind};
 use super::{Syntax, quotes};
 use crate::number::looks_like_number;
 use crate::read::Source;
@@ -33,7 +33,7 @@ impl<'a> Preview<'a> {
             let cells = || record.cells().map(str::to_owned).collect::<Vec<_>>();
             if preview.sample.is_full() {
                 return Ok(());
-            } else if comments::classify(&record, reading, None) == Line::Comment {
+            } else if comments::classify(&record, reading, None) == LineKind::Comment {
                 let may_be_header = reading.header_line.is_none_or(|line| line == record.line);
                 if preview.sample.rows.is_empty() && may_be_header && !reading.no_header {
                     comment = Some((record.line, cells()));

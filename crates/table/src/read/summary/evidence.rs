@@ -11,13 +11,13 @@ use crate::read::cells::Cells;
 const TELLING: f64 = 0.05;
 
 /// A column whose type is not yet known.
-pub(super) struct Draft<'a> {
+pub(super) struct RawColumn<'a> {
     cells: &'a Cells,
     /// For each level: its value or NaN, its label, and how many rows hold it.
     levels: Vec<(f64, Option<Label>, usize)>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RawColumn<'a> {
     pub fn new(cells: &'a Cells, notation: Notation) -> Self {
         let level = |(level, count): (&String, usize)| match notation.parse(level) {
             Some(number) => (number, None, count),
@@ -65,7 +65,7 @@ impl<'a> Draft<'a> {
 
 /// Running statistics of some cells.
 #[derive(Clone, Copy, Default)]
-struct Moments {
+struct Running {
     count: f64,
     sum: f64,
     least: f64,
@@ -75,7 +75,7 @@ struct Moments {
     squares: f64,
 }
 
-impl Moments {
+impl Running {
     #[inline]
     fn with(mut self, x: f64) -> Self {
         if self.count == 0.0 {
@@ -99,15 +99,15 @@ impl Moments {
 
 /// The rows of which another may be a summary: those in a range that are not excluded.
 pub(super) struct Body<'a> {
-    columns: &'a [&'a Draft<'a>],
+    columns: &'a [&'a RawColumn<'a>],
     excluded: &'a [bool],
     range: Range<usize>,
-    moments: Vec<Moments>,
+    moments: Vec<Running>,
 }
 
 /// How a row fits a [`Body`].
 #[derive(Clone, Copy)]
-pub(super) struct Fit {
+pub(super) struct Agreement {
     pub matches: usize,
     pub misses: usize,
     /// The matches that are unlikely by chance.
@@ -120,7 +120,7 @@ pub(super) struct Fit {
     pub least_chance: f64,
 }
 
-impl Fit {
+impl Agreement {
     /// Whether the numbers agree with a label. A row of totals may also hold a year or a ratio.
     pub fn bears_out(&self) -> bool {
         self.matches >= self.misses.max(1)
@@ -128,8 +128,12 @@ impl Fit {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(columns: &'a [&'a Draft<'a>], excluded: &'a [bool], range: Range<usize>) -> Self {
-        let moments = vec![Moments::default(); columns.len()];
+    pub fn new(
+        columns: &'a [&'a RawColumn<'a>],
+        excluded: &'a [bool],
+        range: Range<usize>,
+    ) -> Self {
+        let moments = vec![Running::default(); columns.len()];
         let mut body = Self { columns, excluded, range: range.start..range.start, moments };
         body.extend_to(range.end);
         body
@@ -138,7 +142,7 @@ impl<'a> Body<'a> {
     pub fn extend_to(&mut self, end: usize) {
         for (moments, column) in self.moments.iter_mut().zip(self.columns) {
             let rows = (self.range.end..end).filter(|&row| !self.excluded[row]);
-            *moments = rows.filter_map(|row| column.number(row)).fold(*moments, Moments::with);
+            *moments = rows.filter_map(|row| column.number(row)).fold(*moments, Running::with);
         }
         self.range.end = end;
     }
@@ -149,9 +153,15 @@ impl<'a> Body<'a> {
     }
 
     /// Tests a row against the statistic that its label names, or else against sums and means.
-    pub fn fit(&self, row: usize, label: Option<Label>) -> Fit {
-        let mut fit =
-            Fit { matches: 0, misses: 0, telling: 0, outlying: 0, chance: 1.0, least_chance: 1.0 };
+    pub fn fit(&self, row: usize, label: Option<Label>) -> Agreement {
+        let mut fit = Agreement {
+            matches: 0,
+            misses: 0,
+            telling: 0,
+            outlying: 0,
+            chance: 1.0,
+            least_chance: 1.0,
+        };
         for (index, (column, moments)) in self.columns.iter().zip(&self.moments).enumerate() {
             let Some(cell) = column.number(row).filter(|_| moments.count > 0.0) else {
                 continue;
@@ -189,7 +199,7 @@ impl<'a> Body<'a> {
     }
 
     fn statistics(&self, column: usize, statistic: Option<Statistic>) -> [f64; 2] {
-        let moments @ Moments { count, sum, least, most, .. } = self.moments[column];
+        let moments @ Running { count, sum, least, most, .. } = self.moments[column];
         match statistic {
             // A row of totals often has the mean of a rate.
             None | Some(Statistic::Sum) => [sum, sum / count],

@@ -42,10 +42,19 @@ static STATISTICS: LazyLock<HashMap<&str, Statistic>> = LazyLock::new(|| {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Label {
     pub statistic: Statistic,
-    /// Whether it seldom means anything else, unlike `Max`, `Media` or `Sum of us`.
-    pub is_plain: bool,
+    /// Whether it is a word that seldom means anything else, unlike `Media` or `Sum of us`.
+    is_bare: bool,
     /// Whether it is also a grade, between `poor` and `good`.
     pub is_grade: bool,
+}
+
+/// Whether a cell is just the name of a total, a mean, a median or a deviation, in one of a dozen
+/// languages: `Grand total` and `Mittelwert` are, and `Lyon total` and `Max` are not.
+pub fn is_summary_label(cell: &str) -> bool {
+    use Statistic::{Deviation, Mean, Median, Sum};
+    Label::of(cell).is_some_and(|label| {
+        label.is_bare && matches!(label.statistic, Sum | Mean | Median | Deviation)
+    })
 }
 
 impl Label {
@@ -64,11 +73,12 @@ impl Label {
             words().filter(|w| !others.iter().any(|o| o.eq_ignore_ascii_case(w))).count() <= 1;
         let is_common = ["all", "media", "soma", "ergebnis"].contains(&word.as_str());
         let is_grade = cell.eq_ignore_ascii_case("average");
-        Some(Self {
-            is_grade,
-            statistic,
-            is_plain: statistic.is_usual() && stands_alone && !is_common,
-        })
+        Some(Self { is_grade, statistic, is_bare: stands_alone && !is_common })
+    }
+
+    /// Whether it speaks of a summary by itself, as `Total` does and `Max` does not.
+    pub fn is_plain(self) -> bool {
+        self.is_bare && self.statistic.is_usual()
     }
 }
 

@@ -8,15 +8,14 @@ use secateur_report::number::significant;
 use secateur_table::quoted;
 
 use super::PredictionTable;
-use super::evidence::correlation;
-use super::sheet::spread;
+use super::clues::{correlation, spread};
 
 const BOOSTER: &str = "These columns look like the trees of a booster: they predict the target when \
     added up, not when averaged. Give the model itself to `shrink`.";
 
 /// The findings on a selection, in sentences.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Verdict {
+pub struct Findings {
     /// Why the selection may be worth nothing, which the user must read first.
     pub doubts: Vec<String>,
     /// What pruning did, if that was estimated.
@@ -25,7 +24,7 @@ pub struct Verdict {
     pub are_boosted: bool,
 }
 
-impl Verdict {
+impl Findings {
     /// Judges what was pruned from `table`.
     pub fn of(table: &PredictionTable, pruned: &Pruned) -> Self {
         let Pruned { metric, estimate, .. } = pruned;
@@ -59,7 +58,7 @@ impl Verdict {
         }
     }
 
-    /// A score as the verdict has it: a percentage, or four digits.
+    /// A score as the findings give it: a percentage, or four digits.
     pub fn spell(metric: Metric, score: f64) -> String {
         match metric.is_share() {
             true => format!("{:.2}%", 100.0 * score),
@@ -68,14 +67,14 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&Vec::from_iter(self.doubts.iter().chain(&self.finding).cloned()).join(" "))
     }
 }
 
 fn finding(estimate: &Estimate, metric: Metric, is_void: bool) -> String {
-    let show = |score| Verdict::spell(metric, score);
+    let show = |score| Findings::spell(metric, score);
     let Rival { score, standard_error, effect } = estimate.full;
     let size = format!(
         "{} (standard error {})",
