@@ -7,6 +7,7 @@ mod catalogue;
 mod commands;
 pub mod compare;
 pub mod config;
+mod grouped;
 mod ledger;
 mod monitor;
 mod papers;

@@ -25,23 +25,28 @@ pub struct Reviewed {
 
 /// Adds the verdicts on the paper that the study's config names, if it names one.
 pub fn review(report: &mut Report, measurements: &Measurements) -> Result<Option<Claims>> {
-    let claims = match (report.manifest.config.paper, measurements) {
-        (Some(Paper::HernandezLobato2011), _) => hernandez_lobato::claims(measurements)?,
-        (Some(Paper::Dai2015), Measurements::Comparison(grid)) => {
-            dai::claims(&grid.by_plain_error()?)?
+    match (report.manifest.config.paper, measurements) {
+        (Some(Paper::HernandezLobato2011), _) => {
+            Ok(Some(add_claims(report, hernandez_lobato::claims(measurements)?)))
         }
-        _ => return Ok(None),
-    };
+        (Some(Paper::Dai2015), Measurements::Comparison(grid)) => {
+            let grid = grid.by_plain_error()?;
+            let claims = add_claims(report, dai::claims(&grid)?);
+            dai::add_ingredients(report, &grid)?;
+            Ok(Some(claims))
+        }
+        _ => Ok(None),
+    }
+}
+
+fn add_claims(report: &mut Report, claims: Claims) -> Claims {
     report.page.heading("The paper's claims");
     let tally = tally([&claims]);
     report.terminal.paragraph(format!("The paper's claims are in the report. {tally}"));
     report.page.paragraph(Text::strong(tally).then(format!(" {}", source(claims.paper))));
     claims.add_to(&mut report.page, "");
     report.page.paragraph(hindsight(claims.paper));
-    if let (Paper::Dai2015, Measurements::Comparison(grid)) = (claims.paper, measurements) {
-        dai::add_ingredients(report, &grid.by_plain_error()?)?;
-    }
-    Ok(Some(claims))
+    claims
 }
 
 /// Says in their captions which tables and figures stand for the paper's.

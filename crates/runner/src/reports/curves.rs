@@ -1,6 +1,7 @@
 //! Rows that are indexed by problem, method and size, as lines of a chart.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use secateur_report::{Chart, Series};
@@ -33,11 +34,10 @@ impl Point for Terms {
 }
 
 /// All curves of one file.
-#[derive(Clone)]
 pub struct Curves<P>(BTreeMap<(String, String), Vec<P>>);
 
 impl<P: Point> Curves<P> {
-    pub fn read(dir: &std::path::Path) -> Result<Self> {
+    pub fn read(dir: &Path) -> Result<Self> {
         let mut curves: BTreeMap<_, Vec<P>> = BTreeMap::new();
         for point in P::read(dir)? {
             let (problem, method, size) = point.key();

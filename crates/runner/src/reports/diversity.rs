@@ -8,6 +8,7 @@ use secateur_report::{Cell, Chart, Column, Document, Series, Table, panels};
 
 use super::wording::{decimal_cell, figure};
 use crate::config::MethodEntry;
+use crate::grouped::grouped;
 use crate::study::{Manifest, MeanDiversity, MemberPair, Record, Scenario};
 
 /// The pruners that get a diagram on each problem.
@@ -46,8 +47,9 @@ pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
     );
     [classes, numbers].into_iter().filter(|t| !t.is_empty()).for_each(|table| page.table(table));
 
-    let charts = manifest.problems.iter().flat_map(|problem| diagrams(manifest, problem, &pairs));
-    let charts = Vec::from_iter(charts);
+    let pairs = grouped(pairs.iter().map(|pair| (&pair.dataset, pair)));
+    let charts = |problem: &Scenario| Some(diagrams(manifest, problem, pairs.get(&problem.name)?));
+    let charts = Vec::from_iter(manifest.problems.iter().filter_map(charts).flatten());
     if !charts.is_empty() {
         let caption = "Kappa-error diagrams of the first fold. A point is a pair of members: diverse \
                        ones lie to the left, and accurate ones at the bottom. A large ensemble is \
@@ -76,8 +78,9 @@ fn table(
     let mut columns = vec![Column::left("Data set"), Column::left("Method")];
     columns.extend(measures.iter().copied().map(Column::right));
     let mut table = Table::new(name, caption, columns);
+    let rows = grouped(rows.iter().map(|row| (&row.dataset, row)));
     for problem in &manifest.problems {
-        let own = rows.iter().filter(|row| row.dataset == problem.name);
+        let own = rows.get(&problem.name).into_iter().flatten();
         for (index, (row, cells)) in own.filter_map(|row| Some((row, cells(row)?))).enumerate() {
             if index == 0 {
                 table.rule();
@@ -91,10 +94,9 @@ fn table(
 }
 
 /// Each of the first pruners over the pool that it chose from. Two in one would hide each other.
-fn diagrams(manifest: &Manifest, problem: &Scenario, pairs: &[MemberPair]) -> Vec<Chart> {
+fn diagrams(manifest: &Manifest, problem: &Scenario, pairs: &[&MemberPair]) -> Vec<Chart> {
     let cloud = |method: &MethodEntry| {
-        let own =
-            pairs.iter().filter(|pair| pair.dataset == problem.name && pair.method == method.label);
+        let own = pairs.iter().filter(|pair| pair.method == method.label);
         let points = Vec::from_iter(own.map(|pair| (pair.kappa, 100.0 * pair.error)));
         (!points.is_empty()).then(|| Series::dots(&method.label, points))
     };

@@ -82,7 +82,7 @@ impl Report {
     /// Adds the results and the protocol.
     pub fn complete(&mut self, measurements: &Measurements, dir: &Path) -> Result<()> {
         match measurements {
-            Measurements::Comparison(grid) => comparison::add(self, grid)?,
+            Measurements::Comparison(grid) => comparison::add(self, grid, dir)?,
             Measurements::Optimality(study) => optimality::add(self, study),
             Measurements::Decomposition(study) => decomposition::add(self, study),
         }

@@ -101,7 +101,7 @@ impl<'a> Optimality<'a> {
             });
             let chart = size_chart(&problem.name, &format!("{part} {}", measure(metric)), lines);
             // The pruners' curves have their minimum early, and bagging's falls slowly.
-            chart.focus_from(2.0 * focus(self.manifest.variant(problem).ensemble.members))
+            chart.focus_from(2.0 * focus(self.manifest.ensemble(problem).members))
         };
         [chart("Training", |point| point.train_error), chart("Test", |point| point.test_error)]
     }

@@ -1,7 +1,7 @@
 //! What opens and closes every study's report.
 
 use secateur_learner::{Grid, LEARNERS, LearnerKind};
-use secateur_report::number::{percent, significant};
+use secateur_report::number::percent;
 use secateur_report::{Cell, Column, Document, Table};
 use serde_json::Value;
 
@@ -147,12 +147,9 @@ fn pool(variant: &Variant) -> String {
     format!("The pool has {}.{tuning}", series(variant.learners().enumerate().map(block)))
 }
 
-/// A learner's setting, in short.
+/// A learner's setting, without quotes.
 pub fn setting_value(value: &Value) -> String {
-    match value.as_f64() {
-        Some(number) if value.is_f64() => significant(number, 2),
-        _ => value.as_str().map_or_else(|| value.to_string(), str::to_owned),
-    }
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn selection(shares: &[f64]) -> String {

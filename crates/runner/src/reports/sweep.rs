@@ -1,17 +1,19 @@
 //! A grid of pool sizes and sizes to keep, in one table and one figure.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use secateur_core::Metric;
 use secateur_report::number::Format;
 use secateur_report::{Cell, Chart, Column, Mark, Series, Table, panels};
 use secateur_stats::{geometric_mean, mean, median};
 
 use super::Report;
-use super::wording::{figure, labels, series};
+use super::wording::{figure, labels, series, shown};
 use crate::config::{Amount, Ensemble, Variant};
+use crate::grouped::grouped;
 use crate::study::{Manifest, Record, Scenario, Score};
 
 /// The study with only the last point of each sweep, which the rest of the report is about.
@@ -46,22 +48,23 @@ pub fn add(report: &mut Report, whole: &Manifest, dir: &Path) -> Result<()> {
         return Ok(());
     }
     let scores = Score::read(dir)?;
-    let mut folds = Folds::new();
-    for score in &scores {
-        folds.entry((&score.dataset, &score.method)).or_default().push(score);
-    }
+    let folds = grouped(scores.iter().map(|score| ((&*score.dataset, &*score.method), score)));
     report.page.heading("Sizes of the pool and of the selection");
     let metrics = BTreeSet::from_iter(whole.problems.iter().map(|problem| whole.metric(problem)));
     for points in &sweeps {
         for &metric in &metrics {
-            let grid = Sweep::new(whole, points, metric, &folds);
+            let sweep = SweepScores::new(whole, points, metric, &folds);
             let name = format!(
                 "sweep {} {}",
-                grid.variant,
+                sweep.variant,
                 if metrics.len() > 1 { metric.name() } else { "" }
             );
-            report.feature(grid.table(&name));
-            report.page.figure(figure(name + " curves", grid.caption(), panels(&grid.charts(), 2)));
+            report.feature(sweep.table(&name));
+            report.page.figure(figure(
+                name + " curves",
+                sweep.caption(),
+                panels(&sweep.charts(), 2),
+            ));
         }
     }
     let lasts = sweeps.iter().filter_map(|points| points.last()?.1.name.as_ref());
@@ -74,13 +77,13 @@ pub fn add(report: &mut Report, whole: &Manifest, dir: &Path) -> Result<()> {
 }
 
 /// By problem and method.
-type Folds<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a Score>>;
+type FoldScores<'a> = IndexMap<(&'a str, &'a str), Vec<&'a Score>>;
 
 /// A mean, and beside a geometric one the median.
 type Summary = (f64, Option<f64>);
 
 /// One sweep, on the data sets that one metric ranks.
-struct Sweep<'a> {
+struct SweepScores<'a> {
     variant: &'a str,
     methods: Vec<&'a str>,
     /// The sizes at each point, and each method's score over the data sets.
@@ -91,12 +94,12 @@ struct Sweep<'a> {
     metric: Metric,
 }
 
-impl<'a> Sweep<'a> {
+impl<'a> SweepScores<'a> {
     fn new(
         whole: &'a Manifest,
         points: &[(usize, &'a Variant)],
         metric: Metric,
-        folds: &Folds,
+        folds: &FoldScores,
     ) -> Self {
         let methods = Vec::from_iter(labels(whole));
         let problems = |variant: usize| {
@@ -119,7 +122,7 @@ impl<'a> Sweep<'a> {
                 let ratios = Vec::from_iter(own.iter().zip(&references).map(|(a, b)| a / b));
                 (geometric_mean(ratios.iter().copied()), Some(median(ratios)))
             }
-            own => (mean(own) * if metric.is_share() { 100.0 } else { 1.0 }, None),
+            own => (shown(metric, mean(own)), None),
         };
         let point = |&(index, variant): &(usize, &Variant)| {
             let mut sizes = problems(index).map(|problem| whole.ensemble(problem));

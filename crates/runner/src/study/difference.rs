@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
 
 use super::Manifest;
 use super::store::read_csv;
+use crate::grouped::grouped;
 
-type Row = BTreeMap<String, String>;
+/// A row, by column.
+type Cells = BTreeMap<String, String>;
+/// A row as it was and as it is.
+type Versions = [Option<Cells>; 2];
 
 /// How one run of a study stands to an earlier one.
 #[derive(Debug, Default)]
@@ -52,51 +56,52 @@ impl Agreement {
         agreement.skipped.extend(earlier.iter().filter(|name| !later.contains(name)).cloned());
         agreement.skipped.extend(later.into_iter().filter(|name| !earlier.contains(name)));
         for file in Manifest::CSV_FILES {
-            let mut pairs: IndexMap<(String, String), [Option<Row>; 2]> = IndexMap::new();
-            for (side, path) in [before, now].map(|dir| dir.join(file)).iter().enumerate() {
-                for row in if path.exists() { read_csv::<Row>(path)? } else { Vec::new() } {
-                    let dataset = row
-                        .get("dataset")
-                        .with_context(|| format!("{} has no column `dataset`", path.display()))?;
-                    let place = (dataset.clone(), place(&row));
-                    pairs.entry(place).or_default()[side] = Some(row);
-                }
-            }
+            let mut pairs = paired([before, now].map(|dir| dir.join(file)))?;
             pairs.retain(|(dataset, _), pair| {
                 let is_of_a_fold =
-                    |row: &Option<Row>| row.as_ref().is_some_and(|row| row.contains_key("fold"));
-                let is_skipped = |name: &String| {
-                    dataset
-                        .strip_prefix(name)
-                        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-                };
-                !agreement.skipped.iter().any(is_skipped)
-                    && (!is_partial || pair.iter().all(is_of_a_fold))
+                    |row: &Option<Cells>| row.as_ref().is_some_and(|row| row.contains_key("fold"));
+                !agreement.skips(dataset) && (!is_partial || pair.iter().all(is_of_a_fold))
             });
             agreement.rows += pairs.len();
-            for ((dataset, place), pair) in pairs {
-                if let Some(change) = change(&pair) {
-                    agreement.add(file, dataset, format!("{place}: {change}"));
-                }
+            let changes = pairs.into_iter().filter_map(|((dataset, place), pair)| {
+                Some((dataset, format!("{place}: {}", change(&pair)?)))
+            });
+            for (dataset, mut changes) in grouped(changes) {
+                let (rows, first) = (changes.len(), changes.swap_remove(0));
+                agreement.differences.push(Difference { file, dataset, rows, first });
             }
         }
         Ok(agreement)
     }
 
-    fn add(&mut self, file: &'static str, dataset: String, first: String) {
-        match self
-            .differences
-            .iter_mut()
-            .find(|known| known.file == file && known.dataset == dataset)
-        {
-            Some(known) => known.rows += 1,
-            None => self.differences.push(Difference { file, dataset, rows: 1, first }),
-        }
+    fn skips(&self, scenario: &str) -> bool {
+        let mut endings = self.skipped.iter().filter_map(|name| scenario.strip_prefix(name));
+        endings.any(|ending| ending.is_empty() || ending.starts_with('/'))
     }
 }
 
-/// What tells a row from the others of its data set.
-fn place(row: &Row) -> String {
+/// The rows of two files side by side, by their data set and their place in it.
+fn paired(paths: [PathBuf; 2]) -> Result<IndexMap<(String, String), Versions>> {
+    let mut pairs = IndexMap::<_, Versions>::new();
+    for (side, path) in paths.iter().enumerate().filter(|(_, path)| path.exists()) {
+        let named = read_csv::<Cells>(path)?.into_iter();
+        let named = named.map(|row| Some(((row.get("dataset")?.clone(), place(&row)), row)));
+        let named = Option::<Vec<_>>::from_iter(named)
+            .with_context(|| format!("{} has no column `dataset`", path.display()))?;
+        // The learners of a mixed pool share a place, and so do a method's pairs of members.
+        for ((dataset, place), rows) in grouped(named) {
+            for (row, number) in rows.into_iter().zip(1..) {
+                let place =
+                    if number == 1 { place.clone() } else { format!("{place}, row {number}") };
+                pairs.entry((dataset.clone(), place)).or_default()[side] = Some(row);
+            }
+        }
+    }
+    Ok(pairs)
+}
+
+/// Where a row is among those of its data set.
+fn place(row: &Cells) -> String {
     let columns: &[&str] =
         if row.contains_key("fold") { &["method", "repeat", "fold"] } else { &["method", "size"] };
     let cells = columns.iter().filter_map(|&column| Some(format!("{column} {}", row.get(column)?)));
@@ -104,7 +109,7 @@ fn place(row: &Row) -> String {
 }
 
 /// The first cell that differs, among the columns that both runs have.
-fn change(pair: &[Option<Row>; 2]) -> Option<String> {
+fn change(pair: &Versions) -> Option<String> {
     match pair {
         [Some(before), Some(now)] => before.iter().find_map(|(column, before)| {
             let now = now.get(column).filter(|&now| now != before)?;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Profile;
 use super::store::{read_json, to_json};
-use crate::config::{Config, Ensemble, Source, Splitting, Variant};
+use crate::config::{Compare, Config, Ensemble, Source, Splitting, Variant};
 
 /// The description of a study's results, stored as `manifest.json` beside them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -228,6 +228,11 @@ impl Manifest {
             "its two lists of data sets differ in length"
         );
         ensure!(!self.problems.is_empty(), "it lists no problems");
+        let Compare { methods, baselines, .. } = &self.config.compare;
+        ensure!(
+            !methods.is_empty() && !baselines.is_empty(),
+            "it lists no methods or no baselines"
+        );
         for scenario in &self.problems {
             ensure!(
                 scenario.dataset < datasets && scenario.variant < variants,

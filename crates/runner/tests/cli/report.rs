@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::sandbox::{Sandbox, repo_file};
+use crate::study::{FRIEDMAN, SMALL, methods};
 
 const PAPER: &str = "paper = \"hernandez-lobato-2011\"";
 const METHODS: &str = r#"methods = ["bagging", "ordered", "sdp"]"#;
@@ -404,4 +405,39 @@ fn a_given_test_file_gets_scores_but_no_tests() {
     let page = sandbox.read("out/report.md");
     assert!(page.contains("no test over the folds suits"));
     assert!(["NaN", "p = ", "Bayesian"].iter().all(|text| !page.contains(text)), "{page}");
+}
+
+#[test]
+fn searches_are_counted_at_the_point_of_a_sweep_that_is_reported() {
+    let sweep = SMALL.replace("keep = 3", "keep = [2, 3, 4]");
+    let sandbox = Sandbox::with_study(&[&sweep, &methods("'bagging', 'exact'"), FRIEDMAN]);
+    sandbox.study("out", &[]);
+    assert!(sandbox.read("out/report.md").contains("the best in 6 of 6 pools"));
+}
+
+#[test]
+fn a_chart_of_stored_predictions_marks_their_own_size() {
+    let row = |row: usize| {
+        let members = (1..=10).map(|member| format!(",{}.25", row + row * member % 7));
+        format!("{row}.5{}\n", String::from_iter(members))
+    };
+    let table = "[[datasets]]\nname = 'p'\npredictions = 'p.csv'\ntarget = 'y'\n";
+    let chart = |ensemble: &str| {
+        let sandbox = Sandbox::with_study(&["validation.repeats = 1\n", ensemble, table]);
+        sandbox.write(
+            "p.csv",
+            format!("y,a,b,c,d,e,f,g,h,i,j\n{}", String::from_iter((0..40).map(row))),
+        );
+        sandbox.study("out", &[]);
+        sandbox.read("out/figures/error-by-size.svg")
+    };
+    assert!(chart("") == chart("ensemble = { members = 10, keep = 2 }\n"));
+}
+
+#[test]
+fn settings_are_reported_as_they_were_given() {
+    let close = SMALL.replace("[0.1, 1]", "[0.101, 0.104]");
+    let sandbox = Sandbox::with_study(&[&close, &methods("'bagging'"), FRIEDMAN]);
+    sandbox.study("out", &[]);
+    assert!(sandbox.read("out/report.md").contains("decay 0.101, 0.104"));
 }

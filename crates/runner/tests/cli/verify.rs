@@ -1,7 +1,7 @@
-use secateur::study::{Record, Score};
+use secateur::study::{Choice, MemberPair, Record, Score};
 
 use crate::sandbox::Sandbox;
-use crate::study::{FRIEDMAN, SMALL, methods, servo};
+use crate::study::{FRIEDMAN, SMALL, dataset, methods, servo};
 
 #[test]
 fn equal_runs_agree_and_a_changed_digit_is_found() {
@@ -38,4 +38,26 @@ fn an_absent_optional_data_set_is_named_and_is_no_difference() {
     sandbox.study("with", &[]);
     let said = sandbox.ok(&["verify", "without", "--against", "with"]).stdout;
     assert!(said.contains("no file for it: extra") && said.contains("The scores equal"), "{said}");
+}
+
+#[test]
+fn rows_that_share_their_names_are_each_compared() {
+    let pool = "learner = [{ kind = 'tree', min_leaf = 2 }, { kind = 'tree', min_leaf = 5 }]
+validation = { folds = 2, repeats = 1 }
+ensemble = { members = 6, keep = 3 }
+compare = { methods = ['bagging'], diversity = true }";
+    let sandbox = Sandbox::with_study(&[pool, &dataset("sonar", "Class")]);
+    sandbox.study("old", &[]);
+    sandbox.study("new", &[]);
+    let mut pairs: Vec<MemberPair> = sandbox.records("new");
+    pairs[1].kappa += 0.5;
+    MemberPair::write(&sandbox.path("new"), &pairs).unwrap();
+    let mut choices: Vec<Choice> = sandbox.records("new");
+    choices[0].settings["min_leaf"] = 3.into();
+    Choice::write(&sandbox.path("new"), &choices).unwrap();
+
+    let output = sandbox.command(&["verify", "new", "--against", "old"]).output().unwrap();
+    let said = String::from_utf8(output.stdout).unwrap();
+    assert!(said.contains("kappa-error.csv, sonar, method bagging, row 2: kappa was"), "{said}");
+    assert!(said.contains("tuning.csv, sonar, repeat 1, fold 1: min_leaf was `2`"), "{said}");
 }

@@ -6,7 +6,7 @@ use secateur_stats::{geometric_mean, mean, median};
 
 use super::grid::Grid;
 use super::row::Row;
-use crate::config::Variant;
+use crate::config::{Ensemble, Variant};
 use crate::reports::Report;
 use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
 use crate::reports::wording::{caption_for, figure, measure, name_for, shown};
@@ -51,8 +51,12 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     };
     let means: Vec<Chart> = means.flat_map(charts).collect();
     if !means.is_empty() {
-        let caption =
-            format!("Test error against the number of members kept, over all data sets. {note}");
+        let mut caption =
+            "Test error against the number of members kept, over all data sets.".to_owned();
+        if grid.rows.iter().any(|row| row.task == Task::Regression) {
+            caption += &format!(" It is relative to that of {} with all members.", labels[0]);
+        }
+        let caption = format!("{caption} {note}");
         let headline = figure("mean-error-by-size", caption, panels(&means, 2));
         report.page.figure(headline.clone());
         report.headline = Some(headline);
@@ -62,8 +66,13 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     }
 }
 
-fn framed(chart: Chart, variant: &Variant) -> Chart {
-    chart.marker(variant.ensemble.keep as f64).focus_from(focus(variant.ensemble.members))
+/// Marks the size that is kept. Data sets that bring their own pools may each keep another.
+fn framed(chart: Chart, rows: &[Row]) -> Chart {
+    let Ensemble { members, keep, .. } = rows[0].ensemble;
+    let is_shared = rows.iter().all(|row| row.ensemble.keep == keep);
+    let smallest = rows.iter().map(|row| row.ensemble.members).fold(members, usize::min);
+    let chart = chart.focus_from(focus(smallest));
+    if is_shared { chart.marker(keep as f64) } else { chart }
 }
 
 fn by_dataset(
@@ -77,7 +86,10 @@ fn by_dataset(
         let metric = Metric::plain_error(row.task);
         let error = |point: &CurvePoint| shown(metric, point.test_error);
         let lines = labels.iter().map(|label| curves.series(row.problem, label, error));
-        framed(size_chart(row.dataset, &format!("Test {}", measure(metric)), lines), variant)
+        framed(
+            size_chart(row.dataset, &format!("Test {}", measure(metric)), lines),
+            std::slice::from_ref(row),
+        )
     };
     let charts: Vec<Chart> = rows.iter().map(chart).collect();
     let columns = match charts.len() {
@@ -123,13 +135,10 @@ fn mean_chart(
         });
         Series::new(*label, points)
     };
-    let y_label = if are_rates {
-        "Test error (%)".to_owned()
-    } else {
-        format!("Test error relative to {}, all members", labels[0])
-    };
+    let y_label =
+        if are_rates { "Test error (%)".to_owned() } else { "Relative test error".to_owned() };
     let title = caption_for(&format!("{title} over {} data sets", rows.len()), variant);
     let whole = if are_rates { shown(Metric::Error, mean(ends.iter().copied())) } else { 1.0 };
     let whole = Series::level(format!("{}, all members", labels[0]), whole);
-    Some(framed(size_chart(&title, &y_label, labels.iter().map(line).chain([whole])), variant))
+    Some(framed(size_chart(&title, &y_label, labels.iter().map(line).chain([whole])), rows))
 }

@@ -7,6 +7,7 @@ use secateur_stats::{Wilcoxon, mean, median};
 
 use super::grid::Grid;
 use super::row::Row;
+use crate::grouped::grouped;
 use crate::reports::Report;
 use crate::reports::across::{ScoreTable, Standing};
 use crate::reports::wording::{change_cell, count, percent_cell};
@@ -103,8 +104,9 @@ fn table(grid: &Grid, searches: &[&Search], exact: usize, ordered: Option<usize>
         columns.extend(["Training error", "Test error"].map(Column::right));
     }
     let mut table = Table::new(format!("optimum {}", grid.label(exact)), caption, columns);
+    let searches = grouped(searches.iter().map(|&search| (&search.dataset, search)));
     for Row { problem, entries, .. } in &grid.rows {
-        let own = || searches.iter().filter(|search| search.dataset == problem.name);
+        let own = || searches.get(&problem.name).into_iter().flatten();
         let mut cells = vec![
             Cell::from(problem.name.as_str()),
             percent_cell(mean(own().map(|search| f64::from(is_proved(search))))),

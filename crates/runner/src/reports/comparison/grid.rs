@@ -1,6 +1,5 @@
 //! A comparison's scores by problem and method.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -10,9 +9,9 @@ use secateur_stats::{Alpha, Scale, mean};
 
 use super::row::Row;
 use crate::config::{MethodEntry, PairedTest, Variant};
+use crate::grouped::grouped;
 use crate::reports::across::{Evidence, ScoreKind, ScoreTable, Unit};
-use crate::reports::curves::Curves;
-use crate::study::{Choice, CurvePoint, Manifest, Record, Scenario, Score, Search};
+use crate::study::{Manifest, Record, Scenario, Score};
 
 /// All methods on all problems.
 #[derive(Clone)]
@@ -28,21 +27,16 @@ pub struct Grid<'a> {
     pub rope: Option<f64>,
     /// One for each of the manifest's problems.
     pub rows: Vec<Row<'a>>,
-    pub curves: Curves<CurvePoint>,
-    pub searches: Vec<Search>,
-    pub choices: Vec<Choice>,
 }
 
 impl<'a> Grid<'a> {
     /// Reads the scores, by the metric that the study ranks by.
     pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
-        let mut groups: BTreeMap<(String, String), Vec<Score>> = BTreeMap::new();
-        for score in Score::read(dir)? {
-            groups.entry((score.dataset.clone(), score.method.clone())).or_default().push(score);
-        }
+        let scores = Score::read(dir)?.into_iter();
+        let mut groups =
+            grouped(scores.map(|score| ((score.dataset.clone(), score.method.clone()), score)));
         let compare = &manifest.config.compare;
         let methods = compare.methods.as_slice();
-        ensure!(!methods.is_empty(), "{} lists no methods", Manifest::FILE);
         let position = |label: &String| methods.iter().position(|method| method.label == *label);
         let mut baselines: Vec<usize> = compare.baselines.iter().filter_map(position).collect();
         if methods.len() == 1 {
@@ -54,26 +48,13 @@ impl<'a> Grid<'a> {
         let mut rows = Vec::new();
         for problem in &manifest.problems {
             let scores = methods.iter().map(|MethodEntry { label, .. }| {
-                let group = groups.remove(&(problem.name.clone(), label.clone()));
+                let group = groups.swap_remove(&(problem.name.clone(), label.clone()));
                 in_order(group.unwrap_or_default(), manifest, problem, label)
             });
             let row = Row::new(manifest, problem, scores.collect::<Result<_>>()?);
             rows.push(row.scored(manifest.metric(problem), &baselines, alpha)?);
         }
-        let (curves, searches, choices) =
-            (Curves::read(dir)?, Search::read(dir)?, Choice::read(dir)?);
-        Ok(Self {
-            manifest,
-            methods,
-            baselines,
-            control,
-            alpha,
-            rope: compare.rope,
-            rows,
-            curves,
-            searches,
-            choices,
-        })
+        Ok(Self { manifest, methods, baselines, control, alpha, rope: compare.rope, rows })
     }
 
     /// The same by the MSE or the error rate, which the papers' claims and the searches are about.
@@ -145,10 +126,7 @@ impl<'a> Grid<'a> {
             gain if metric.is_none() && row.metric.higher_is_better() => 1.0 - gain,
             score => score,
         };
-        let mut datasets: BTreeMap<usize, Vec<&Row>> = BTreeMap::new();
-        for row in rows {
-            datasets.entry(row.problem.dataset).or_default().push(row);
-        }
+        let datasets = grouped(rows.iter().map(|row| (row.problem.dataset, row)));
         let means = |rows: &Vec<&Row>| {
             (0..self.methods.len())
                 .map(|method| mean(rows.iter().map(|row| score(row, method))))

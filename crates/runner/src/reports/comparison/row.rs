@@ -1,10 +1,12 @@
 //! All methods on one problem, and the tests over its folds.
 
+use std::rc::Rc;
+
 use anyhow::Result;
 use secateur_core::{Metric, Task};
 use secateur_stats::{Alpha, Differences, Scale, mean};
 
-use crate::config::PairedTest;
+use crate::config::{Ensemble, PairedTest};
 use crate::reports::across::Standing;
 use crate::study::{Manifest, Scenario, Score};
 
@@ -14,6 +16,7 @@ pub struct Row<'a> {
     /// The data set's name.
     pub dataset: &'a str,
     pub task: Task,
+    pub ensemble: Ensemble,
     /// What the entries' scores are.
     pub metric: Metric,
     /// The ratio of test rows to training rows, if a test over the folds suits. Fresh draws share no
@@ -21,7 +24,7 @@ pub struct Row<'a> {
     pub test_to_train: Option<f64>,
     pub entries: Vec<Entry>,
     /// Each method's record of each fold.
-    records: Vec<Vec<Score>>,
+    records: Rc<[Vec<Score>]>,
     /// `test_to_train` as the splits have it, however few folds define the metric.
     overlap: Option<f64>,
 }
@@ -67,10 +70,11 @@ impl<'a> Row<'a> {
             problem,
             dataset: &facts.name,
             task,
+            ensemble: manifest.ensemble(problem),
             metric,
             test_to_train: overlap,
             entries: Vec::new(),
-            records,
+            records: records.into(),
             overlap,
         }
     }

@@ -3,6 +3,7 @@
 use secateur_learner::Grid;
 use secateur_report::{Column, Document, Table};
 
+use crate::grouped::grouped;
 use crate::reports::overview::setting_value;
 use crate::reports::wording::percent_cell;
 use crate::study::{Choice, Manifest};
@@ -13,8 +14,9 @@ pub fn add(page: &mut Document, manifest: &Manifest, choices: &[Choice]) {
                    The file tuning.csv has every fold's.";
     let mut table = Table::new("tuning", caption, columns);
     let mut varies = false;
+    let choices = grouped(choices.iter().map(|choice| (&choice.dataset, choice)));
     for problem in &manifest.problems {
-        let own = Vec::from_iter(choices.iter().filter(|choice| choice.dataset == problem.name));
+        let Some(own) = choices.get(&problem.name) else { continue };
         let variant = manifest.variant(problem);
         let blocks = variant.learners().count();
         for (block, grid) in variant.learners().enumerate() {
