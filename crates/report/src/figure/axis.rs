@@ -54,13 +54,9 @@ impl Axis {
         let leading = exponent(low.abs().max(high.abs()), 6);
         let unit = libm::exp10(leading.into());
         let range = RangedCoordf64::from(low / unit..high / unit);
-        // Plotters' rounding can lose a tick at either end.
-        let slack = 1e-6 * (high / unit - low / unit);
-        let ticks =
-            RangedCoordf64::from(low / unit - slack..high / unit + slack).key_points(most_ticks);
-        let step = ticks.get(1).map_or(0.1, |second| second - ticks[0]);
+        let (step, ticks) = round_ticks(low / unit, high / unit, most_ticks);
         let format = Format::spanning(leading, leading + exponent(step, 1));
-        let tick = |at: f64| (at, format.show((at / step).round() * step * unit));
+        let tick = |at: f64| (at, format.show(at * unit));
         let ticks = ticks.into_iter().map(tick).collect();
         Self { range, unit: Some(unit), ticks, label: format.label(label) }
     }
@@ -119,6 +115,18 @@ impl ValueFormatter<f64> for Axis {
     }
 }
 
+/// The finest step of 1, 2 or 5 times a power of ten that gives at most `most` ticks, and those
+/// ticks. Plotters' own can stop a third short of the end.
+fn round_ticks(low: f64, high: f64, most: usize) -> (f64, Vec<f64>) {
+    const SLACK: f64 = 1e-6;
+    let multiples =
+        |step: f64| (low / step - SLACK).ceil() as i64..=(high / step + SLACK).floor() as i64;
+    let powers = (exponent(high - low, 1) - 2..).map(|power| libm::exp10(power.into()));
+    let mut steps = powers.flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * power));
+    let step = steps.find(|&step| multiples(step).count() <= most).expect("the steps have no end");
+    (step, multiples(step).map(|multiple| multiple as f64 * step).collect())
+}
+
 /// The lowest and highest value, moved apart if only rounding separates them.
 fn extent(values: &[f64]) -> (f64, f64) {
     let low = values.iter().copied().reduce(f64::min).unwrap_or(0.0);
@@ -130,5 +138,22 @@ fn extent(values: &[f64]) -> (f64, f64) {
         (low - size / 10.0, high + size / 10.0)
     } else {
         (low, high)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_reach_both_ends_of_an_axis() {
+        for (low, width) in (0..90).flat_map(|low| (1..90).map(move |width| (low, width))) {
+            let ends = [low, low + width].map(|end| 0.0137 * f64::from(end) + 0.25);
+            let axis = Axis::around(&ends, "");
+            let (Range { start, end }, ticks) = (axis.range(), &axis.ticks);
+            let step = ticks[1].0 - ticks[0].0;
+            assert!(ticks[0].0 - step < start && ticks[ticks.len() - 1].0 + step > end, "{ends:?}");
+            assert!(ticks.len() <= Axis::MOST_TICKS, "{ends:?}");
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! CSV, for spreadsheets and other programs.
+
 use crate::Table;
 use crate::spreadsheet::escape;
 

@@ -1,6 +1,6 @@
 //! One page that needs no other file and no script.
 
-use super::{one_line, url};
+use super::{ELSEWHERE, one_line, url};
 use crate::document::{Block, Span};
 use crate::table::Layout;
 use crate::{Cell, Document, Figure, Table, Text, Tone};
@@ -24,8 +24,9 @@ impl Document {
                 }
                 Block::Table(table) => table.html(),
                 Block::Data(table) => {
-                    let link = file_link(&table.path("csv"), "CSV");
-                    format!("<p class=\"aside\">{} {link}</p>\n", escape(&table.caption))
+                    let (caption, path) = (escape(&table.caption), table.path("csv"));
+                    let link = format!("<a href=\"{path}\">{path}</a>");
+                    format!("<p class=\"aside\">{caption} {ELSEWHERE} {link}.</p>\n")
                 }
                 Block::Figure(figure) => figure.html(),
             };
@@ -46,7 +47,7 @@ impl Document {
 impl Figure {
     fn html(&self) -> String {
         let (caption, link) = (escape(&self.caption), file_link(&self.path("svg"), "SVG"));
-        format!("<figure>\n{}<figcaption>{caption} {link}</figcaption>\n</figure>\n", self.svg)
+        format!("<figure>\n<figcaption>{caption} {link}</figcaption>\n{}</figure>\n", self.svg)
     }
 }
 

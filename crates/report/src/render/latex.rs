@@ -1,5 +1,6 @@
 //! LaTeX. A table needs only the package booktabs.
 
+use super::ELSEWHERE;
 use super::latex_escape::escape;
 use super::latex_fit::{Float, LONGEST_WORD, floats};
 use crate::document::{Block, Span};
@@ -33,7 +34,9 @@ impl Document {
                 format!("\\begin{{itemize}}\n{items}\\end{{itemize}}\n")
             }
             Block::Table(table) => table.to_latex(),
-            Block::Data(table) => format!("{} ({})\n", escape(&table.caption), table.path("csv")),
+            Block::Data(table) => {
+                format!("{} {ELSEWHERE} {}.\n", escape(&table.caption), table.path("csv"))
+            }
             Block::Figure(figure) => figure.latex(),
         }));
         parts.join("\n") + "\n\\end{document}\n"

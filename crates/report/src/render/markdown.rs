@@ -1,6 +1,6 @@
 //! Markdown as GitHub renders it.
 
-use super::{one_line, url};
+use super::{ELSEWHERE, one_line, url};
 use crate::document::{Block, Span};
 use crate::table::Layout;
 use crate::{Cell, Document, Table, Text};
@@ -19,11 +19,12 @@ impl Document {
                 table.markdown(&format!(" ([CSV]({csv}), [LaTeX]({latex}))"))
             }
             Block::Data(table) => {
-                format!("{} ([CSV]({}))\n", line(&table.caption), table.path("csv"))
+                let path = table.path("csv");
+                format!("{} {ELSEWHERE} [{path}]({path}).\n", line(&table.caption))
             }
             Block::Figure(figure) => {
                 let (name, path) = (&figure.name, figure.path("svg"));
-                format!("![{name}]({path})\n\n{}\n", line(&figure.caption))
+                format!("{}\n\n![{name}]({path})\n", line(&figure.caption))
             }
         }));
         parts.join("\n")

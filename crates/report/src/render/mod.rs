@@ -10,6 +10,9 @@ mod text;
 
 use crate::Document;
 
+/// Leads to the file of a table that a document does not show.
+const ELSEWHERE: &str = "This table is in";
+
 impl Document {
     /// Words in the first line of every document's file, which tell it from one that someone wrote.
     pub const STAMP: &str = "Made by Secateur, which overwrites this file.";

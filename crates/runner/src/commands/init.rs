@@ -54,7 +54,7 @@ repeats = {repeats}
 # Settings that are left out have defaults. Where there are several values,
 # cross-validation inside each training part chooses among them.
 [learner]
-kind = "mlp"  # or "tree"
+kind = "mlp"  # or "tree", "forest", "extra-trees", "boosting"
 # hidden = [5, 10]
 # decay = [0.01, 0.1, 1.0]
 

@@ -19,13 +19,13 @@ pub fn add(page: &mut Document, manifest: &Manifest) {
     let has_classes = profiles.iter().any(|profile| !profile.class_rows.is_empty());
     let mut columns = vec![Column::left("Data set"), Column::left("Groups")];
     columns.extend(
-        ["Imputed cells", "Rows without a target", "Error of a constant"].map(Column::right),
+        ["Missing cells", "Rows without a target", "Error of a constant"].map(Column::right),
     );
     columns.extend(has_classes.then(|| Column::prose("Classes")));
     let caption = "The rows of a group stay on one side of every split. Missing inputs are filled from the \
-                   training part, and rows without a target are left out. The constant is the mean, or the \
-                   commonest class, of all rows, and is scored on them: by the MSE, or the percentage \
-                   misclassified.";
+                   training part, unless the learner takes them as they are. Rows without a target are left out. \
+                   The constant is the mean, or the commonest class, of all rows, and is scored on them: by \
+                   the MSE, or the percentage misclassified.";
     let mut table = Table::new("protocol", caption, columns);
     for ((facts, dataset), profile) in
         manifest.datasets.iter().zip(&manifest.config.datasets).zip(profiles)

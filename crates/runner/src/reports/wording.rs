@@ -65,6 +65,15 @@ pub fn percent_cell(share: f64) -> Cell {
     Cell::number(share, number::percent(share))
 }
 
+/// A posterior chance. Neither draws nor rounding can make one certain.
+pub fn chance(share: f64) -> String {
+    number::percent(share.clamp(f64::EPSILON, 1.0 - f64::EPSILON))
+}
+
+pub fn chance_cell(share: f64) -> Cell {
+    Cell::number(share, chance(share))
+}
+
 /// The change from `reference` to `value`, if there is one. A CSV file has it as a share.
 pub fn change_cell(value: f64, reference: f64) -> Cell {
     match value / reference {

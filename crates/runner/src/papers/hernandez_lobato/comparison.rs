@@ -63,12 +63,12 @@ pub fn claims(grid: &Grid) -> Result<Claims> {
     ];
     let minor = [
         (
-            "first in rank",
+            "ahead of each of these in rank",
             "They generally outperform all these methods.",
             ranks.as_ref().and_then(lead_in_rank),
         ),
         (
-            "Ordered Aggregation slightly ahead of SDP",
+            "Ordered Aggregation about level with SDP, and ahead of it",
             "Ordered Aggregation is slightly ahead of SDP, but not significantly.",
             ranks.as_ref().and_then(slight_lead),
         ),
@@ -138,11 +138,12 @@ fn lead_in_rank(ranks: &Ranks) -> Option<Finding> {
     // The rivals that are not behind, and the first that is.
     let nearest = rivals.iter().take(rivals.len() - behind + 1);
     let nearest = series(nearest.map(|(method, rank)| format!("{method} {rank:.2}")));
-    (!rivals.is_empty()).then(|| Finding::new(format!(
-            "Mean ranks: ordered {ordered:.2} and sdp {sdp:.2}, against {nearest}. Both are ahead \
-             of {behind} of the {} others.",
-            rivals.len()
-        ), Verdict::of_every(behind, rivals.len())))
+    let measurement = format!(
+        "Mean ranks: ordered {ordered:.2} and sdp {sdp:.2}, against {nearest}. Both are ahead of \
+         {behind} of the {} others.",
+        rivals.len()
+    );
+    (!rivals.is_empty()).then(|| Finding::new(measurement, Verdict::of_every(behind, rivals.len())))
 }
 
 fn slight_lead(ranks: &Ranks) -> Option<Finding> {
@@ -160,7 +161,12 @@ fn slight_lead(ranks: &Ranks) -> Option<Finding> {
         "{ordered} against {sdp}: {} (not adjusted).\nMean ranks: {first:.2} against {second:.2}.",
         duel.describe()
     );
-    Some(Finding::new(measurement, verdict))
+    let mut finding = Finding::new(measurement, verdict);
+    if verdict == Verdict::Partly {
+        finding.remark =
+            "The difference is not significant, but it is not ahead in rank.".to_owned();
+    }
+    Some(finding)
 }
 
 fn mostly_better(errors: &ScoreTable, tests: &[(&str, &str)]) -> Option<Finding> {

@@ -9,7 +9,7 @@ use crate::papers::claims::{Finding, Verdict};
 use crate::reports::across::{Pairs, ScoreKind, ScoreTable};
 use crate::reports::comparison::control::rope_size;
 use crate::reports::comparison::grid::Grid;
-use crate::reports::wording::{confidence, percent_cell};
+use crate::reports::wording::{chance_cell, confidence};
 
 /// Each pruner against each rival that the study has.
 pub struct Equivalence {
@@ -74,7 +74,7 @@ impl Equivalence {
             row.push(mean);
             row.extend(pair.duel.unit.ends(pair.duel.interval(self.interval)));
             row.push(median);
-            row.extend([chances.better, chances.equivalent, chances.worse].map(percent_cell));
+            row.extend([chances.better, chances.equivalent, chances.worse].map(chance_cell));
             table.push(row);
         }
         table

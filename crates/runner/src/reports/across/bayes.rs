@@ -1,12 +1,11 @@
 //! The Bayesian tests, which can show that two methods are as good as equal.
 
 use anyhow::{Context, Result};
-use secateur_report::number::percent;
 use secateur_report::{Chart, Figure, Mark, Series, Table, Triangle, panels, triangles};
 use secateur_stats::{Alpha, Odds, Rope, Scale, SignedRank, TTest};
 
 use super::{Evidence, Pair, Pairs, Ranks, ScoreKind};
-use crate::reports::wording::{confidence, figure, percent_cell};
+use crate::reports::wording::{chance, chance_cell, confidence, figure};
 
 const MOST_PANELS: usize = 24;
 const DRAWS_PLOTTED: usize = 10_000;
@@ -83,7 +82,7 @@ impl Pairs {
             Table::new("bayes", caption, Self::columns(&["Better", "Equivalent", "Worse"]));
         table.explain(Mark::Bold, format!("above {}", confidence(self.alpha)));
         let cell = |chance: f64| {
-            percent_cell(chance).marked(self.alpha.rejects(1.0 - chance).then_some(Mark::Bold))
+            chance_cell(chance).marked(self.alpha.rejects(1.0 - chance).then_some(Mark::Bold))
         };
         for pair in self.by_rank(ranks) {
             table.push([self.names(&pair), pair.chances?.all().map(cell).into()].concat());
@@ -131,7 +130,7 @@ impl Pairs {
 
     fn triangle(&self, pair: &Pair, rope: Rope) -> Result<Triangle> {
         let [better, equivalent, worse] =
-            pair.chances.context("a rope comes with chances")?.all().map(percent);
+            pair.chances.context("a rope comes with chances")?.all().map(chance);
         let test = self.signed_rank(pair, rope)?;
         let draws = test
             .draws()

@@ -208,7 +208,7 @@ impl Pairs {
             self.test_name()
         );
         let methods = ranks.sorted();
-        let mut columns = vec![Column::left("Method"), Column::left("Figure")];
+        let mut columns = vec![Column::left("Method"), Column::left("Statistic")];
         columns.extend(methods.iter().map(|&(name, _)| Column::right(name)));
         let mut table = Table::new("matrix", caption, columns);
         self.explain(&mut table, ranks);
@@ -223,11 +223,12 @@ impl Pairs {
                 .map(|(second, _)| self.get(first, second).map(cells).unwrap_or_default());
             let rivals: Vec<[Cell; 4]> = rivals.collect();
             table.rule();
-            for (line, figure) in ["Change", "Median", "W/T/L", "p (Holm)"].into_iter().enumerate()
+            for (line, statistic) in
+                ["Change", "Median", "W/T/L", "p (Holm)"].into_iter().enumerate()
             {
                 let name = Cell::from(if line == 0 { first } else { "" }).stored_as(first);
                 let numbers = rivals.iter().map(|cells| cells[line].clone());
-                table.push([name, figure.into()].into_iter().chain(numbers).collect());
+                table.push([name, statistic.into()].into_iter().chain(numbers).collect());
             }
         }
         table

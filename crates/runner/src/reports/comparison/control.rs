@@ -1,5 +1,7 @@
 //! Each method against the control: by how much it differs, and whether that matters.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use secateur_report::{Cell, Document, Mark, Table};
 use secateur_stats::{Rope, Scale, mean};
@@ -10,7 +12,7 @@ use super::row::Row;
 use crate::config::Variant;
 use crate::reports::Report;
 use crate::reports::across::{Chances, Pairs, Ranks, ScoreKind, ScoreTable, Unit};
-use crate::reports::wording::{caption_for, confidence, name_for, percent_cell, round_percent};
+use crate::reports::wording::{caption_for, chance_cell, confidence, name_for, round_percent};
 
 /// The default regions of practical equivalence: a share of a loss, and a difference of rates.
 const SHARE: f64 = 0.05;
@@ -44,6 +46,11 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
             }
             let Some(folds) = grid.folds(row) else { continue };
             let size = fold_rope(grid, &folds, control);
+            page.paragraph(format!(
+                "A method counts as equivalent to {} within {}.",
+                grid.label(control),
+                region(grid, row)
+            ));
             add_tests(page, grid, &folds.select(&methods), position, Some(size))?;
         }
         return Ok(());
@@ -79,6 +86,7 @@ fn add_tests(
         pairs = pairs.with_rope(size)?;
     }
     page.figure(pairs.effects_figure(&ranks));
+    pairs.caveat().into_iter().for_each(|caveat| page.warning(caveat));
     page.table(pairs.table(&ranks));
     page.table(pairs.effects_table(&ranks)?);
     pairs.bayes_table(&ranks).into_iter().for_each(|table| page.table(table));
@@ -93,6 +101,16 @@ fn fold_rope(grid: &Grid, folds: &ScoreTable, control: usize) -> f64 {
     rope_size(grid, folds.unit) * level
 }
 
+/// The size of [`fold_rope`], for a sentence that has just named the control.
+fn region(grid: &Grid, row: &Row) -> String {
+    let unit = Unit::of(row.metric);
+    let size = rope_size(grid, unit);
+    match (unit.kind, Rope::new(size)) {
+        (ScoreKind::ErrorRate | ScoreKind::Gain, Ok(rope)) => unit.rope_words(rope),
+        _ => format!("{}% of the latter's mean", round_percent(size)),
+    }
+}
+
 fn by_dataset(
     grid: &Grid,
     variant: &Variant,
@@ -100,24 +118,12 @@ fn by_dataset(
     methods: &[usize],
     control: usize,
 ) -> Table {
-    let mut regions: Vec<String> = rows
-        .iter()
-        .map(|row| {
-            let unit = Unit::of(row.metric);
-            let size = rope_size(grid, unit);
-            match (unit.kind, Rope::new(size)) {
-                (ScoreKind::ErrorRate | ScoreKind::Gain, Ok(rope)) => unit.rope_words(rope),
-                _ => format!("{}% of the latter's mean", round_percent(size)),
-            }
-        })
-        .collect();
-    regions.sort_unstable();
-    regions.dedup();
+    let regions = BTreeSet::from_iter(rows.iter().map(|row| region(grid, row)));
     let caption = format!(
         "The posterior chance on each data set that a method is better than {} or practically \
          equivalent (within {}), by the Bayesian correlated t-test (computed, not sampled).",
         grid.label(control),
-        regions.join(", or ")
+        Vec::from_iter(regions).join(", or ")
     );
     let labels: Vec<&str> = methods.iter().map(|&method| grid.label(method)).collect();
     let mut table = matrix(
@@ -133,7 +139,7 @@ fn by_dataset(
                 let odds = folds.duel(method, control).ok()?.t_test?.odds(rope);
                 let worse = Chances::new(odds, folds.unit.kind).worse;
                 Some(
-                    percent_cell(1.0 - worse)
+                    chance_cell(1.0 - worse)
                         .marked(grid.alpha.rejects(worse).then_some(Mark::Bold)),
                 )
             };

@@ -326,8 +326,8 @@ fn all_tests(grid: &Grid) -> Table {
         ["test_score", "baseline_score"]
     };
     columns.extend(scores.into_iter().chain(["p_t_test", "p_wilcoxon"]).map(Column::right));
-    let caption = "The p-values of both tests, for every method against every baseline. They are not \
-                   adjusted for their number.";
+    let caption = "The p-values of the t-test and of Wilcoxon's over the folds, for every method against \
+                   every baseline. They are not adjusted for their number.";
     let mut table = Table::new("tests", caption, columns);
     for row in &grid.rows {
         for (method, entry) in row.entries.iter().enumerate() {

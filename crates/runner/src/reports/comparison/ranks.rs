@@ -44,7 +44,8 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         );
     }
     ranks.add_findings(page, pairs);
-    for diagram in ranks.nemenyi_diagram().into_iter().chain([ranks.holm_diagram(pairs)]) {
+    let holm = pairs.can_decide().then(|| ranks.holm_diagram(pairs));
+    for diagram in ranks.nemenyi_diagram().into_iter().chain(holm) {
         page.figure(diagram);
     }
     if has_variants {
