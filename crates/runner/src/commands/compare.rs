@@ -104,17 +104,16 @@ enum Bars {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    for output in args.diagram.iter().chain(&args.latex) {
-        destination::check(output, &[&args.scores])?;
+    if let Some(path) = &args.diagram {
+        destination::check_svg(path, &[&args.scores])?;
+    }
+    if let Some(path) = &args.latex {
+        destination::check(path, &[&args.scores])?;
     }
     ensure!(
         args.diagram.is_none() || args.diagram != args.latex,
         "--diagram and --latex name the same file"
     );
-    if let Some(path) = &args.diagram {
-        let is_svg = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
-        ensure!(is_svg, "the diagram is SVG; give {} the ending .svg", path.display());
-    }
     let options = Options {
         dataset_column: args.dataset_column,
         method_column: args.method_column,

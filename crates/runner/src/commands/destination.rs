@@ -21,11 +21,11 @@ pub fn check(output: &Path, inputs: &[&Path]) -> Result<()> {
     Ok(())
 }
 
-/// As [`check`], for a curve.
+/// As [`check`], for a figure.
 pub fn check_svg(output: &Path, inputs: &[&Path]) -> Result<()> {
     check(output, inputs)?;
     let is_svg = output.extension().is_none_or(|ending| ending.eq_ignore_ascii_case("svg"));
     let named = output.with_extension("svg");
-    ensure!(is_svg, "the curve is drawn as SVG, so name it {}", named.display());
+    ensure!(is_svg, "the figure is drawn as SVG, so name it {}", named.display());
     Ok(())
 }

@@ -48,21 +48,8 @@ pub const REPEATS: &[&str] = &[
     "seed",
     "randomstate",
 ];
-/// Rows and columns that sum up the others, and would be counted as evidence.
-pub const SUMMARIES: &[&str] = &[
-    "mean",
-    "average",
-    "avg",
-    "median",
-    "total",
-    "rank",
-    "meanrank",
-    "averagerank",
-    "avgrank",
-    "wins",
-    "std",
-    "sd",
-];
+/// Summaries that only tables of scores have.
+const STANDINGS: &[&str] = &["rank", "meanrank", "averagerank", "avgrank", "wins"];
 /// Columns that describe a data set.
 pub const SIZES: &[&str] = &[
     "n",
@@ -113,6 +100,11 @@ const GAINS: &[&str] = &[
 
 pub fn is_one_of(name: &str, list: &[&str]) -> bool {
     list.contains(&words(name).concat().as_str())
+}
+
+/// Whether a row or column of this name sums up the others, and must not count as evidence.
+pub fn is_summary(name: &str) -> bool {
+    secateur_table::is_summary_label(name) || is_one_of(name, STANDINGS)
 }
 
 /// Whether more is better, if the name is that of a known measure.

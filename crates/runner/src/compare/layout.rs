@@ -1,22 +1,23 @@
 //! Which of a file's columns name the data sets, the methods and the folds, and which hold scores.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use secateur_core::Metric;
-use secateur_table::{Table, Values, listed, quoted};
+use secateur_table::{Table, listed, quoted};
 
 use super::Options;
-use super::cells::{holds_labels, holds_scores, names, texts};
-use super::headings::{self, fold_number, is_gain, is_one_of, is_spread};
+use super::cells::{Names, holds_labels, holds_scores};
+use super::headings::{self, fold_number, is_gain, is_one_of, is_spread, is_summary};
+use crate::grouped::grouped;
 
 /// Each row's names, and the columns with its scores.
 pub struct Layout {
-    pub dataset: Option<Vec<String>>,
-    pub method: Option<Vec<String>>,
-    pub fold: Option<Vec<String>>,
-    /// A list for each column of repeats or seeds.
-    pub repeats: Vec<Vec<String>>,
+    pub dataset: Option<Names>,
+    pub method: Option<Names>,
+    pub fold: Option<Names>,
+    /// One for each column of repeats or seeds.
+    pub repeats: Vec<Names>,
     pub scores: Vec<usize>,
     pub across: Across,
     /// Names that may say what the scores measure, the most telling first.
@@ -71,6 +72,25 @@ impl<'a> Free<'a> {
     fn listed(&self, columns: &[usize]) -> String {
         listed(columns.iter().map(|&column| self.name(column)))
     }
+
+    fn refuse_all_but_methods(&mut self) -> Result<()> {
+        let file = self.file;
+        if let Some(column) = self.take(|column| !holds_scores(file, column)) {
+            let message = "it holds text and not scores. If there is a row for each score, name the \
+                           columns with --dataset-column, --method-column and --score-column; \
+                           otherwise name the methods with --methods";
+            bail!(file.column_error(column, message));
+        }
+        let is_bookkeeping = |column: usize| {
+            let name = &file.columns()[column].name;
+            is_spread(name) || is_one_of(name, headings::SIZES) && holds_labels(file, column)
+        };
+        if let Some(column) = self.take(is_bookkeeping) {
+            let message = "it looks like a size or a spread, and not a method; name the methods with --methods";
+            bail!(file.column_error(column, message));
+        }
+        Ok(())
+    }
 }
 
 impl Layout {
@@ -94,7 +114,7 @@ impl Layout {
             .or_else(|| dataset.and_then(|_| free.headed(&["method"], |_| true)));
         let fold = fold.or_else(|| free.headed(headings::FOLDS, is_label)).or_else(|| {
             free.take(|column| {
-                is_text(column) && names(file, column).is_ok_and(|names| are_folds(&names))
+                is_text(column) && Names::read(file, column).is_ok_and(|names| are_folds(&names))
             })
         });
         let repeats: Vec<usize> = std::iter::from_fn(|| {
@@ -108,12 +128,16 @@ impl Layout {
             })
         });
 
-        let read = |column: Option<usize>| column.map(|column| names(file, column)).transpose();
+        let read =
+            |column: Option<usize>| column.map(|column| Names::read(file, column)).transpose();
         let mut layout = Self {
             dataset: read(dataset)?,
             method: read(method)?,
             fold: read(fold)?,
-            repeats: repeats.iter().map(|&column| names(file, column)).collect::<Result<_>>()?,
+            repeats: repeats
+                .iter()
+                .map(|&column| Names::read(file, column))
+                .collect::<Result<_>>()?,
             scores: Vec::new(),
             across: Across::Nothing,
             measures: Vec::new(),
@@ -124,7 +148,7 @@ impl Layout {
             let is_training = |label: &String| is_one_of(label, &["train", "training"]);
             let message =
                 "it mixes training scores with the others; keep only the rows of the test scores";
-            ensure!(!labels.iter().any(is_training), file.column_error(column, message));
+            ensure!(!labels.distinct.iter().any(is_training), file.column_error(column, message));
         }
         match (method, score) {
             (None, None) => layout.find_methods_across(free, options)?,
@@ -138,56 +162,42 @@ impl Layout {
 
     /// The methods are the columns.
     fn find_methods_across(&mut self, mut free: Free, options: &Options) -> Result<()> {
-        let file = free.file;
-        let is_text = |column| !holds_scores(file, column);
-        let is_split = self.fold.is_some() || !self.repeats.is_empty();
-        let row_names = match file.row_names().map(|column| &column.values) {
-            Some(Values::Text(labels)) => {
-                Some(texts(labels).map(Option::unwrap_or_default).collect::<Vec<_>>())
-            }
-            _ => None,
-        };
         if self.dataset.is_none() {
-            let column = free.take(is_text);
-            self.measures.extend(column.map(|column| vec![free.name(column).to_owned()]));
-            match column.map(|column| names(file, column)).transpose()?.or(row_names) {
-                Some(names) if !is_split && are_folds(&names) => self.fold = Some(names),
-                Some(names) if column.is_some() || !is_split => self.dataset = Some(names),
-                _ if is_split => {}
-                _ => {
-                    if let Some(&first) = free
-                        .columns
-                        .first()
-                        .filter(|&&first| options.methods.is_empty() && counts_rows(file, first))
-                    {
-                        let message = "it counts the rows, and is hardly a method; name it with --dataset-column or \
-                                       --fold-column, or name the methods with --methods";
-                        bail!(file.column_error(first, message));
-                    }
-                    self.dataset =
-                        Some((0..file.rows()).map(|row| file.place(row).to_string()).collect());
-                }
-            }
+            self.name_rows(&mut free, options)?;
         }
         if options.methods.is_empty() {
-            if let Some(&column) = free.those(is_text).first() {
-                let message = "it holds text and not scores. If there is a row for each score, name the columns \
-                               with --dataset-column, --method-column and --score-column; otherwise name the \
-                               methods with --methods";
-                bail!(file.column_error(column, message));
-            }
-            let is_size = |column| {
-                is_one_of(free.name(column), headings::SIZES) && holds_labels(file, column)
-            };
-            if let Some(&column) =
-                free.those(|column| is_size(column) || is_spread(free.name(column))).first()
-            {
-                bail!(file.column_error(column, "it looks like a size or a spread, and not a method; name the methods with --methods"));
-            }
+            free.refuse_all_but_methods()?;
         }
         let headings = free.columns.iter().map(|&column| free.name(column).to_owned());
         self.measures.push(headings.collect());
         (self.scores, self.across) = (free.columns, Across::Methods);
+        Ok(())
+    }
+
+    /// No heading tells what the rows are, so they go by their text, their names or their places.
+    fn name_rows(&mut self, free: &mut Free, options: &Options) -> Result<()> {
+        let file = free.file;
+        let is_split = self.fold.is_some() || !self.repeats.is_empty();
+        let column = free.take(|column| !holds_scores(file, column));
+        self.measures.extend(column.map(|column| vec![free.name(column).to_owned()]));
+        let names = column.map(|column| Names::read(file, column)).transpose()?;
+        match names.or_else(|| Names::of_rows(file)) {
+            Some(names) if !is_split && are_folds(&names) => self.fold = Some(names),
+            Some(names) if column.is_some() || !is_split => self.dataset = Some(names),
+            _ if is_split => {}
+            _ => {
+                if let Some(&first) = free.columns.first()
+                    && options.methods.is_empty()
+                    && counts_rows(file, first)
+                {
+                    let message = "it counts the rows, and is hardly a method; name it with \
+                                   --dataset-column or --fold-column, or name the methods with --methods";
+                    bail!(file.column_error(first, message));
+                }
+                self.dataset =
+                    Some((0..file.rows()).map(|row| file.place(row).to_string()).collect());
+            }
+        }
         Ok(())
     }
 
@@ -196,11 +206,10 @@ impl Layout {
         let file = free.file;
         let numeric = free.those(|column| holds_scores(file, column));
         let folds = free.those(|column| fold_number(free.name(column)).is_some());
-        let methods = self.method.as_deref().unwrap_or_default();
         let is_long = self.dataset.is_some()
             || self.fold.is_some()
             || !self.repeats.is_empty()
-            || methods.iter().collect::<BTreeSet<_>>().len() < methods.len();
+            || self.method.as_ref().is_some_and(|methods| methods.distinct.len() < file.rows());
         let named = named.or_else(|| free.headed(&["testerror"], |_| true));
         (self.scores, self.across) = match (named, numeric.as_slice()) {
             (Some(column), _) => (vec![column], Across::Nothing),
@@ -212,10 +221,8 @@ impl Layout {
                 free.listed(&numeric)
             ))),
             _ => {
-                let is_measure = |column| {
-                    is_gain(free.name(column)).is_some()
-                        && !is_one_of(free.name(column), headings::SUMMARIES)
-                };
+                let is_measure =
+                    |column| is_gain(free.name(column)).is_some() && !is_summary(free.name(column));
                 let measures = free.those(is_measure);
                 let message = format!(
                     "the columns {} are measures and not data sets; the tests need one measure on several data sets or folds",
@@ -232,7 +239,7 @@ impl Layout {
         if let Some(&column) =
             free.those(|column| is_one_of(free.name(column), headings::METRICS)).first()
         {
-            self.measures.push(names(file, column)?);
+            self.measures.push(Vec::from_iter(Names::read(file, column)?.distinct));
         }
         self.refuse_mixtures(&free)
     }
@@ -241,14 +248,16 @@ impl Layout {
     /// them apart, as one of measures or of settings does.
     fn refuse_mixtures(&self, free: &Free) -> Result<()> {
         let file = free.file;
+        let candidates = free.those(|column| holds_labels(file, column));
+        if candidates.is_empty() {
+            return Ok(());
+        }
         let lists =
             || [&self.dataset, &self.method, &self.fold].into_iter().flatten().chain(&self.repeats);
-        let mut groups: BTreeMap<Vec<&String>, Vec<usize>> = BTreeMap::new();
-        for row in 0..file.rows() {
-            groups.entry(lists().map(|names| &names[row]).collect()).or_default().push(row);
-        }
+        let key = |row: usize| Vec::from_iter(lists().map(|names| names.codes[row]));
+        let groups = grouped((0..file.rows()).map(|row| (key(row), row)));
         let most = groups.values().map(Vec::len).max().unwrap_or(0);
-        for column in free.those(|column| most > 1 && holds_labels(file, column)) {
+        for column in candidates.into_iter().filter(|_| most > 1) {
             let Ok(labels) = file.labels(column) else { continue };
             let distinct = |rows: &Vec<usize>| {
                 rows.iter().map(|&row| labels.code(row)).collect::<BTreeSet<_>>().len()
@@ -276,8 +285,8 @@ pub fn study_metric(file: &Table, column: usize) -> Option<Metric> {
     name.replace('_', "-").parse().ok()
 }
 
-fn are_folds(names: &[String]) -> bool {
-    let mut others = names.iter().filter(|name| !is_one_of(name, headings::SUMMARIES)).peekable();
+fn are_folds(names: &Names) -> bool {
+    let mut others = names.distinct.iter().filter(|name| !is_summary(name)).peekable();
     others.peek().is_some() && others.all(|name| fold_number(name).is_some())
 }
 

@@ -7,9 +7,11 @@ use secateur_report::spreadsheet::unescape;
 use secateur_stats::mean;
 use secateur_table::{Table, listed, quoted};
 
-use super::headings::{SUMMARIES, fold_number, is_one_of};
+use super::cells::Names;
+use super::headings::{fold_number, is_summary};
 use super::layout::{Across, Layout};
 use super::{Options, cells};
+use crate::grouped::grouped;
 use crate::reports::across::{Evidence, ScoreTable, Unit};
 
 /// The number of tests grows with the square of this.
@@ -98,9 +100,9 @@ pub fn gather(file: &Table, layout: &Layout, options: &Options) -> Result<Gather
         (
             Evidence::Folds { test_to_train },
             by_dataset
-                .iter()
-                .map(|(name, _)| name.to_string())
+                .keys()
                 .filter(|name| !name.is_empty())
+                .map(|name| name.to_string())
                 .collect(),
         )
     } else {
@@ -119,14 +121,10 @@ fn heading(file: &Table, column: usize) -> &str {
 
 /// The wanted methods, or all if none is named, in the file's order.
 fn choose(file: &Table, layout: &Layout, wanted: &[String]) -> Result<Vec<String>> {
-    let names: Vec<&str> = match &layout.method {
-        Some(names) => names.iter().map(String::as_str).collect(),
-        None => layout.scores.iter().map(|&column| heading(file, column)).collect(),
+    let mut methods = match &layout.method {
+        Some(names) => Vec::from_iter(names.distinct.iter().cloned()),
+        None => layout.scores.iter().map(|&column| heading(file, column).to_owned()).collect(),
     };
-    let mut methods: Vec<String> = grouped(names.into_iter().map(|name| (name, ())))
-        .into_iter()
-        .map(|(name, _)| name.to_owned())
-        .collect();
     if let Some(name) = wanted.iter().find(|name| !methods.contains(name)) {
         bail!(file.error(format!(
             "there is no method {}; the methods are {}",
@@ -150,30 +148,33 @@ fn entries<'a>(
     methods: &[String],
 ) -> Result<(Vec<Entry<'a>>, BTreeSet<&'a str>)> {
     let positions: BTreeMap<&str, usize> = methods.iter().map(String::as_str).zip(0..).collect();
+    let names = layout.dataset.iter().chain(&layout.fold).chain(&layout.repeats);
+    let labels = names.flat_map(|names| &names.distinct).map(String::as_str);
+    let summary_labels = BTreeSet::from_iter(labels.filter(|label| is_summary(label)));
     let (mut entries, mut summaries) = (Vec::new(), BTreeSet::new());
     for &column in &layout.scores {
         let heading = heading(file, column);
         // A method may well be called `mean` or `median`, so methods are never taken for summaries.
         match layout.across {
             Across::Methods if !positions.contains_key(heading) => continue,
-            Across::Datasets if is_one_of(heading, SUMMARIES) => {
+            Across::Datasets if is_summary(heading) => {
                 summaries.insert(heading);
                 continue;
             }
             _ => {}
         }
         for (row, score) in cells::scores(file, column)?.into_iter().enumerate() {
-            let name = |across, names: &'a Option<Vec<String>>| match names {
+            let name = |across, names: &'a Option<Names>| match names {
                 _ if layout.across == across => heading,
-                Some(names) => names[row].as_str(),
+                Some(names) => names.get(row),
                 None => "",
             };
             let (dataset, fold) =
                 (name(Across::Datasets, &layout.dataset), name(Across::Folds, &layout.fold));
             let mut labels = [dataset, fold]
                 .into_iter()
-                .chain(layout.repeats.iter().map(|names| names[row].as_str()));
-            if let Some(summary) = labels.find(|label| is_one_of(label, SUMMARIES)) {
+                .chain(layout.repeats.iter().map(|names| names.get(row)));
+            if let Some(summary) = labels.find(|label| summary_labels.contains(label)) {
                 summaries.insert(summary);
             } else if let Some(&method) = positions.get(name(Across::Methods, &layout.method)) {
                 ensure!(
@@ -200,7 +201,7 @@ fn rounds<'a>(
         layout.across == Across::Nothing || layout.fold.is_some() || !layout.repeats.is_empty();
     let labels = |entry: &Entry<'a>| {
         let repeats =
-            layout.repeats.iter().filter(|_| are_paired).map(|names| names[entry.row].as_str());
+            layout.repeats.iter().filter(|_| are_paired).map(|names| names.get(entry.row));
         Vec::from_iter(repeats.chain([entry.fold]).filter(|label| !label.is_empty()))
     };
     let mut rounds = Vec::new();
@@ -209,7 +210,8 @@ fn rounds<'a>(
         for entry in entries {
             let round = first + seen[entry.method];
             if round > first && !has_repeats {
-                let name = layout.method.as_ref().map_or(entry.dataset, |names| &names[entry.row]);
+                let name =
+                    layout.method.as_ref().map_or(entry.dataset, |names| names.get(entry.row));
                 bail!(file.error(format!(
                     "{} repeats the name {}; if such rows are folds or seeds, name a column that tells them apart with --fold-column",
                     file.place(entry.row),
@@ -276,17 +278,4 @@ fn test_to_train(
         )
     );
     Ok(1.0 / (folds.len() - 1) as f64)
-}
-
-/// The values of each key, with the keys in the order of first appearance.
-fn grouped<K: Ord + Clone, V>(items: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let (mut places, mut groups) = (BTreeMap::new(), Vec::new());
-    for (key, value) in items {
-        let place = *places.entry(key.clone()).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push((key, Vec::new()));
-        }
-        groups[place].1.push(value);
-    }
-    groups
 }

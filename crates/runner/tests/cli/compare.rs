@@ -411,3 +411,16 @@ fn a_report_has_every_figure() {
         sandbox.fails(&["compare", "folds.csv", "--diagram", "cd.svg"]).contains("--bars holm")
     );
 }
+
+#[test]
+fn a_percentage_is_the_same_with_a_spread_and_without() {
+    let scores = "dataset,a,b\nx,80.1% ± 0.5,90%\ny,70.1 ± 0.5%,91%\nz,60% (1),92%\n";
+    let shares = "dataset,a,b\nx,0.801,0.9\ny,0.701,0.91\nz,0.6,0.92\n";
+    assert_eq!(compare(scores, &[]), compare(shares, &[]));
+}
+
+#[test]
+fn a_summary_in_another_language_is_no_data_set() {
+    let with_mean = SCORES.replace("glass", "Mittelwert,0.15,0.22,0.27\nglass");
+    assert_eq!(compare(&with_mean, &[]), compare(SCORES, &[]));
+}
