@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use secateur_core::hint::reword;
-use secateur_core::{Metric, Settings, Task};
-use secateur_learner::Generator;
-use secateur_table::{DateOrder, Decimal, Quotes, Reading, Separator, SummaryRows};
+use secateur_core::{Metric, Settings};
 use serde::Deserialize;
 use serde_json::Value;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer, Error as TomlError};
 
 use super::amount::Tried;
+use super::dataset::{self, DatasetTable};
 use super::learner::LearnerTables;
 use super::methods::ALL;
 use super::{Amount, EXTERNAL, MethodEntry, PairedTest, Paper, Recipe, StudyKind};
@@ -121,99 +121,6 @@ pub fn read_method(entry: &Value) -> Result<MethodEntry> {
     }
 }
 
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct DatasetTable {
-    pub name: String,
-    pub origin: Option<String>,
-    pub repeats: Option<usize>,
-    pub path: Option<PathBuf>,
-    pub optional: Option<bool>,
-    pub target: Option<String>,
-    pub task: Option<Task>,
-    pub categorical: Option<Vec<String>>,
-    pub numeric: Option<Vec<String>>,
-    pub drop: Option<Vec<String>>,
-    pub group: Option<String>,
-    pub test_path: Option<PathBuf>,
-    pub fold: Option<String>,
-    pub time: Option<String>,
-    pub predictions: Option<PathBuf>,
-    pub truth: Option<PathBuf>,
-    pub id: Option<String>,
-    pub member: Option<Vec<String>>,
-    pub classes: Option<Vec<String>>,
-    // The fields of `Reading`. Flattening it would cost the line of an unknown key.
-    pub no_header: Option<bool>,
-    pub header_line: Option<usize>,
-    pub data_line: Option<usize>,
-    pub row_names: Option<bool>,
-    pub separator: Option<Separator>,
-    pub quotes: Option<Quotes>,
-    pub comment: Option<String>,
-    pub encoding: Option<String>,
-    pub sheet: Option<String>,
-    pub missing: Option<Vec<String>>,
-    pub decimal: Option<Decimal>,
-    pub date_order: Option<DateOrder>,
-    pub summary_rows: Option<SummaryRows>,
-    pub generator: Option<Generator>,
-    pub train: Option<usize>,
-    pub test: Option<usize>,
-    pub noise: Option<f64>,
-}
-
-impl DatasetTable {
-    pub fn reading(&self) -> Reading {
-        let table = self.clone();
-        Reading {
-            no_header: table.no_header.unwrap_or(false),
-            header_line: table.header_line,
-            data_line: table.data_line,
-            row_names: table.row_names.unwrap_or(false),
-            separator: table.separator,
-            quotes: table.quotes,
-            comment: table.comment,
-            encoding: table.encoding,
-            sheet: table.sheet,
-            missing: table.missing,
-            decimal: table.decimal,
-            date_order: table.date_order,
-            summary_rows: table.summary_rows,
-        }
-    }
-
-    /// Refuses a key that is set, unless it is among the `keys` of this `kind` of data set.
-    pub fn refuse_all_but(&self, keys: &[&str], kind: &str) -> Result<()> {
-        macro_rules! set {
-            ($($field:ident),+) => { [$(self.$field.as_ref().map(|_| stringify!($field))),+] };
-        }
-        let set = set![
-            optional,
-            target,
-            task,
-            categorical,
-            numeric,
-            drop,
-            group,
-            test_path,
-            fold,
-            time,
-            truth,
-            id,
-            member,
-            classes,
-            train,
-            test,
-            noise
-        ];
-        match set.into_iter().flatten().find(|key| !keys.contains(key)) {
-            Some(key) => bail!("`{key}` does not apply to {kind}: remove it"),
-            None => Ok(()),
-        }
-    }
-}
-
 impl ConfigFile {
     /// Reads a config and those that it extends. Its paths then lead from the working directory.
     pub fn read(path: &Path, catalogue: &Catalogue) -> Result<Self> {
@@ -234,8 +141,17 @@ impl ConfigFile {
             let place = span.map(|span| place(&text, span.start));
             format!("{}{}", path.display(), place.unwrap_or_default())
         };
-        let mut config: Self = toml::from_str(&text)
-            .map_err(|error| anyhow!("{}: {}", at(error.span()), reword(error.message())))?;
+        let placed =
+            |error: TomlError| anyhow!("{}: {}", at(error.span()), reword(error.message()));
+        let root = DeTable::parse(&text).map_err(placed)?;
+        let tables = dataset::tables(root.get_ref());
+        for key in tables.iter().flat_map(DeTable::keys) {
+            dataset::check_key(key.get_ref()).with_context(|| at(Some(key.span())))?;
+        }
+        let mut config = Self::deserialize(Deserializer::from(root)).map_err(placed)?;
+        for (dataset, table) in config.datasets.iter_mut().flatten().zip(tables) {
+            dataset.complete(table).map_err(placed)?;
+        }
         // These are checked here, while the line of a fault is known.
         for entry in config.compare.methods.iter().flatten().filter(|entry| entry.get_ref() != ALL)
         {
@@ -247,8 +163,13 @@ impl ConfigFile {
         for learner in variants.chain([&config.learner]) {
             learner.check(catalogue).map_err(|(span, error)| error.context(at(Some(span))))?;
         }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let data_paths = config.datasets.iter_mut().flatten().flat_map(|dataset| {
+        config.anchor_paths(path.parent().unwrap_or(Path::new("")));
+        Ok(config)
+    }
+
+    /// Makes the paths, which lead from the file's `folder`, lead from the working directory.
+    fn anchor_paths(&mut self, folder: &Path) {
+        let data_paths = self.datasets.iter_mut().flatten().flat_map(|dataset| {
             [
                 &mut dataset.path,
                 &mut dataset.test_path,
@@ -256,17 +177,16 @@ impl ConfigFile {
                 &mut dataset.truth,
             ]
         });
-        for path in data_paths.chain([&mut config.extends, &mut config.output]).flatten() {
+        for path in data_paths.chain([&mut self.extends, &mut self.output]).flatten() {
             *path = folder.join(&*path);
         }
-        for entry in config.compare.methods.iter_mut().flatten().map(Spanned::get_mut) {
+        for entry in self.compare.methods.iter_mut().flatten().map(Spanned::get_mut) {
             if entry["name"] == EXTERNAL.0
                 && let Some(Value::String(path)) = entry.get_mut("selections")
             {
                 *path = folder.join(&*path).to_string_lossy().into_owned();
             }
         }
-        Ok(config)
     }
 
     /// What names a study and its folder is not inherited, so that two studies never share them.

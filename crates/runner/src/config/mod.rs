@@ -1,6 +1,7 @@
 //! A study's settings, with every default filled in. The manifest stores them in this form.
 
 mod amount;
+mod dataset;
 mod draft;
 mod file;
 mod learner;
@@ -17,12 +18,11 @@ use secateur_table::Reading;
 use serde::{Deserialize, Serialize};
 
 pub use amount::Amount;
-pub use draft::{Draft, Overrides};
-pub(crate) use methods::ALL;
-pub use methods::Found;
-pub(crate) use recipe::{BASELINES, EXTERNAL};
-pub use recipe::{Builder, Recipe, Selector};
-pub use source::{DataFiles, Request};
+pub(crate) use draft::Draft;
+pub use draft::Overrides;
+pub(crate) use methods::{ALL, Found};
+pub(crate) use recipe::{BASELINES, Builder, EXTERNAL, Recipe, Selector};
+pub(crate) use source::{DataFiles, Request};
 
 /// Everything that decides a study's results and how they are reported.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

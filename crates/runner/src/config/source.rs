@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use secateur_ensemble::Roles;
 use secateur_ensemble::predictions::{PredictionFiles, PredictionRoles, Spelling};
 
-use super::file::DatasetTable;
+use super::dataset::{DatasetTable, Kind};
 use super::{DatasetEntry, Source, Splitting};
 
 /// The most rows in a generated training or test set.
@@ -40,7 +40,7 @@ pub enum DataFiles {
 
 impl Request {
     /// `repeats` is for a data set that does not set its own. `overridden` replaces either.
-    pub(super) fn resolve(
+    pub fn resolve(
         table: &DatasetTable,
         repeats: usize,
         overridden: Option<usize>,
@@ -66,7 +66,7 @@ impl Request {
         );
         let (name, origin) = (table.name.clone(), table.origin.clone());
         let dataset = DatasetEntry { name, origin, repeats, source };
-        Ok(Self { dataset, files, optional: table.optional.unwrap_or(false) })
+        Ok(Self { dataset, files, optional: table.optional })
     }
 
     /// The files that are read.
@@ -97,11 +97,7 @@ pub fn file_name(path: &Path) -> String {
 }
 
 fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)> {
-    let roles = ["target", "task", "categorical", "numeric", "drop", "group"];
-    table.refuse_all_but(
-        &[&roles[..], &["optional", "test_path", "fold", "time"]].concat(),
-        "a file",
-    )?;
+    table.check_keys(&Kind::FILE)?;
     let mut splittings = [
         table.test_path.as_deref().map(file_name).map(Splitting::TestFile),
         table.fold.clone().map(Splitting::FoldColumn),
@@ -114,12 +110,12 @@ fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)
     let roles = Roles {
         target: table.target.clone().context("name the column to predict with `target`")?,
         task: table.task,
-        categorical: table.categorical.clone().unwrap_or_default(),
-        numeric: table.numeric.clone().unwrap_or_default(),
-        drop: table.drop.clone().unwrap_or_default(),
+        categorical: table.categorical.clone(),
+        numeric: table.numeric.clone(),
+        drop: table.drop.clone(),
         group: table.group.clone(),
         time: table.time.clone(),
-        reading: table.reading(),
+        reading: table.reading.clone(),
     };
     let Roles { target, categorical, numeric, drop, group, reading, .. } = roles.clone();
     let (file, reading) = (file_name(path), reading.into());
@@ -130,36 +126,32 @@ fn file(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)
 }
 
 fn predictions(path: &Path, table: &DatasetTable) -> Result<(Source, Option<DataFiles>)> {
-    let keys = ["optional", "target", "truth", "task", "drop", "group", "id", "classes", "member"];
-    table.refuse_all_but(&keys, "stored predictions")?;
+    table.check_keys(&Kind::PREDICTIONS)?;
     let files = PredictionFiles {
         predictions: path.to_owned(),
         truth: table.truth.clone(),
-        reading: table.reading(),
+        reading: table.reading.clone(),
         roles: PredictionRoles {
             target: table.target.clone(),
             task: table.task,
             classes: table.classes.clone(),
             id: table.id.clone(),
             group: table.group.clone(),
-            drop: table.drop.clone().unwrap_or_default(),
-            member: table.member.clone().unwrap_or_default(),
+            drop: table.drop.clone(),
+            member: table.member.clone(),
             spelling: Spelling::Config,
         },
     };
     let PredictionRoles { target, classes, id, group, drop, member, .. } = files.roles.clone();
     let (file, truth) = (file_name(path), table.truth.as_deref().map(file_name));
-    let reading = table.reading().into();
+    let reading = table.reading.clone().into();
     let source =
         Source::Predictions { file, truth, target, drop, member, group, id, classes, reading };
     Ok((source, Some(DataFiles::Predictions(files.into()))))
 }
 
 fn generated(generator: secateur_learner::Generator, table: &DatasetTable) -> Result<Source> {
-    table.refuse_all_but(&["train", "test", "noise"], "a generator")?;
-    if let Some(key) = toml::Table::try_from(table.reading())?.keys().next() {
-        bail!("`{key}` does not apply to a generator: remove it");
-    }
+    table.check_keys(&Kind::GENERATOR)?;
     let (train, test) = (table.train.unwrap_or(200), table.test.unwrap_or(2000));
     for (key, rows, least) in [("train", train, 2), ("test", test, 1)] {
         ensure!(
