@@ -15,7 +15,9 @@ use sha2::{Digest, Sha256};
 
 /// The SHA-256 of `bytes`, in hexadecimal.
 pub fn checksum(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    let digest = Sha256::digest(bytes);
+    let halves = digest.as_chunks().0.iter().copied().map(u128::from_be_bytes);
+    halves.map(|half| format!("{half:032x}")).collect()
 }
 
 /// A checksum that survives a checkout on Windows, which changes the ends of lines.

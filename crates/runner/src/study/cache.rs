@@ -1,8 +1,8 @@
 //! Finished work on disk, each piece under the checksum of everything that decides it.
 //!
-//! A file is a line with the checksum of its key and its contents, and the contents. It is renamed
-//! into place whole but not flushed, which would take longer than much of the work: a file that a
-//! power cut damages, or that has another's name, fails its checksum and is made again.
+//! A file is its contents, sealed by the CRC-32 of its key and those. It is renamed into place whole
+//! but not flushed, which would take longer than much of the work: a file that a power cut damages,
+//! or that has another's name, does not match its seal and is made again.
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -34,8 +34,11 @@ impl Key {
         &self.0[..10]
     }
 
-    fn seal(&self, contents: &[u8]) -> String {
-        checksum((checksum(contents) + &self.0).as_bytes())
+    fn seal(&self, contents: &[u8]) -> [u8; 4] {
+        let mut crc = flate2::Crc::new();
+        crc.update(self.0.as_bytes());
+        crc.update(contents);
+        crc.sum().to_le_bytes()
     }
 }
 
@@ -104,31 +107,23 @@ impl Cache {
 
     /// Removes what killed runs left half written.
     fn sweep(&self) {
-        let inside = |folder: PathBuf| {
-            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-        };
-        let shelves = [Shelf::Pools, Shelf::Scores].map(|shelf| self.shelf(shelf));
-        for folder in shelves.into_iter().flat_map(inside) {
-            remove_drafts(&folder);
-            // Release 0.1 named them so.
-            let is_old_draft = |path: &PathBuf| {
-                path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"))
-            };
-            inside(folder).filter(is_old_draft).for_each(|path| drop(remove(&path)));
-        }
-        [self.root.clone(), self.shards()].iter().for_each(|folder| remove_drafts(folder));
+        let shelves = [Shelf::Pools, Shelf::Scores].map(|shelf| fs::read_dir(self.shelf(shelf)));
+        let folders = shelves.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
+        folders.chain([self.root.clone(), self.shards()]).for_each(|folder| remove_drafts(&folder));
     }
 
     /// The entry, unless it is absent or damaged.
     pub fn get(&self, shelf: Shelf, key: &Key) -> Option<Vec<u8>> {
-        let bytes = fs::read(self.path(shelf, key)).ok()?;
-        let (stated, contents) = split_line(&bytes)?;
-        (stated == key.seal(contents)).then(|| contents.to_vec())
+        let mut contents = fs::read(self.path(shelf, key)).ok()?;
+        let seal = contents.split_off(contents.len().checked_sub(4)?);
+        (seal == key.seal(&contents)).then_some(contents)
     }
 
-    pub fn put(&self, shelf: Shelf, key: &Key, contents: &[u8]) -> Result<()> {
-        let bytes = [key.seal(contents).as_bytes(), b"\n", contents].concat();
-        Ok(write_hastily(&self.path(shelf, key), bytes)?)
+    pub fn put(&self, shelf: Shelf, key: &Key, mut contents: Vec<u8>) -> Result<()> {
+        let seal = key.seal(&contents);
+        contents.reserve_exact(seal.len());
+        contents.extend(seal);
+        Ok(write_hastily(&self.path(shelf, key), contents)?)
     }
 
     pub fn discard(&self, shelf: Shelf, key: &Key) -> Result<()> {
@@ -160,10 +155,4 @@ pub fn hide_from_git(dir: &Path) -> Result<()> {
         write_hastily(&rules, "*\n")?;
     }
     Ok(())
-}
-
-/// The first line as text, and the bytes after it.
-pub fn split_line(bytes: &[u8]) -> Option<(&str, &[u8])> {
-    let end = bytes.iter().position(|&byte| byte == b'\n')?;
-    Some((str::from_utf8(&bytes[..end]).ok()?, &bytes[end + 1..]))
 }

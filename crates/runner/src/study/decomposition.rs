@@ -110,7 +110,7 @@ impl Sums {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.values.iter().flat_map(|value| value.to_le_bytes()).collect()
+        Vec::from_iter(self.values.iter().map(|value| value.to_le_bytes())).into_flattened()
     }
 
     /// Adds `sign` times the sums of a stored block.
@@ -154,7 +154,7 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
                 Some(stored) => serde_json::from_slice(&stored)?,
                 None => {
                     let terms = sum_up(stock, scenario, entrant)?;
-                    cache.put(Shelf::Scores, &key, &serde_json::to_vec(&terms)?)?;
+                    cache.put(Shelf::Scores, &key, serde_json::to_vec(&terms)?)?;
                     terms
                 }
             });
@@ -177,9 +177,9 @@ fn sum_up(stock: &Stock, scenario: &Scenario, entrant: &Entrant) -> Result<Vec<T
         "the squared error on `{}` overflows: rescale the target",
         scenario.name
     );
-    let mut without_each = Vec::new();
+    let (mut without_each, mut rest) = (Vec::new(), total.clone());
     for block in &blocks {
-        let mut rest = total.clone();
+        rest.values.copy_from_slice(&total.values);
         rest.merge(&stock.read(scenario, block, entrant)?, -1.0)?;
         without_each.push(rest.terms());
     }

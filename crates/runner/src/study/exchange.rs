@@ -20,6 +20,7 @@ use super::plan::Plan;
 use super::predicted::Predicted;
 use super::store::{text, to_csv};
 use crate::config::{Builder, EXTERNAL};
+use crate::grouped::grouped;
 
 /// The file that lists the exported pools.
 pub const INDEX: &str = "pools.csv";
@@ -54,11 +55,9 @@ pub fn index(plan: &Plan) -> Result<File> {
     Ok(File { path: INDEX.into(), contents: to_csv(&Vec::from_iter(rows))? })
 }
 
-/// Writes the predictions that the pruners choose by, and those that they are scored on. Returns
-/// how many pools had to be trained.
-pub fn export(fold: &Fold, dir: &Path) -> Result<usize> {
-    let mut trained = 0;
-    let predicted = fold.predict(Builder::Candidates, &fold.tune()?, &mut trained)?;
+/// Writes the predictions that the pruners choose by, and those that they are scored on.
+pub fn export(fold: &Fold, dir: &Path) -> Result<()> {
+    let predicted = fold.predict(Builder::Candidates, &fold.tune()?)?;
     let folder = dir.join(fold.plan.pool_name(fold.scenario, fold.position));
     for (name, part) in [("selection.csv", predicted.selection()), ("test.csv", &predicted.test)] {
         let (path, contents) = (folder.join(name), table(part)?);
@@ -70,7 +69,7 @@ pub fn export(fold: &Fold, dir: &Path) -> Result<usize> {
             _ => write_hastily(&path, contents)?,
         }
     }
-    Ok(trained)
+    Ok(())
 }
 
 /// The columns are as `secateur prune` reads them.
@@ -125,9 +124,7 @@ impl Returned {
         }
         let (pools, members) = (table.labels(pool)?, table.labels(member)?);
         let weights = weight.map(|column| table.complete_numbers(column)).transpose()?;
-        let mut rows = BTreeMap::<&str, Vec<usize>>::new();
-        (0..table.rows())
-            .for_each(|row| rows.entry(pools.get(row).unwrap_or("")).or_default().push(row));
+        let rows = grouped((0..table.rows()).map(|row| (pools.get(row).unwrap_or(""), row)));
 
         let mut picks = BTreeMap::new();
         for (scenario, position) in plan.folds() {

@@ -1,5 +1,7 @@
 //! One scenario in one fold: the predictions of whichever pools its methods need.
 
+use std::sync::atomic::AtomicUsize;
+
 use anyhow::Result;
 use secateur_core::Watch;
 
@@ -18,6 +20,8 @@ pub struct Fold<'a> {
     pub parts: &'a Parts<'a>,
     pub cache: &'a Cache,
     pub watch: Watch<'a>,
+    /// Counts the pools that were not in the cache.
+    pub trained: &'a AtomicUsize,
 }
 
 impl Fold<'_> {
@@ -28,30 +32,23 @@ impl Fold<'_> {
 
     /// A table of predictions has no learner.
     pub fn tune(&self) -> Result<Tuned> {
-        self.pools(&mut 0).map_or(Ok(Tuned::default()), |pools| pools.tune())
+        self.pools().map_or(Ok(Tuned::default()), |pools| pools.tune())
     }
 
-    /// `trained` counts the pools that were not in the cache.
-    pub fn predict(
-        &self,
-        builder: Builder,
-        tuned: &Tuned,
-        trained: &mut usize,
-    ) -> Result<PredictedFold> {
-        match (self.pools(trained), &self.parts.rows) {
-            (Some(mut pools), _) => pools.predict(builder, tuned),
-            (None, Rows::Predicted(all, split)) => Ok(PredictedFold {
-                train: all.select(&split.train),
-                held_out: None,
-                test: all.select(&split.test),
-                training: Training { members: all.outputs.dim().0, ..Training::default() },
-            }),
-            (None, Rows::Encoded(_)) => unreachable!("encoded rows have pools"),
-        }
+    pub fn predict(&self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
+        let Rows::Predicted(all, split) = &self.parts.rows else {
+            return self.pools().expect("encoded rows have pools").predict(builder, tuned);
+        };
+        Ok(PredictedFold {
+            train: all.select(&split.train),
+            held_out: None,
+            test: all.select(&split.test),
+            training: Training { members: all.outputs.dim().0, ..Training::default() },
+        })
     }
 
-    fn pools<'a>(&'a self, trained: &'a mut usize) -> Option<Pools<'a>> {
-        let Self { plan, scenario, position, cache, watch, .. } = *self;
+    fn pools(&self) -> Option<Pools<'_>> {
+        let Self { plan, scenario, position, cache, watch, trained, .. } = *self;
         let Rows::Encoded(cases) = &self.parts.rows else { return None };
         Some(Pools {
             cache,

@@ -1,5 +1,6 @@
 //! From a config file to a [`Study`] that is ready to run.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -70,11 +71,12 @@ impl Study {
 
         let plan = Plan::new(&manifest, &catalogue)?;
         memory::check(&plan)?;
-        for scenario in &manifest.problems {
-            let (first, raw) = (Position { repeat: 0, fold: 0 }, plan.has_raw_inputs(scenario));
-            data[scenario.dataset]
-                .parts(&manifest.config, plan.seed(scenario.dataset), first, raw)
-                .with_context(|| format!("data set `{}`", manifest.facts(scenario).name))?;
+        // Rows that cannot be split or encoded show in the first fold.
+        let encoding = |scenario: &Scenario| (scenario.dataset, plan.has_raw_inputs(scenario));
+        for (dataset, raw) in BTreeSet::from_iter(manifest.problems.iter().map(encoding)) {
+            data[dataset]
+                .parts(&manifest.config, plan.seed(dataset), Position { repeat: 0, fold: 0 }, raw)
+                .with_context(|| format!("data set `{}`", manifest.datasets[dataset].name))?;
         }
         Ok(Self { output, manifest, data, catalogue, inputs, external })
     }

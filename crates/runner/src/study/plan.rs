@@ -17,7 +17,7 @@ use crate::config::{Builder, Ensemble, Recipe, Selector, StudyKind};
 const BLOCKS: usize = 20;
 
 /// One split of a data set, counted from 0. A realisation of a decomposition is fold 0 of a repeat.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Position {
     pub repeat: usize,
     pub fold: usize,
@@ -31,7 +31,7 @@ impl Position {
 }
 
 /// One fold of a data set, or one block of its realisations, under every variant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unit {
     pub dataset: usize,
     pub positions: Vec<Position>,
@@ -50,6 +50,8 @@ pub struct Plan<'a> {
     pipelines: Vec<Pipeline>,
     /// The versions of each variant's learners.
     versions: Vec<Vec<&'a str>>,
+    /// Those of each data set.
+    scenarios: Vec<Vec<&'a Scenario>>,
 }
 
 impl<'a> Plan<'a> {
@@ -66,7 +68,13 @@ impl<'a> Plan<'a> {
         let version =
             |grid: &Grid| Ok(LearnerKind::find(&catalogue.learners, &grid.kind)?.version.as_str());
         let versions = variants.map(|variant| variant.learners().map(version).collect());
-        Ok(Self { manifest, entrants, pipelines, versions: versions.collect::<Result<_>>()? })
+        let versions = versions.collect::<Result<_>>()?;
+        let mut scenarios = vec![Vec::new(); manifest.datasets.len()];
+        manifest.problems.iter().for_each(|scenario| scenarios[scenario.dataset].push(scenario));
+        for own in &mut scenarios {
+            own.sort_by_key(|scenario| Reverse(manifest.variant(scenario).ensemble.members));
+        }
+        Ok(Self { manifest, entrants, pipelines, versions, scenarios })
     }
 
     /// The pipeline that builds a scenario's pool. Every fold holds out the same share.
@@ -93,7 +101,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Every fold of every problem, in the order of the results.
+    /// Every fold of every scenario, in the order of the results.
     pub fn folds(&self) -> impl Iterator<Item = (&'a Scenario, Position)> {
         self.manifest.problems.iter().flat_map(|scenario| {
             let positions =
@@ -112,13 +120,9 @@ impl<'a> Plan<'a> {
         units
     }
 
-    /// The problems of one data set, the largest pool first: a smaller one is then cut from it.
-    pub fn scenarios_of(&self, dataset: usize) -> Vec<&'a Scenario> {
-        let manifest = self.manifest;
-        let mut problems: Vec<_> =
-            manifest.problems.iter().filter(|scenario| scenario.dataset == dataset).collect();
-        problems.sort_by_key(|scenario| Reverse(manifest.variant(scenario).ensemble.members));
-        problems
+    /// The scenarios of one data set, the largest pool first: a smaller one is then cut from it.
+    pub fn scenarios_of(&self, dataset: usize) -> &[&'a Scenario] {
+        &self.scenarios[dataset]
     }
 
     /// A rough measure of the time that one split of a data set takes.

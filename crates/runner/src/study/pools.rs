@@ -1,6 +1,7 @@
 //! The members of one scenario in one fold: from the cache if they are there, and trained if not.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use secateur_ensemble::{Cases, Pipeline};
 use secateur_learner::{BoostStop, Candidate, Pool, adaboost_r2, ncl, single_watched};
 use serde::Serialize;
 
-use super::cache::{Cache, Key, Shelf, split_line};
+use super::cache::{Cache, Key, Shelf};
 use super::predicted::{Boosting, Predicted, PredictedFold, Training};
 use crate::config::Builder;
 
@@ -47,7 +48,7 @@ pub struct Pools<'a> {
     pub train: &'a Cases,
     pub test: &'a Cases,
     /// Counts the pools that were not in the cache.
-    pub trained: &'a mut usize,
+    pub trained: &'a AtomicUsize,
 }
 
 impl Pools<'_> {
@@ -72,12 +73,13 @@ impl Pools<'_> {
         let learners = self.pipeline.tune(self.train, self.seed, self.watch)?;
         let tuned = Tuned { learners, seconds: start.elapsed().as_secs_f64() };
         let contents = serde_json::to_vec(&(tuned.settings(), tuned.seconds))?;
-        self.cache.put(Shelf::Pools, &key, &contents)?;
+        self.cache.put(Shelf::Pools, &key, contents)?;
         Ok(tuned)
     }
 
-    /// What the members that `builder` makes predict. If they cannot be stored, that is instead.
-    pub fn predict(&mut self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
+    /// The predictions of the members that `builder` makes. The cache holds the members or, if they
+    /// cannot be stored, these predictions.
+    pub fn predict(&self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
         let folds = self.pipeline.folds.filter(|_| builder == Builder::Candidates);
         let parts = match builder {
             Builder::Candidates => self.pipeline.split(self.train, self.seed)?,
@@ -117,16 +119,16 @@ impl Pools<'_> {
         Ok(PredictedFold { train, test, held_out: predicted.next(), training })
     }
 
-    fn members(&mut self, builder: Builder, tuned: &Tuned, rows: &Cases) -> Result<Members> {
+    fn members(&self, builder: Builder, tuned: &Tuned, rows: &Cases) -> Result<Members> {
         let (size, learner) = (self.pipeline.members, &*tuned.learners[0].learner);
         let (seed, watch) = (self.seed, self.watch);
         match builder {
             Builder::Bagging => self.bag(tuned, rows, None),
             Builder::Candidates => self.bag(tuned, rows, self.pipeline.folds),
-            Builder::Single => self.cached(builder, 1, |_, _| {
+            Builder::Single => self.cached(builder, 1, |_| {
                 Ok(single_watched(learner, &rows.samples()?, seed.with("single").get(), watch)?)
             }),
-            Builder::Boosting(loss) => self.cached((builder, size), 1, |_, training| {
+            Builder::Boosting(loss) => self.cached((builder, size), 1, |training| {
                 let seed = seed.with("boosting").get();
                 let boosted = adaboost_r2(learner, &rows.samples()?, size, loss, seed, watch)?;
                 let early_stop =
@@ -137,7 +139,7 @@ impl Pools<'_> {
             Builder::Ncl(params) => {
                 let network = (learner as &dyn Any).downcast_ref().context("NCL needs networks")?;
                 let bagged = self.bag(tuned, rows, None)?;
-                self.cached((builder, size), 1, |_, training| {
+                self.cached((builder, size), 1, |training| {
                     training.seconds = bagged.training.seconds;
                     Ok(ncl(&bagged.pool, network, &rows.samples()?, &params, watch)?)
                 })
@@ -146,14 +148,14 @@ impl Pools<'_> {
     }
 
     /// A smaller bag of one learner is the start of a larger one, so its key has no size.
-    fn bag(&mut self, tuned: &Tuned, rows: &Cases, folds: Option<usize>) -> Result<Members> {
+    fn bag(&self, tuned: &Tuned, rows: &Cases, folds: Option<usize>) -> Result<Members> {
         let Pipeline { members: size, pruning_share, .. } = self.pipeline;
         let held_out = pruning_share.filter(|_| rows.rows() < self.train.rows());
         let settings =
             (Builder::Bagging, held_out, folds, (tuned.learners.len() > 1).then_some(size));
-        let mut bag = self.cached(settings, size, |pools, _| {
-            let pipeline = Pipeline { folds, ..pools.pipeline.clone() };
-            pipeline.build(&tuned.learners, rows, pools.seed, pools.watch)
+        let mut bag = self.cached(settings, size, |_| {
+            let pipeline = Pipeline { folds, ..self.pipeline.clone() };
+            pipeline.build(&tuned.learners, rows, self.seed, self.watch)
         })?;
         if bag.training.members > size {
             bag.pool = bag.pool.subset(&Vec::from_iter(0..size));
@@ -165,10 +167,10 @@ impl Pools<'_> {
 
     /// The members stored for `settings` if there are at least `fewest`, or else new ones.
     fn cached(
-        &mut self,
+        &self,
         settings: impl Serialize,
         fewest: usize,
-        train: impl FnOnce(&Self, &mut Training) -> Result<Pool>,
+        train: impl FnOnce(&mut Training) -> Result<Pool>,
     ) -> Result<Members> {
         let key = Key::new((&self.key, settings));
         let stored = self.load(&key, |bytes| {
@@ -180,10 +182,10 @@ impl Pools<'_> {
             return Ok(members);
         }
         let (start, mut training) = (Instant::now(), Training::default());
-        let pool = train(self, &mut training)?;
+        let pool = train(&mut training)?;
         training.seconds += start.elapsed().as_secs_f64();
         training.members = pool.len();
-        *self.trained += 1;
+        self.trained.fetch_add(1, Relaxed);
         let bytes = pool.to_bytes().ok();
         bytes.iter().try_for_each(|bytes| self.save(&key, &training, bytes))?;
         Ok(Members { pool, training, is_stored: bytes.is_some() })
@@ -194,17 +196,14 @@ impl Pools<'_> {
     }
 
     fn save(&self, key: &Key, training: &Training, rest: &[u8]) -> Result<()> {
-        self.cache.put(
-            Shelf::Pools,
-            key,
-            &[&serde_json::to_vec(training)?, &b"\n"[..], rest].concat(),
-        )
+        let contents = [&serde_json::to_vec(training)?, &b"\n"[..], rest].concat();
+        self.cache.put(Shelf::Pools, key, contents)
     }
 }
 
 fn read_training(bytes: &[u8]) -> Option<(Training, &[u8])> {
-    let (training, rest) = split_line(bytes)?;
-    Some((serde_json::from_str(training).ok()?, rest))
+    let end = bytes.iter().position(|&byte| byte == b'\n')?;
+    Some((serde_json::from_slice(&bytes[..end]).ok()?, &bytes[end + 1..]))
 }
 
 fn read_outputs(bytes: &[u8], parts: &[&Cases]) -> Option<(Training, Vec<Array3<f64>>)> {

@@ -1,7 +1,7 @@
 //! What a pool predicts in one fold. It is all that the methods see, wherever the pool came from.
 
 use anyhow::Result;
-use ndarray::{Array3, Axis};
+use ndarray::Array3;
 use secateur_core::{Truth, Watch, pick};
 use secateur_ensemble::Cases;
 use secateur_pruning::{Predictions, Problem};
@@ -21,8 +21,13 @@ impl Predicted {
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
+        // ndarray's `select` would put the rows outermost, and pruners read a member at a time.
+        let (members, _, outputs) = self.outputs.dim();
+        let cell = |(member, row, output): (usize, usize, usize)| {
+            self.outputs[[member, rows[row], output]]
+        };
         Self {
-            outputs: self.outputs.select(Axis(1), rows),
+            outputs: Array3::from_shape_fn((members, rows.len(), outputs), cell),
             truth: self.truth.select(rows),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
         }

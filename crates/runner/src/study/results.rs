@@ -17,14 +17,14 @@ use crate::ledger::{Ledger, text_checksum};
 /// Writes the manifest, the CSV files and the timings into `dir`.
 ///
 /// Unless the run `has_worked`, an unchanged study keeps the time that it took.
-pub fn publish(
+pub fn write_results(
     plan: &Plan,
     cache: &Cache,
     dir: &Path,
     run: Timings,
     has_worked: bool,
 ) -> Result<()> {
-    let stock = Stock::new(plan, cache);
+    let stock = Stock { plan, cache };
     let mut results = Results::default();
     match plan.manifest.config.study {
         StudyKind::Comparison => comparison::collect(&stock, &mut results)?,

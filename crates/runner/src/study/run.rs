@@ -10,7 +10,7 @@ use super::cache::{Cache, Company, Hold, hide_from_git};
 use super::data::Data;
 use super::exchange::{self, Returned};
 use super::plan::Plan;
-use super::results::{check_folder, publish};
+use super::results::{check_folder, write_results};
 use super::shards::dismiss;
 use super::work::{Workshop, jobs};
 use super::{Manifest, Shard, Timings};
@@ -72,7 +72,7 @@ impl Study {
             resumed,
             methods: Vec::new(),
         };
-        publish(&plan, &cache, &dir, timings, units_done > 0)?;
+        write_results(&plan, &cache, &dir, timings, units_done > 0)?;
         if !steps_aside {
             dismiss(&cache)?;
         }
@@ -104,7 +104,8 @@ impl Study {
         ledger.check_unlisted(exchange::INDEX)?;
         let start = Instant::now();
         let workshop = Workshop::new(&plan, &self.data, &cache, monitor);
-        self.sign_off(workshop.visit(|fold| exchange::export(fold, dir))?, start, monitor);
+        workshop.visit(|fold| exchange::export(fold, dir))?;
+        self.sign_off(workshop.trained(), start, monitor);
         ledger.replace(&[exchange::index(&plan)?])?;
         Ok(dir.join(exchange::INDEX))
     }
@@ -149,8 +150,9 @@ impl Study {
             self.manifest.config.title,
             total - jobs.len()
         ));
-        let trained = Workshop::new(plan, &self.data, cache, monitor).measure(&jobs, returned)?;
-        self.sign_off(trained, start, monitor);
+        let workshop = Workshop::new(plan, &self.data, cache, monitor);
+        workshop.measure(&jobs, returned)?;
+        self.sign_off(workshop.trained(), start, monitor);
         Ok(jobs.len())
     }
 

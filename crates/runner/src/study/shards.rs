@@ -3,6 +3,7 @@
 //! A shard leaves a copy of its manifest in the shared cache and then does its units. Whether it is
 //! finished is told from the cache, so a shard can be killed, requeued or run twice.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use secateur_table::write_hastily;
 
 use super::cache::{Cache, Company};
 use super::plan::{Plan, Unit};
-use super::results::publish;
+use super::results::write_results;
 use super::store::to_json;
 use super::work::jobs;
 use super::{Manifest, Timings};
@@ -124,9 +125,11 @@ pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
 
     let plan = Plan::new(&manifest, catalogue)?;
     let units = plan.units();
+    let left =
+        BTreeSet::from_iter(jobs(&plan, &cache, units.clone()).into_iter().map(|job| job.unit));
     let missing: Vec<_> = (1..=last.count)
         .map(|number| Shard { number, ..last })
-        .filter(|shard| !jobs(&plan, &cache, shard.deal(&units)).is_empty())
+        .filter(|shard| shard.deal(&units).iter().any(|unit| left.contains(unit)))
         .map(|shard| shard.to_string())
         .collect();
     ensure!(
@@ -136,12 +139,15 @@ pub fn join_shards(dir: &Path, catalogue: &Catalogue) -> Result<()> {
         missing.join(", ")
     );
     let _hold = cache.hold(Company::Nobody)?;
-    publish(&plan, &cache, dir, Timings::default(), true)?;
+    write_results(&plan, &cache, dir, Timings::default(), true)?;
     dismiss(&cache)
 }
 
 /// The first setting in which two manifests differ, such as `config.seed`.
 fn difference(a: &Manifest, b: &Manifest) -> Result<Option<String>> {
+    if a == b {
+        return Ok(None);
+    }
     let (a, b) = (serde_json::to_value(a)?, serde_json::to_value(b)?);
     let (mut a, mut b, mut path) = (&a, &b, Vec::new());
     while let Some((key, value)) =

@@ -1,6 +1,7 @@
 //! The finished measurements in the cache, and the records that each kind of study makes of them.
 
 use anyhow::{Context, Result};
+use rayon::prelude::*;
 use secateur_core::Settings;
 use secateur_report::spreadsheet::escape;
 use serde::de::DeserializeOwned;
@@ -19,11 +20,7 @@ pub struct Stock<'a> {
     pub cache: &'a Cache,
 }
 
-impl<'a> Stock<'a> {
-    pub fn new(plan: &'a Plan<'a>, cache: &'a Cache) -> Self {
-        Self { plan, cache }
-    }
-
+impl Stock<'_> {
     pub fn read(&self, scenario: &Scenario, unit: &Unit, entrant: &Entrant) -> Result<Vec<u8>> {
         let entry = self.cache.get(Shelf::Scores, &self.plan.score_key(scenario, unit, entrant));
         entry.with_context(|| {
@@ -34,14 +31,14 @@ impl<'a> Stock<'a> {
         })
     }
 
-    pub fn read_all<T: DeserializeOwned>(
+    pub fn read_all<T: DeserializeOwned + Send>(
         &self,
         scenario: &Scenario,
         units: &[Unit],
         entrant: &Entrant,
     ) -> Result<Vec<T>> {
         let read = |unit| Ok(serde_json::from_slice(&self.read(scenario, unit, entrant)?)?);
-        units.iter().map(read).collect()
+        units.par_iter().map(read).collect()
     }
 }
 

@@ -69,25 +69,23 @@ impl Trial<'_> {
     }
 }
 
-/// Hands `measure` the trial of each entrant, with its index, and returns how many pools had to be
-/// trained. Each pool predicts once, and only one pool's predictions are in memory at a time.
+/// Hands `measure` the trial of each entrant, with its index. Each pool predicts once, and only
+/// one pool's predictions are in memory at a time.
 pub fn run_trials(
     fold: &Fold,
     entrants: &[&Entrant],
     returned: &Returned,
     mut measure: impl FnMut(usize, &Trial) -> Result<()>,
-) -> Result<usize> {
+) -> Result<()> {
     let Fold { plan, scenario, watch, .. } = *fold;
-    let (tuned, mut trained) = (fold.tune()?, 0);
+    let tuned = fold.tune()?;
     let builders = Vec::from_iter(entrants.iter().map(|entrant| plan.builder(scenario, entrant)));
     for (first, &builder) in builders.iter().enumerate() {
         if builders[..first].contains(&builder) {
             continue;
         }
         let context = |entrant: &Entrant| format!("method `{}`", entrant.label);
-        let predicted = fold
-            .predict(builder, &tuned, &mut trained)
-            .with_context(|| context(entrants[first]))?;
+        let predicted = fold.predict(builder, &tuned).with_context(|| context(entrants[first]))?;
         let metric = plan.selection_metric(scenario);
         let train = predicted.train.problem(watch)?.scored_by(metric)?;
         let test = predicted.test.problem(watch)?;
@@ -113,5 +111,5 @@ pub fn run_trials(
             measure(index, &trial).with_context(|| context(entrant))?;
         }
     }
-    Ok(trained)
+    Ok(())
 }

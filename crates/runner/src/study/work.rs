@@ -19,9 +19,9 @@ use super::{Scenario, comparison, memory, optimality};
 use crate::Monitor;
 use crate::config::StudyKind;
 
-/// A unit with the methods that the cache lacks on each of its problems.
+/// A unit with the methods that the cache lacks on each of its scenarios.
 pub struct Job<'a> {
-    unit: Unit,
+    pub unit: Unit,
     lacking: Vec<(&'a Scenario, Vec<&'a Entrant<'a>>)>,
 }
 
@@ -50,7 +50,7 @@ pub fn jobs<'a>(plan: &'a Plan, cache: &Cache, units: Vec<Unit>) -> Vec<Job<'a>>
             (!entrants.is_empty()).then_some((scenario, entrants))
         };
         let lacking: Vec<_> =
-            plan.scenarios_of(unit.dataset).into_iter().filter_map(lacking_on).collect();
+            plan.scenarios_of(unit.dataset).iter().copied().filter_map(lacking_on).collect();
         (!lacking.is_empty()).then_some(Job { unit, lacking })
     };
     units.into_par_iter().filter_map(job).collect()
@@ -90,7 +90,6 @@ impl Measurement {
     }
 }
 
-/// Each of its ways to work returns how many pools had to be trained.
 pub struct Workshop<'a> {
     plan: &'a Plan<'a>,
     data: &'a [Data],
@@ -98,6 +97,7 @@ pub struct Workshop<'a> {
     monitor: &'a dyn Monitor,
     /// The data sets and columns whose rare levels have been warned of.
     warned: Mutex<BTreeSet<(usize, String)>>,
+    trained: AtomicUsize,
 }
 
 impl<'a> Workshop<'a> {
@@ -107,24 +107,29 @@ impl<'a> Workshop<'a> {
         cache: &'a Cache,
         monitor: &'a dyn Monitor,
     ) -> Self {
-        Self { plan, data, cache, monitor, warned: Mutex::default() }
+        Self { plan, data, cache, monitor, warned: Mutex::default(), trained: AtomicUsize::new(0) }
+    }
+
+    /// How many pools it has had to train.
+    pub fn trained(&self) -> usize {
+        self.trained.load(Relaxed)
     }
 
     /// Does the jobs and stores their measurements.
-    pub fn measure(&self, jobs: &[Job], returned: &Returned) -> Result<usize> {
+    pub fn measure(&self, jobs: &[Job], returned: &Returned) -> Result<()> {
         self.in_turn(jobs, |job| &job.unit, |job| self.finish(job, returned))
     }
 
-    /// Hands `visit` every fold of every problem.
-    pub fn visit(&self, visit: impl Fn(&Fold) -> Result<usize> + Sync) -> Result<usize> {
+    /// Hands `visit` every fold of every scenario.
+    pub fn visit(&self, visit: impl Fn(&Fold) -> Result<()> + Sync) -> Result<()> {
         let visit_unit = |unit: &Unit| {
-            let (scenarios, mut trained) = (self.plan.scenarios_of(unit.dataset), 0);
-            for scenario in &scenarios {
+            let scenarios = self.plan.scenarios_of(unit.dataset);
+            for scenario in scenarios {
                 for &position in &unit.positions {
-                    trained += self.in_fold(scenario, position, scenarios.len(), &visit)?;
+                    self.in_fold(scenario, position, scenarios.len(), &visit)?;
                 }
             }
-            Ok(trained)
+            Ok(())
         };
         self.in_turn(&self.plan.units(), |unit| unit, visit_unit)
     }
@@ -136,27 +141,27 @@ impl<'a> Workshop<'a> {
         &self,
         jobs: &[J],
         unit: fn(&J) -> &Unit,
-        work: impl Fn(&J) -> Result<usize> + Sync,
-    ) -> Result<usize> {
+        work: impl Fn(&J) -> Result<()> + Sync,
+    ) -> Result<()> {
         let cost = |unit: &Unit| self.plan.cost(unit.dataset) * unit.positions.len() as u64;
         self.monitor.begin(&self.plan.manifest.config.title, jobs.iter().map(unit).map(cost).sum());
         let (next, lanes) = (AtomicUsize::new(0), memory::lanes(self.plan));
-        let trained = rayon::broadcast(|thread| {
+        let done = rayon::broadcast(|thread| {
             let take = || (thread.index() < lanes).then(|| jobs.get(next.fetch_add(1, Relaxed)))?;
-            let trained: Result<usize> = std::iter::from_fn(take).map(&work).sum();
-            trained.inspect_err(|_| next.store(jobs.len(), Relaxed))
+            let done = std::iter::from_fn(take).try_for_each(&work);
+            done.inspect_err(|_| next.store(jobs.len(), Relaxed))
         });
         self.monitor.end();
-        trained.into_iter().sum()
+        done.into_iter().collect()
     }
 
-    fn finish(&self, Job { unit, lacking }: &Job, returned: &Returned) -> Result<usize> {
-        let (plan, mut trained) = (self.plan, 0);
+    fn finish(&self, Job { unit, lacking }: &Job, returned: &Returned) -> Result<()> {
+        let plan = self.plan;
         for (scenario, entrants) in lacking {
             let mut measurements: Vec<_> =
                 entrants.iter().map(|entrant| Measurement::new(plan, scenario, entrant)).collect();
             for &position in &unit.positions {
-                trained += self.in_fold(scenario, position, lacking.len(), |fold| {
+                self.in_fold(scenario, position, lacking.len(), |fold| {
                     run_trials(fold, entrants, returned, |index, trial| {
                         measurements[index].add(trial)
                     })
@@ -164,10 +169,10 @@ impl<'a> Workshop<'a> {
             }
             for (entrant, measurement) in entrants.iter().zip(measurements) {
                 let key = plan.score_key(scenario, unit, entrant);
-                self.cache.put(Shelf::Scores, &key, &measurement.to_bytes()?)?;
+                self.cache.put(Shelf::Scores, &key, measurement.to_bytes()?)?;
             }
         }
-        Ok(trained)
+        Ok(())
     }
 
     /// Works on one of the `scenarios` that share a split.
@@ -176,8 +181,8 @@ impl<'a> Workshop<'a> {
         scenario: &Scenario,
         position: Position,
         scenarios: usize,
-        work: impl FnOnce(&Fold) -> Result<usize>,
-    ) -> Result<usize> {
+        work: impl FnOnce(&Fold) -> Result<()>,
+    ) -> Result<()> {
         let (plan, dataset, cache) = (self.plan, scenario.dataset, self.cache);
         let name = &plan.manifest.datasets[dataset].name;
         self.monitor.advance(0, name);
@@ -192,11 +197,19 @@ impl<'a> Workshop<'a> {
                 plan.has_raw_inputs(scenario),
             )?;
             self.warn_of_rare_levels(dataset, &parts);
-            work(&Fold { plan, scenario, position, parts: &parts, cache, watch })
+            work(&Fold {
+                plan,
+                scenario,
+                position,
+                parts: &parts,
+                cache,
+                watch,
+                trained: &self.trained,
+            })
         };
-        let trained = work().with_context(|| Fold::place(scenario, position))?;
+        work().with_context(|| Fold::place(scenario, position))?;
         self.monitor.advance(plan.cost(dataset) / scenarios as u64, name);
-        Ok(trained)
+        Ok(())
     }
 
     fn warn_of_rare_levels(&self, dataset: usize, parts: &Parts) {

@@ -129,8 +129,7 @@ fn what_a_killed_run_left_half_written_goes() {
     let sandbox = Sandbox::with_study(&[SMALL, FRIEDMAN]);
     sandbox.study("out", &[]);
     let folders = ["out", "out/tables", "out/.cache/pools/00"];
-    let mut drafts = folders.map(|folder| format!("{folder}/.secateur-abc123.tmp")).to_vec();
-    drafts.push("out/.cache/scores/00/.tmpAbC123".into());
+    let drafts = folders.map(|folder| format!("{folder}/.secateur-abc123.tmp"));
     drafts.iter().for_each(|draft| sandbox.write(draft, "half"));
     sandbox.study("out", &[]);
     assert!(drafts.iter().all(|draft| !sandbox.path(draft).exists()));
