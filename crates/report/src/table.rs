@@ -69,7 +69,7 @@ impl Table {
     /// The legend as one line, each mark drawn by `sample` and each meaning by `escape`.
     pub(crate) fn legend_line(
         &self,
-        sample: impl Fn(&Cell, Layout) -> String,
+        sample: impl Fn(&Cell, Alignment) -> String,
         escape: impl Fn(&str) -> String,
     ) -> Option<String> {
         let entry = |(mark, meaning): &(Mark, String)| {
@@ -78,7 +78,7 @@ impl Table {
                 Mark::Underline => "Underlined",
                 Mark::Symbol(_) => "",
             };
-            let sample = sample(&Cell::from(word).marked(*mark), Layout::Left);
+            let sample = sample(&Cell::from(word).marked(*mark), Alignment::Left);
             format!("{}: {}.", sample.trim(), escape(meaning))
         };
         let entries: Vec<String> = self.legend.iter().map(entry).collect();
@@ -92,11 +92,11 @@ pub struct Column {
     pub(crate) title: String,
     /// What a CSV file holds in place of `title`.
     pub(crate) stored: Option<String>,
-    pub(crate) layout: Layout,
+    pub(crate) alignment: Alignment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum Alignment {
     Left,
     Right,
     Prose,
@@ -105,17 +105,17 @@ pub(crate) enum Layout {
 impl Column {
     /// A column of names.
     pub fn left(title: impl Into<String>) -> Self {
-        Self::new(title.into(), Layout::Left)
+        Self::new(title.into(), Alignment::Left)
     }
 
     /// A column of numbers.
     pub fn right(title: impl Into<String>) -> Self {
-        Self::new(title.into(), Layout::Right)
+        Self::new(title.into(), Alignment::Right)
     }
 
     /// A column of sentences, which may be broken into lines. Its cells keep their line breaks.
     pub fn prose(title: impl Into<String>) -> Self {
-        Self::new(title.into(), Layout::Prose)
+        Self::new(title.into(), Alignment::Prose)
     }
 
     /// Sets what a CSV file holds in place of the heading that is shown.
@@ -124,8 +124,8 @@ impl Column {
         self
     }
 
-    fn new(title: String, layout: Layout) -> Self {
-        Self { title, stored: None, layout }
+    fn new(title: String, alignment: Alignment) -> Self {
+        Self { title, stored: None, alignment }
     }
 }
 
@@ -189,11 +189,11 @@ impl Cell {
     /// verdict. Only prose keeps its line breaks, as `line_break`.
     pub(crate) fn escaped(
         &self,
-        layout: Layout,
+        alignment: Alignment,
         escape: fn(&str) -> String,
         line_break: &str,
     ) -> (String, String) {
-        if layout != Layout::Prose {
+        if alignment != Alignment::Prose {
             return (escape(self.text.trim()), String::new());
         }
         let mut lines: Vec<String> = self.text.lines().map(escape).collect();

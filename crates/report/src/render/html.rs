@@ -2,7 +2,7 @@
 
 use super::{ELSEWHERE, one_line, url};
 use crate::document::{Block, Span};
-use crate::table::Layout;
+use crate::table::Alignment;
 use crate::{Cell, Document, Figure, Table, Text, Tone};
 
 impl Document {
@@ -53,10 +53,10 @@ impl Figure {
 
 impl Table {
     fn html(&self) -> String {
-        let class = |column: usize| match self.columns[column].layout {
-            Layout::Left => "",
-            Layout::Right => " class=\"number\"",
-            Layout::Prose => " class=\"prose\"",
+        let class = |column: usize| match self.columns[column].alignment {
+            Alignment::Left => "",
+            Alignment::Right => " class=\"number\"",
+            Alignment::Prose => " class=\"prose\"",
         };
         let mut out = format!(
             "<figure>\n<figcaption>{} {} {}</figcaption>\n<div class=\"wide\"><table>\n<thead><tr>",
@@ -71,7 +71,8 @@ impl Table {
         for (position, row) in self.rows.iter().enumerate() {
             out += if self.has_rule_above(position) { "<tr class=\"rule\">" } else { "<tr>" };
             for (i, content) in row.iter().enumerate() {
-                out += &format!("<td{}>{}</td>", class(i), cell(content, self.columns[i].layout));
+                out +=
+                    &format!("<td{}>{}</td>", class(i), cell(content, self.columns[i].alignment));
             }
             out += "</tr>\n";
         }
@@ -83,8 +84,8 @@ impl Table {
     }
 }
 
-fn cell(cell: &Cell, layout: Layout) -> String {
-    let (mut text, remark) = cell.escaped(layout, escape, "<br>");
+fn cell(cell: &Cell, alignment: Alignment) -> String {
+    let (mut text, remark) = cell.escaped(alignment, escape, "<br>");
     if cell.is_bold() {
         let class = match cell.tone {
             None => "",

@@ -4,7 +4,7 @@ use super::ELSEWHERE;
 use super::latex_escape::escape;
 use super::latex_fit::{Float, LONGEST_WORD, floats};
 use crate::document::{Block, Span};
-use crate::table::Layout;
+use crate::table::Alignment;
 use crate::{Cell, Document, Figure, Table, Text};
 
 impl Document {
@@ -70,10 +70,11 @@ impl Table {
     }
 
     fn float(&self, caption: &str, Float { size, columns, rows }: &Float) -> String {
-        let (mut layouts, mut titles) = (String::new(), Vec::new());
+        let (mut alignments, mut titles) = (String::new(), Vec::new());
         for column in columns {
-            let side = if self.columns[column.index].layout == Layout::Right { "r" } else { "l" };
-            layouts += &column
+            let side =
+                if self.columns[column.index].alignment == Alignment::Right { "r" } else { "l" };
+            alignments += &column
                 .share
                 .map_or(side.to_owned(), |share| format!("p{{{share:.3}\\linewidth}}"));
             let lines: Vec<String> = column.title.iter().map(|line| escape(line)).collect();
@@ -87,7 +88,7 @@ impl Table {
         }
         let mut out = format!(
             "\\begin{{table}}[!htbp]\n\\centering\n\\caption{{{caption}}}\\smallskip\n\
-             {size}\\setlength{{\\tabcolsep}}{{0.4em}}\n\\begin{{tabular}}{{{layouts}}}\n\\toprule\n{} \\\\\n",
+             {size}\\setlength{{\\tabcolsep}}{{0.4em}}\n\\begin{{tabular}}{{{alignments}}}\n\\toprule\n{} \\\\\n",
             titles.join(" & ")
         );
         for row in rows.clone() {
@@ -95,14 +96,19 @@ impl Table {
                 out += "\\midrule\n";
             }
             let cells = columns.iter().map(|column| {
-                let (cell, layout) =
-                    (&self.rows[row][column.index], self.columns[column.index].layout);
-                if column.share.is_some() { paragraph(cell, layout) } else { aligned(cell, layout) }
+                let (cell, alignment) =
+                    (&self.rows[row][column.index], self.columns[column.index].alignment);
+                if column.share.is_some() {
+                    paragraph(cell, alignment)
+                } else {
+                    aligned(cell, alignment)
+                }
             });
             out += &(cells.collect::<Vec<_>>().join(" & ") + " \\\\\n");
         }
         out += "\\bottomrule\n\\end{tabular}\n";
-        let sample = |cell: &Cell, layout| styled(cell, layout, escape) + &escape(&cell.symbols());
+        let sample =
+            |cell: &Cell, alignment| styled(cell, alignment, escape) + &escape(&cell.symbols());
         if let Some(legend) = self.legend_line(sample, escape) {
             out += &format!("\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {legend}}}\n");
         }
@@ -111,15 +117,15 @@ impl Table {
 }
 
 /// The symbols hang in the gap between the columns, so that the digits line up.
-fn aligned(cell: &Cell, layout: Layout) -> String {
-    match (styled(cell, layout, escape), cell.symbols()) {
+fn aligned(cell: &Cell, alignment: Alignment) -> String {
+    match (styled(cell, alignment, escape), cell.symbols()) {
         (text, symbols) if symbols.is_empty() => text,
         (text, symbols) => format!("{text}\\makebox[0pt][l]{{{}}}", escape(&symbols)),
     }
 }
 
-fn paragraph(cell: &Cell, layout: Layout) -> String {
-    let (text, symbols) = (styled(cell, layout, breakable), escape(&cell.symbols()));
+fn paragraph(cell: &Cell, alignment: Alignment) -> String {
+    let (text, symbols) = (styled(cell, alignment, breakable), escape(&cell.symbols()));
     format!("\\parbox[t]{{\\linewidth}}{{\\raggedright {text}{symbols}\\strut}}")
 }
 
@@ -134,8 +140,8 @@ fn breakable(text: &str) -> String {
     text.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-fn styled(cell: &Cell, layout: Layout, escape: fn(&str) -> String) -> String {
-    let (mut text, remark) = cell.escaped(layout, escape, "\\newline ");
+fn styled(cell: &Cell, alignment: Alignment, escape: fn(&str) -> String) -> String {
+    let (mut text, remark) = cell.escaped(alignment, escape, "\\newline ");
     if cell.is_bold() {
         text = format!("\\textbf{{{text}}}");
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::latex_escape::is_available;
 use crate::Table;
-use crate::table::Layout;
+use crate::table::Alignment;
 
 /// The text of a page, in points.
 const PAGE_WIDTH: f64 = 345.0;
@@ -57,7 +57,7 @@ pub(super) struct Fitted {
 }
 
 /// The room that a column needs, with the gap beside it.
-struct Measured {
+struct Extent {
     index: usize,
     /// Its title in as few lines as its cells leave room for.
     stacked: Vec<String>,
@@ -69,7 +69,7 @@ struct Measured {
 }
 
 pub(super) fn floats(table: &Table) -> Vec<Float> {
-    let columns: Vec<Measured> =
+    let columns: Vec<Extent> =
         (0..table.columns.len()).map(|index| measure(table, index)).collect();
     let mut floats = Vec::new();
     for group in column_groups(table, &columns) {
@@ -84,21 +84,21 @@ pub(super) fn floats(table: &Table) -> Vec<Float> {
     floats
 }
 
-fn measure(table: &Table, index: usize) -> Measured {
+fn measure(table: &Table, index: usize) -> Extent {
     let column = &table.columns[index];
     let widths = table.column(index).map(|cell| {
-        let widest = match column.layout {
-            Layout::Prose => cell.text.lines().map(width).fold(0.0, f64::max),
-            Layout::Left | Layout::Right => width(&cell.text),
+        let widest = match column.alignment {
+            Alignment::Prose => cell.text.lines().map(width).fold(0.0, f64::max),
+            Alignment::Left | Alignment::Right => width(&cell.text),
         };
         widest * if cell.is_bold() { BOLD } else { 1.0 }
     });
     let cells = widths.fold(0.0, f64::max);
-    let is_paragraph = column.layout == Layout::Prose || cells > WIDEST_NAMES;
+    let is_paragraph = column.alignment == Alignment::Prose || cells > WIDEST_NAMES;
     let least = if is_paragraph { cells.min(NARROWEST) } else { cells };
     let stacked = stack(&column.title, least);
     let letters = || table.column(index).map(|cell| width(&cell.text)).sum::<f64>();
-    Measured {
+    Extent {
         index,
         least: GAP + stacked.iter().map(|line| width(line)).fold(least, f64::max),
         natural: GAP + cells.max(width(&column.title)),
@@ -131,12 +131,13 @@ fn stack(title: &str, room: f64) -> Vec<String> {
 }
 
 /// Runs of columns of about equal width, each led by the columns that name the rows.
-fn column_groups<'a>(table: &Table, columns: &'a [Measured]) -> Vec<Vec<&'a Measured>> {
-    let total = |columns: &[Measured]| columns.iter().map(|column| column.least).sum::<f64>();
+fn column_groups<'a>(table: &Table, columns: &'a [Extent]) -> Vec<Vec<&'a Extent>> {
+    let total = |columns: &[Extent]| columns.iter().map(|column| column.least).sum::<f64>();
     if total(columns) <= SIZES[3].room() {
         return Vec::from_iter((!columns.is_empty()).then(|| columns.iter().collect()));
     }
-    let names = table.columns.iter().take(2).take_while(|column| column.layout == Layout::Left);
+    let names =
+        table.columns.iter().take(2).take_while(|column| column.alignment == Alignment::Left);
     let (keys, others) = columns.split_at(names.count().max(1));
     let runs = |room: f64| split(others.len(), room, |i| others[i].least);
     let mut room = SIZES[2].room() - total(keys);
@@ -147,14 +148,14 @@ fn column_groups<'a>(table: &Table, columns: &'a [Measured]) -> Vec<Vec<&'a Meas
     runs(room).into_iter().map(|run| keys.iter().chain(&others[run]).collect()).collect()
 }
 
-fn fit(table: &Table, columns: &[&Measured]) -> (Size, Vec<Fitted>) {
+fn fit(table: &Table, columns: &[&Extent]) -> (Size, Vec<Fitted>) {
     let natural: f64 = columns.iter().map(|column| column.natural).sum();
     let least: f64 = columns.iter().map(|column| column.least).sum();
     let hunger: f64 = columns.iter().filter_map(|column| column.hunger).sum();
     let unbroken = SIZES[..2].iter().find(|size| natural <= size.room());
     let size =
         *unbroken.or(SIZES[1..].iter().find(|size| least <= size.room())).unwrap_or(&SIZES[3]);
-    let fitted = |column: &&Measured| {
+    let fitted = |column: &&Extent| {
         let share = column.hunger.map(|own| {
             let width = match unbroken {
                 Some(_) => column.natural,

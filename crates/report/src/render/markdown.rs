@@ -2,7 +2,7 @@
 
 use super::{ELSEWHERE, one_line, url};
 use crate::document::{Block, Span};
-use crate::table::Layout;
+use crate::table::Alignment;
 use crate::{Cell, Document, Table, Text};
 
 impl Document {
@@ -39,15 +39,15 @@ impl Table {
 
     fn markdown(&self, links: &str) -> String {
         let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-        let align = |layout| {
-            if layout == Layout::Right { "--:" } else { ":--" }
+        let align = |alignment| {
+            if alignment == Alignment::Right { "--:" } else { ":--" }
         };
         let mut out = format!("{}{links}\n\n", line(&self.caption));
         out += &row(self.columns.iter().map(|column| escape(&column.title)).collect());
-        out += &row(self.columns.iter().map(|column| align(column.layout).into()).collect());
+        out += &row(self.columns.iter().map(|column| align(column.alignment).into()).collect());
         for cells in &self.rows {
             let cells = cells.iter().zip(&self.columns);
-            out += &row(cells.map(|(content, column)| cell(content, column.layout)).collect());
+            out += &row(cells.map(|(content, column)| cell(content, column.alignment)).collect());
         }
         if let Some(legend) = self.legend_line(cell, escape) {
             out += &format!("\n{legend}\n");
@@ -56,8 +56,8 @@ impl Table {
     }
 }
 
-fn cell(cell: &Cell, layout: Layout) -> String {
-    let (mut text, remark) = cell.escaped(layout, escape, "<br>");
+fn cell(cell: &Cell, alignment: Alignment) -> String {
+    let (mut text, remark) = cell.escaped(alignment, escape, "<br>");
     if cell.is_bold() {
         text = format!("**{text}**");
     }

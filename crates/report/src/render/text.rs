@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::one_line;
 use crate::document::{Block, Span};
-use crate::table::Layout;
+use crate::table::Alignment;
 use crate::{Cell, Document, Mark, Table, Text};
 
 const PROSE_WIDTH: usize = 100;
@@ -81,7 +81,7 @@ impl Table {
 struct Strip {
     cells: Vec<Vec<String>>,
     width: usize,
-    layout: Layout,
+    alignment: Alignment,
 }
 
 impl Strip {
@@ -89,12 +89,12 @@ impl Strip {
         let column = &table.columns[index];
         // Every cell leaves room for the marks, so that the digits line up.
         let room = table.column(index).map(|cell| signs(cell).width()).max().unwrap_or(0);
-        let lines = |text: &str, signs: &str| match column.layout {
-            Layout::Prose => {
+        let lines = |text: &str, signs: &str| match column.alignment {
+            Alignment::Prose => {
                 let text = format!("{text}{signs}");
                 text.lines().flat_map(|line| wrap(line, PROSE_COLUMN_WIDTH)).collect()
             }
-            Layout::Left | Layout::Right => {
+            Alignment::Left | Alignment::Right => {
                 vec![one_line(text) + signs + &" ".repeat(room - signs.width())]
             }
         };
@@ -104,15 +104,15 @@ impl Strip {
         let mut cells = vec![if is_long { vec![title] } else { lines(&title, "") }];
         cells.extend(table.column(index).map(|cell| lines(&cell.text, &signs(cell))));
         let width = cells.iter().flatten().map(|line| line.width()).max().unwrap_or(0);
-        Self { cells, width, layout: column.layout }
+        Self { cells, width, alignment: column.alignment }
     }
 
     fn padded(&self, row: usize, line: usize) -> String {
         let text = self.cells[row].get(line).map_or("", String::as_str);
         let padding = " ".repeat(self.width - text.width());
-        match self.layout {
-            Layout::Right => padding + text,
-            Layout::Left | Layout::Prose => text.to_owned() + &padding,
+        match self.alignment {
+            Alignment::Right => padding + text,
+            Alignment::Left | Alignment::Prose => text.to_owned() + &padding,
         }
     }
 }

@@ -12,7 +12,7 @@ use super::headings::{self, fold_number, is_gain, is_one_of, is_spread, is_summa
 use crate::grouped::grouped;
 
 /// Each row's names, and the columns with its scores.
-pub struct Layout {
+pub struct ScoreLayout {
     pub dataset: Option<Names>,
     pub method: Option<Names>,
     pub fold: Option<Names>,
@@ -93,7 +93,7 @@ impl<'a> Free<'a> {
     }
 }
 
-impl Layout {
+impl ScoreLayout {
     pub fn find(file: &Table, options: &Options) -> Result<Self> {
         let mut free = Free { file, columns: (0..file.columns().len()).collect() };
         let (is_text, is_label) =

@@ -26,7 +26,7 @@ use secateur_table::{Table, listed, quoted};
 
 use crate::reports::across::{Evidence, Pairs, Ranks};
 pub use cells::read_table;
-use layout::{Across, Layout, study_metric};
+use layout::{Across, ScoreLayout, study_metric};
 
 /// The most pairs times data sets for the Bayesian signed-rank test, which samples for each.
 const MOST_SAMPLED: usize = 2_000_000;
@@ -81,7 +81,7 @@ impl Comparison {
     pub fn new(file: &Table, options: &Options) -> Result<Self> {
         let alpha =
             options.alpha.map(Alpha::new).transpose().context("--alpha")?.unwrap_or_default();
-        let layout = Layout::find(file, options)?;
+        let layout = ScoreLayout::find(file, options)?;
         let mut notes = file.notes().to_vec();
         if layout.across == Across::Datasets {
             notes.push("the rows are taken as methods, and the columns as data sets".to_owned());

@@ -9,10 +9,10 @@ use secateur_table::{Table, listed, quoted};
 
 use super::cells::Names;
 use super::headings::{fold_number, is_summary};
-use super::layout::{Across, Layout};
+use super::layout::{Across, ScoreLayout};
 use super::{Options, cells};
 use crate::grouped::grouped;
-use crate::reports::across::{Evidence, ScoreTable, Unit};
+use crate::reports::across::{Evidence, ScoreTable, ScoreUnit};
 
 /// The number of tests grows with the square of this.
 const MOST_METHODS: usize = 500;
@@ -31,7 +31,7 @@ pub struct Gathered {
 }
 
 /// One cell of scores.
-struct Entry<'a> {
+struct ScoreCell<'a> {
     dataset: &'a str,
     /// A position among the chosen methods.
     method: usize,
@@ -44,7 +44,7 @@ struct Entry<'a> {
 /// The scores of one fold and repeat: at most one from each method.
 struct Round<'a> {
     name: String,
-    entries: Vec<Option<&'a Entry<'a>>>,
+    entries: Vec<Option<&'a ScoreCell<'a>>>,
 }
 
 impl Round<'_> {
@@ -57,7 +57,7 @@ impl Round<'_> {
     }
 }
 
-pub fn gather(file: &Table, layout: &Layout, options: &Options) -> Result<Gathered> {
+pub fn gather(file: &Table, layout: &ScoreLayout, options: &Options) -> Result<Gathered> {
     let mut warnings = Vec::new();
     let methods = choose(file, layout, &options.methods)?;
     let (entries, summaries) = entries(file, layout, &methods)?;
@@ -110,7 +110,7 @@ pub fn gather(file: &Table, layout: &Layout, options: &Options) -> Result<Gather
         ensure!(options.test_share.is_none(), file.error(message));
         (Evidence::Datasets, row_names.clone())
     };
-    let table = ScoreTable { row_names, methods, rows, unit: Unit::PLAIN, evidence };
+    let table = ScoreTable { row_names, methods, rows, unit: ScoreUnit::PLAIN, evidence };
     let scores = entries.iter().map(|entry| entry.score).filter(|score| !score.is_nan()).collect();
     Ok(Gathered { table, datasets, scores, warnings })
 }
@@ -120,7 +120,7 @@ fn heading(file: &Table, column: usize) -> &str {
 }
 
 /// The wanted methods, or all if none is named, in the file's order.
-fn choose(file: &Table, layout: &Layout, wanted: &[String]) -> Result<Vec<String>> {
+fn choose(file: &Table, layout: &ScoreLayout, wanted: &[String]) -> Result<Vec<String>> {
     let mut methods = match &layout.method {
         Some(names) => Vec::from_iter(names.distinct.iter().cloned()),
         None => layout.scores.iter().map(|&column| heading(file, column).to_owned()).collect(),
@@ -144,9 +144,9 @@ fn choose(file: &Table, layout: &Layout, wanted: &[String]) -> Result<Vec<String
 /// The chosen methods' cells, and the names of the summaries that are left out.
 fn entries<'a>(
     file: &'a Table,
-    layout: &'a Layout,
+    layout: &'a ScoreLayout,
     methods: &[String],
-) -> Result<(Vec<Entry<'a>>, BTreeSet<&'a str>)> {
+) -> Result<(Vec<ScoreCell<'a>>, BTreeSet<&'a str>)> {
     let positions: BTreeMap<&str, usize> = methods.iter().map(String::as_str).zip(0..).collect();
     let names = layout.dataset.iter().chain(&layout.fold).chain(&layout.repeats);
     let labels = names.flat_map(|names| &names.distinct).map(String::as_str);
@@ -181,7 +181,7 @@ fn entries<'a>(
                     score.is_nan() || score.abs() <= LARGEST,
                     file.cell_error(row, column, format!("the score is beyond ±{LARGEST:e}"))
                 );
-                entries.push(Entry { dataset, method, fold, score, row, column });
+                entries.push(ScoreCell { dataset, method, fold, score, row, column });
             }
         }
     }
@@ -192,14 +192,14 @@ fn entries<'a>(
 /// sets each method may have seeds of its own.
 fn rounds<'a>(
     file: &Table,
-    layout: &Layout,
-    entries: &[&'a Entry],
+    layout: &ScoreLayout,
+    entries: &[&'a ScoreCell],
     methods: usize,
     are_paired: bool,
 ) -> Result<Vec<Round<'a>>> {
     let has_repeats =
         layout.across == Across::Nothing || layout.fold.is_some() || !layout.repeats.is_empty();
-    let labels = |entry: &Entry<'a>| {
+    let labels = |entry: &ScoreCell<'a>| {
         let repeats =
             layout.repeats.iter().filter(|_| are_paired).map(|names| names.get(entry.row));
         Vec::from_iter(repeats.chain([entry.fold]).filter(|label| !label.is_empty()))
@@ -256,8 +256,8 @@ fn refuse_gaps(file: &Table, dataset: &str, rounds: &[Round], methods: &[String]
 
 fn test_to_train(
     file: &Table,
-    layout: &Layout,
-    entries: &[Entry],
+    layout: &ScoreLayout,
+    entries: &[ScoreCell],
     options: &Options,
 ) -> Result<f64> {
     if let Some(share) = options.test_share {

@@ -9,7 +9,7 @@ use secateur_table::{Table, listed, quoted};
 
 use super::Options;
 use super::headings::is_gain;
-use super::layout::{Across, Layout, study_metric};
+use super::layout::{Across, ScoreLayout, study_metric};
 use super::read::Gathered;
 use crate::reports::across::{Evidence, ScoreKind, ScoreTable};
 
@@ -19,7 +19,7 @@ const LEVEL_RATIO: f64 = 10.0;
 /// Sets the table's unit. Returns the heading that told the direction, if one did.
 pub fn settle(
     file: &Table,
-    layout: &Layout,
+    layout: &ScoreLayout,
     gathered: &mut Gathered,
     options: &Options,
 ) -> Result<Option<String>> {
@@ -69,7 +69,7 @@ pub fn settle(
 }
 
 /// The first list of names that are all known measures decides.
-fn told_direction(layout: &Layout) -> Result<Option<(&String, bool)>> {
+fn told_direction(layout: &ScoreLayout) -> Result<Option<(&String, bool)>> {
     for names in &layout.measures {
         let names: BTreeSet<&String> = names.iter().collect();
         let directions: Option<BTreeSet<bool>> = names.iter().map(|name| is_gain(name)).collect();

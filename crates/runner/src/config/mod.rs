@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use amount::Amount;
 pub(crate) use draft::Draft;
 pub use draft::Overrides;
-pub(crate) use methods::{ALL, Found};
+pub(crate) use methods::{ALL, Contents};
 pub(crate) use recipe::{BASELINES, Builder, EXTERNAL, Recipe, Selector};
 pub(crate) use source::{DataFiles, Request};
 

@@ -4,9 +4,9 @@
 
 use secateur_report::{Cell, Column, Document, Table, Text};
 
-pub use super::verdict::Verdict;
+pub use super::verdict::ClaimVerdict;
 use crate::config::Paper;
-use crate::reports::wording::{count, series};
+use crate::reports::wording::{and_list, count};
 
 /// The claims that one study bears on.
 pub struct Claims {
@@ -32,11 +32,11 @@ pub struct Claim {
 #[derive(Clone)]
 pub struct Finding {
     pub measurement: String,
-    pub verdict: Verdict,
+    pub verdict: ClaimVerdict,
     /// Where the tests or the readings disagree.
     pub remark: String,
     /// The most favourable verdict that any of them gives.
-    pub at_best: Verdict,
+    pub at_best: ClaimVerdict,
 }
 
 impl Claim {
@@ -47,7 +47,7 @@ impl Claim {
         finding: Option<Finding>,
     ) -> Self {
         let lack = "The study lacks a method, a data set or a size that this needs.";
-        let finding = finding.unwrap_or_else(|| Finding::new(lack, Verdict::Untested));
+        let finding = finding.unwrap_or_else(|| Finding::new(lack, ClaimVerdict::Untested));
         Self { topic: topic.into(), is_major: true, statement: statement.into(), finding }
     }
 
@@ -58,7 +58,7 @@ impl Claim {
 }
 
 impl Finding {
-    pub fn new(measurement: impl Into<String>, verdict: Verdict) -> Self {
+    pub fn new(measurement: impl Into<String>, verdict: ClaimVerdict) -> Self {
         Self { measurement: measurement.into(), verdict, remark: String::new(), at_best: verdict }
     }
 
@@ -66,21 +66,25 @@ impl Finding {
     /// which gives what. Those that leave the claim untested have no say.
     pub fn agreed(
         measurement: String,
-        ways: &[(&str, Verdict)],
-        split: Verdict,
+        ways: &[(&str, ClaimVerdict)],
+        split: ClaimVerdict,
         link: &str,
     ) -> Self {
         let mut ways: Vec<_> =
-            ways.iter().filter(|(_, verdict)| *verdict != Verdict::Untested).collect();
+            ways.iter().filter(|(_, verdict)| *verdict != ClaimVerdict::Untested).collect();
         ways.sort_by_key(|(_, verdict)| verdict);
         let groups: Vec<_> = ways.chunk_by(|a, b| a.1 == b.1).collect();
         let verdict = match groups[..] {
-            [] => Verdict::Untested,
+            [] => ClaimVerdict::Untested,
             [group] => group[0].1,
             _ => split,
         };
-        let sentence = |group: &&[&(&str, Verdict)]| {
-            format!("{} {link} {}.", group[0].1.words(), series(group.iter().map(|(name, _)| name)))
+        let sentence = |group: &&[&(&str, ClaimVerdict)]| {
+            format!(
+                "{} {link} {}.",
+                group[0].1.words(),
+                and_list(group.iter().map(|(name, _)| name))
+            )
         };
         let sentences: Vec<String> =
             groups.iter().filter(|_| groups.len() > 1).map(sentence).collect();
@@ -125,7 +129,7 @@ pub fn tally<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
     let claims = by_verdict(studies);
     let words = |claim: &Claim| claim.finding.verdict.phrase().replace("depends", "depending");
     let counts = claims.chunk_by(agree).map(|run| format!("{} {}", run.len(), words(run[0])));
-    format!("Of {}: {}.", count(claims.len(), "claim"), series(counts))
+    format!("Of {}: {}.", count(claims.len(), "claim"), and_list(counts))
 }
 
 /// Which claims get each verdict.

@@ -29,10 +29,10 @@ pub fn review(report: &mut Report, measurements: &Measurements) -> Result<Option
         (Some(Paper::HernandezLobato2011), _) => {
             Ok(Some(add_claims(report, hernandez_lobato::claims(measurements)?)))
         }
-        (Some(Paper::Dai2015), Measurements::Comparison(grid)) => {
-            let grid = grid.by_plain_error()?;
-            let claims = add_claims(report, dai::claims(&grid)?);
-            dai::add_ingredients(report, &grid)?;
+        (Some(Paper::Dai2015), Measurements::Comparison(board)) => {
+            let board = board.by_plain_error()?;
+            let claims = add_claims(report, dai::claims(&board)?);
+            dai::add_ingredients(report, &board)?;
             Ok(Some(claims))
         }
         _ => Ok(None),

@@ -6,7 +6,7 @@ use crate::reports::across::Standing;
 
 /// From the most favourable to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum ClaimVerdict {
     Confirmed,
     /// The paper claims no difference, and its method is better.
     Exceeded,
@@ -27,7 +27,7 @@ pub enum Verdict {
     Untested,
 }
 
-impl Verdict {
+impl ClaimVerdict {
     pub fn words(self) -> &'static str {
         match self {
             Self::Confirmed => "Confirmed",
@@ -116,15 +116,15 @@ impl Verdict {
 
 #[cfg(test)]
 mod tests {
+    use super::ClaimVerdict::{self, *};
     use super::Standing::{Better, Undecided, Worse};
-    use super::Verdict::{self, *};
 
     #[test]
     fn verdicts_follow_the_tests_either_way() {
         let cases =
             [[Better, Better], [Better, Undecided], [Undecided, Undecided], [Undecided, Worse]];
         assert_eq!(
-            cases.map(|case| Verdict::of_wins(&case)),
+            cases.map(|case| ClaimVerdict::of_wins(&case)),
             [Confirmed, Partly, NotConfirmed, Contradicted]
         );
     }
@@ -132,14 +132,14 @@ mod tests {
     #[test]
     fn equivalence_takes_the_whole_interval() {
         let cases = [(-0.9, 0.9), (-0.5, 1.1), (-3.0, -1.1), (1.1, 3.0), (-2.0, 2.0)];
-        let verdicts = cases.map(|(low, high)| Verdict::of_interval(low, high, 1.0));
+        let verdicts = cases.map(|(low, high)| ClaimVerdict::of_interval(low, high, 1.0));
         assert_eq!(verdicts, [Confirmed, Inconclusive, Exceeded, Contradicted, Inconclusive]);
     }
 
     #[test]
     fn as_many_for_as_against_is_mixed() {
         let verdicts = [(4, 0), (3, 1), (2, 2), (1, 1), (1, 2), (0, 0), (0, 4)]
-            .map(|(ayes, noes)| Verdict::of_votes(ayes, noes, 4));
+            .map(|(ayes, noes)| ClaimVerdict::of_votes(ayes, noes, 4));
         assert_eq!(
             verdicts,
             [Confirmed, Partly, Mixed, Mixed, NotConfirmed, NotConfirmed, Contradicted]

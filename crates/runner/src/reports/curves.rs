@@ -1,4 +1,4 @@
-//! Rows that are indexed by problem, method and size, as lines of a chart.
+//! Rows that are indexed by scenario, method and size, as lines of a chart.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,25 +9,25 @@ use secateur_report::{Chart, Series};
 use crate::config::MethodEntry;
 use crate::study::{CurvePoint, Manifest, Overlap, Record, Scenario, Terms};
 
-/// A row that is a point of one method's curve on one problem.
-pub trait Point: Record {
-    /// The problem, the method and the size.
+/// A row that is a point of one method's curve on one scenario.
+pub trait SizedRecord: Record {
+    /// The scenario, the method and the size.
     fn key(&self) -> (&str, &str, usize);
 }
 
-impl Point for CurvePoint {
+impl SizedRecord for CurvePoint {
     fn key(&self) -> (&str, &str, usize) {
         (&self.dataset, &self.method, self.size)
     }
 }
 
-impl Point for Overlap {
+impl SizedRecord for Overlap {
     fn key(&self) -> (&str, &str, usize) {
         (&self.dataset, &self.method, self.size)
     }
 }
 
-impl Point for Terms {
+impl SizedRecord for Terms {
     fn key(&self) -> (&str, &str, usize) {
         (&self.dataset, &self.method, self.size)
     }
@@ -36,15 +36,15 @@ impl Point for Terms {
 /// All curves of one file.
 pub struct Curves<P>(BTreeMap<(String, String), Vec<P>>);
 
-impl<P: Point> Curves<P> {
+impl<P: SizedRecord> Curves<P> {
     pub fn read(dir: &Path) -> Result<Self> {
         let mut curves: BTreeMap<_, Vec<P>> = BTreeMap::new();
         for point in P::read(dir)? {
-            let (problem, method, size) = point.key();
-            let curve = curves.entry((problem.to_owned(), method.to_owned())).or_default();
+            let (scenario, method, size) = point.key();
+            let curve = curves.entry((scenario.to_owned(), method.to_owned())).or_default();
             ensure!(
                 curve.last().map_or(0, |last| last.key().2) < size,
-                "{} is damaged: the sizes of `{method}` on `{problem}` do not increase",
+                "{} is damaged: the sizes of `{method}` on `{scenario}` do not increase",
                 P::FILE
             );
             curve.push(point);
@@ -52,12 +52,12 @@ impl<P: Point> Curves<P> {
         Ok(Self(curves))
     }
 
-    /// Refuses a file that lacks the curve of any method on any problem.
+    /// Refuses a file that lacks the curve of any method on any scenario.
     pub fn complete(self, manifest: &Manifest) -> Result<Self> {
-        for problem in &manifest.problems {
+        for scenario in &manifest.problems {
             for MethodEntry { label, .. } in &manifest.config.compare.methods {
-                let (file, name) = (P::FILE, &problem.name);
-                let has_rows = !self.of(problem, label).is_empty();
+                let (file, name) = (P::FILE, &scenario.name);
+                let has_rows = !self.of(scenario, label).is_empty();
                 ensure!(
                     has_rows,
                     "{file} has no rows for `{label}` on `{name}`; run the study again"
@@ -68,17 +68,17 @@ impl<P: Point> Curves<P> {
     }
 
     /// A method's points by increasing size. There may be none.
-    pub fn of(&self, problem: &Scenario, method: &str) -> &[P] {
-        let key = (problem.name.clone(), method.to_owned());
+    pub fn of(&self, scenario: &Scenario, method: &str) -> &[P] {
+        let key = (scenario.name.clone(), method.to_owned());
         self.0.get(&key).map_or(&[], Vec::as_slice)
     }
 
-    pub fn at(&self, problem: &Scenario, method: &str, size: usize) -> Option<&P> {
-        self.of(problem, method).iter().find(|point| point.key().2 == size)
+    pub fn at(&self, scenario: &Scenario, method: &str, size: usize) -> Option<&P> {
+        self.of(scenario, method).iter().find(|point| point.key().2 == size)
     }
 
-    pub fn series(&self, problem: &Scenario, method: &str, y: impl Fn(&P) -> f64) -> Series {
-        let points = self.of(problem, method).iter();
+    pub fn series(&self, scenario: &Scenario, method: &str, y: impl Fn(&P) -> f64) -> Series {
+        let points = self.of(scenario, method).iter();
         Series::new(method, points.map(|point| (point.key().2 as f64, y(point))))
     }
 }

@@ -8,7 +8,7 @@ use secateur_report::{Cell, Chart, Column, Table, panels};
 
 use super::Report;
 use super::curves::{CUT_OFF, Curves, focus, size_chart};
-use super::wording::{change_cell, figure, labels, series};
+use super::wording::{and_list, change_cell, figure, labels};
 use crate::study::{Manifest, Scenario, Terms};
 
 /// The error or one of its terms.
@@ -75,15 +75,15 @@ pub fn add(report: &mut Report, study: &Decomposition) {
              with hard votes counts each member's vote as a probability of 1.",
         );
     }
-    for problems in manifest.problems.chunks(2) {
+    for scenarios in manifest.problems.chunks(2) {
         let charts = Term::ALL.map(|term| {
-            problems.iter().map(|problem| study.chart(problem, term)).collect::<Vec<_>>()
+            scenarios.iter().map(|scenario| study.chart(scenario, term)).collect::<Vec<_>>()
         });
-        let names = || problems.iter().map(|problem| problem.name.as_str());
+        let names = || scenarios.iter().map(|scenario| scenario.name.as_str());
         let caption = format!(
             "The error and its terms against the number of members kept, on {}. Bands are one \
              standard error to each side. {CUT_OFF}",
-            series(names())
+            and_list(names())
         );
         let name = format!("decomposition {}", names().collect::<Vec<_>>().join(" "));
         report.page.figure(figure(name, caption, panels(&charts.concat(), 2)));
@@ -101,27 +101,27 @@ impl<'a> Decomposition<'a> {
     }
 
     /// A method's terms at the size that the config prunes to.
-    pub fn kept(&self, problem: &Scenario, label: &str) -> Option<&Terms> {
-        self.terms.at(problem, label, self.manifest.variant(problem).ensemble.keep)
+    pub fn kept(&self, scenario: &Scenario, label: &str) -> Option<&Terms> {
+        self.terms.at(scenario, label, self.manifest.variant(scenario).ensemble.keep)
     }
 
     /// The terms of the whole bagging ensemble.
-    pub fn whole(&self, problem: &Scenario) -> Option<&Terms> {
+    pub fn whole(&self, scenario: &Scenario) -> Option<&Terms> {
         let methods = &self.manifest.config.compare.methods;
         let bagging = methods.iter().find(|method| method.name == "bagging")?;
-        self.terms.at(problem, &bagging.label, self.manifest.variant(problem).ensemble.members)
+        self.terms.at(scenario, &bagging.label, self.manifest.variant(scenario).ensemble.members)
     }
 
-    fn chart(&self, problem: &Scenario, term: Term) -> Chart {
+    fn chart(&self, scenario: &Scenario, term: Term) -> Chart {
         let line = |label| {
             let errors =
-                self.terms.of(problem, label).iter().map(|terms| term.of(terms).1.unwrap_or(0.0));
+                self.terms.of(scenario, label).iter().map(|terms| term.of(terms).1.unwrap_or(0.0));
             self.terms
-                .series(problem, label, |terms| term.of(terms).0.unwrap_or(f64::NAN))
+                .series(scenario, label, |terms| term.of(terms).0.unwrap_or(f64::NAN))
                 .errors(errors)
         };
-        let chart = size_chart(&problem.name, term.title(), labels(self.manifest).map(line));
-        chart.focus_from(focus(self.manifest.variant(problem).ensemble.members) / 2.0)
+        let chart = size_chart(&scenario.name, term.title(), labels(self.manifest).map(line));
+        chart.focus_from(focus(self.manifest.variant(scenario).ensemble.members) / 2.0)
     }
 
     fn terms_table(&self) -> Table {
@@ -131,22 +131,22 @@ impl<'a> Decomposition<'a> {
         let caption = "The error and its terms, each with its standard error, for the whole ensemble \
                        and after pruning. The file decomposition.csv has every size.";
         let mut table = Table::new("terms", caption, columns);
-        for problem in &self.manifest.problems {
+        for scenario in &self.manifest.problems {
             table.rule();
             // A method with its own list of sizes may lack the one that the config prunes to.
-            let keep = self.manifest.variant(problem).ensemble.keep;
+            let keep = self.manifest.variant(scenario).ensemble.keep;
             let nearest = |label| {
-                self.terms.of(problem, label).iter().min_by_key(|terms| terms.size.abs_diff(keep))
+                self.terms.of(scenario, label).iter().min_by_key(|terms| terms.size.abs_diff(keep))
             };
             let mut rows: Vec<&Terms> = self
-                .whole(problem)
+                .whole(scenario)
                 .into_iter()
                 .chain(labels(self.manifest).filter_map(nearest))
                 .collect();
             rows.dedup();
             for terms in rows {
                 let mut cells = vec![
-                    problem.name.as_str().into(),
+                    scenario.name.as_str().into(),
                     terms.method.as_str().into(),
                     terms.size.into(),
                 ];
@@ -170,14 +170,14 @@ impl<'a> Decomposition<'a> {
         let caption = "Where the change in error from the whole ensemble comes from. Each number is a \
                        share of the whole ensemble's error, and the last three sum to the first.";
         let mut table = Table::new("gains", caption, columns);
-        for problem in &self.manifest.problems {
-            let Some(whole) = self.whole(problem).filter(|whole| whole.error > 0.0) else {
+        for scenario in &self.manifest.problems {
+            let Some(whole) = self.whole(scenario).filter(|whole| whole.error > 0.0) else {
                 continue;
             };
             table.rule();
-            for kept in labels(self.manifest).filter_map(|label| self.kept(problem, label)) {
+            for kept in labels(self.manifest).filter_map(|label| self.kept(scenario, label)) {
                 let mut cells = vec![
-                    problem.name.as_str().into(),
+                    scenario.name.as_str().into(),
                     format!("{}, {} members", kept.method, kept.size).into(),
                 ];
                 cells.extend(Term::ALL.map(|term| {

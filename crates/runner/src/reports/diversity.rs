@@ -11,7 +11,7 @@ use crate::config::MethodEntry;
 use crate::grouped::grouped;
 use crate::study::{Manifest, MeanDiversity, MemberPair, Record, Scenario};
 
-/// The pruners that get a diagram on each problem.
+/// The pruners that get a diagram on each scenario.
 const MOST_PRUNERS: usize = 2;
 
 pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
@@ -48,7 +48,8 @@ pub fn add(page: &mut Document, manifest: &Manifest, dir: &Path) -> Result<()> {
     [classes, numbers].into_iter().filter(|t| !t.is_empty()).for_each(|table| page.table(table));
 
     let pairs = grouped(pairs.iter().map(|pair| (&pair.dataset, pair)));
-    let charts = |problem: &Scenario| Some(diagrams(manifest, problem, pairs.get(&problem.name)?));
+    let charts =
+        |scenario: &Scenario| Some(diagrams(manifest, scenario, pairs.get(&scenario.name)?));
     let charts = Vec::from_iter(manifest.problems.iter().filter_map(charts).flatten());
     if !charts.is_empty() {
         let caption = "Kappa-error diagrams of the first fold. A point is a pair of members: diverse \
@@ -79,14 +80,14 @@ fn table(
     columns.extend(measures.iter().copied().map(Column::right));
     let mut table = Table::new(name, caption, columns);
     let rows = grouped(rows.iter().map(|row| (&row.dataset, row)));
-    for problem in &manifest.problems {
-        let own = rows.get(&problem.name).into_iter().flatten();
+    for scenario in &manifest.problems {
+        let own = rows.get(&scenario.name).into_iter().flatten();
         for (index, (row, cells)) in own.filter_map(|row| Some((row, cells(row)?))).enumerate() {
             if index == 0 {
                 table.rule();
             }
             table.push(
-                [vec![manifest.title(problem).into(), row.method.as_str().into()], cells].concat(),
+                [vec![manifest.title(scenario).into(), row.method.as_str().into()], cells].concat(),
             );
         }
     }
@@ -94,7 +95,7 @@ fn table(
 }
 
 /// Each of the first pruners over the pool that it chose from. Two in one would hide each other.
-fn diagrams(manifest: &Manifest, problem: &Scenario, pairs: &[&MemberPair]) -> Vec<Chart> {
+fn diagrams(manifest: &Manifest, scenario: &Scenario, pairs: &[&MemberPair]) -> Vec<Chart> {
     let cloud = |method: &MethodEntry| {
         let own = pairs.iter().filter(|pair| pair.method == method.label);
         let points = Vec::from_iter(own.map(|pair| (pair.kappa, 100.0 * pair.error)));
@@ -106,7 +107,7 @@ fn diagrams(manifest: &Manifest, problem: &Scenario, pairs: &[&MemberPair]) -> V
         return Vec::new();
     };
     let chart = Chart::new("Kappa", "Mean error of the pair (%)")
-        .title(manifest.title(problem))
+        .title(manifest.title(scenario))
         .series(pool);
     let pruners = methods.iter().filter(|method| !["unpruned", "bagging"].contains(&&*method.name));
     let pruned = pruners.filter_map(cloud).take(MOST_PRUNERS).map(|own| chart.clone().series(own));

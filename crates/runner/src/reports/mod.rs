@@ -21,7 +21,7 @@ use secateur_report::{Document, Figure, Table, Text};
 use crate::config::StudyKind;
 use crate::study::Manifest;
 use across::ScoreTable;
-use comparison::grid::Grid;
+use comparison::scoreboard::Scoreboard;
 use decomposition::Decomposition;
 use optimality::Optimality;
 use wording::count;
@@ -31,7 +31,7 @@ pub const STEM: &str = "report";
 
 /// What a study's CSV files hold.
 pub enum Measurements<'a> {
-    Comparison(Grid<'a>),
+    Comparison(Scoreboard<'a>),
     Optimality(Optimality<'a>),
     Decomposition(Decomposition<'a>),
 }
@@ -39,7 +39,7 @@ pub enum Measurements<'a> {
 impl<'a> Measurements<'a> {
     pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
         Ok(match manifest.config.study {
-            StudyKind::Comparison => Self::Comparison(Grid::read(manifest, dir)?),
+            StudyKind::Comparison => Self::Comparison(Scoreboard::read(manifest, dir)?),
             StudyKind::Optimality => Self::Optimality(Optimality::read(manifest, dir)?),
             StudyKind::Decomposition => Self::Decomposition(Decomposition::read(manifest, dir)?),
         })
@@ -82,7 +82,7 @@ impl Report {
     /// Adds the results and the protocol.
     pub fn complete(&mut self, measurements: &Measurements, dir: &Path) -> Result<()> {
         match measurements {
-            Measurements::Comparison(grid) => comparison::add(self, grid, dir)?,
+            Measurements::Comparison(board) => comparison::add(self, board, dir)?,
             Measurements::Optimality(study) => optimality::add(self, study),
             Measurements::Decomposition(study) => decomposition::add(self, study),
         }

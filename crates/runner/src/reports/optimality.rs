@@ -25,7 +25,7 @@ pub struct Optimality<'a> {
 pub fn add(report: &mut Report, study: &Optimality) {
     let manifest = study.manifest;
     let overlaps: Vec<&Overlap> =
-        study.cases().flat_map(|(problem, label)| study.overlaps.of(problem, label)).collect();
+        study.cases().flat_map(|(scenario, label)| study.overlaps.of(scenario, label)).collect();
     if !overlaps.is_empty() {
         report.page.heading("Members in common with the best subset");
         let proved = mean(overlaps.iter().map(|point| point.proved));
@@ -36,7 +36,7 @@ pub fn add(report: &mut Report, study: &Optimality) {
             percent(proved)
         ));
         let charts: Vec<Chart> =
-            manifest.problems.iter().map(|problem| study.overlap_chart(problem)).collect();
+            manifest.problems.iter().map(|scenario| study.overlap_chart(scenario)).collect();
         let caption =
             "The mean share of a pruner's members that the best subset of the same size has too.";
         report.page.figure(figure("overlap", caption, panels(&charts, 2)));
@@ -45,7 +45,7 @@ pub fn add(report: &mut Report, study: &Optimality) {
 
     report.page.heading("Error against size");
     let charts: Vec<Chart> =
-        manifest.problems.iter().flat_map(|problem| study.error_charts(problem)).collect();
+        manifest.problems.iter().flat_map(|scenario| study.error_charts(scenario)).collect();
     let caption = format!(
         "Mean training error (left) and test error (right) against the number of members kept. {CUT_OFF}"
     );
@@ -65,43 +65,43 @@ impl<'a> Optimality<'a> {
     }
 
     fn cases(&self) -> impl Iterator<Item = (&'a Scenario, &'a str)> {
-        let problems = self.manifest.problems.iter();
-        problems.flat_map(|problem| labels(self.manifest).map(move |label| (problem, label)))
+        let scenarios = self.manifest.problems.iter();
+        scenarios.flat_map(|scenario| labels(self.manifest).map(move |label| (scenario, label)))
     }
 
     /// A method's training error over that of the best subset, less one, at each size that both have.
-    pub fn excesses(&self, problem: &Scenario, label: &str) -> Vec<f64> {
+    pub fn excesses(&self, scenario: &Scenario, label: &str) -> Vec<f64> {
         let excess = |point: &CurvePoint| {
-            let best = self.errors.at(problem, self.exact, point.size)?.train_error;
+            let best = self.errors.at(scenario, self.exact, point.size)?.train_error;
             (best > 0.0).then(|| point.train_error / best - 1.0)
         };
-        self.errors.of(problem, label).iter().filter_map(excess).collect()
+        self.errors.of(scenario, label).iter().filter_map(excess).collect()
     }
 
     /// The points of a method's lowest training error and lowest test error.
-    pub fn lowest(&self, problem: &Scenario, label: &str) -> Option<(&CurvePoint, &CurvePoint)> {
+    pub fn lowest(&self, scenario: &Scenario, label: &str) -> Option<(&CurvePoint, &CurvePoint)> {
         let lowest = |error: fn(&CurvePoint) -> f64| {
-            self.errors.of(problem, label).iter().min_by(|a, b| error(a).total_cmp(&error(b)))
+            self.errors.of(scenario, label).iter().min_by(|a, b| error(a).total_cmp(&error(b)))
         };
         lowest(|point| point.train_error).zip(lowest(|point| point.test_error))
     }
 
-    fn overlap_chart(&self, problem: &Scenario) -> Chart {
+    fn overlap_chart(&self, scenario: &Scenario) -> Chart {
         // Methods without a line still take their turn, so that each has one colour in all figures.
         let lines = labels(self.manifest)
-            .map(|label| self.overlaps.series(problem, label, |point| 100.0 * point.overlap));
-        size_chart(&problem.name, "Members in common (%)", lines)
+            .map(|label| self.overlaps.series(scenario, label, |point| 100.0 * point.overlap));
+        size_chart(&scenario.name, "Members in common (%)", lines)
     }
 
-    fn error_charts(&self, problem: &Scenario) -> [Chart; 2] {
-        let metric = Metric::plain_error(self.manifest.facts(problem).task);
+    fn error_charts(&self, scenario: &Scenario) -> [Chart; 2] {
+        let metric = Metric::plain_error(self.manifest.facts(scenario).task);
         let chart = |part: &str, error: fn(&CurvePoint) -> f64| {
             let lines = labels(self.manifest).map(|label| {
-                self.errors.series(problem, label, |point| shown(metric, error(point)))
+                self.errors.series(scenario, label, |point| shown(metric, error(point)))
             });
-            let chart = size_chart(&problem.name, &format!("{part} {}", measure(metric)), lines);
+            let chart = size_chart(&scenario.name, &format!("{part} {}", measure(metric)), lines);
             // The pruners' curves have their minimum early, and bagging's falls slowly.
-            chart.focus_from(2.0 * focus(self.manifest.ensemble(problem).members))
+            chart.focus_from(2.0 * focus(self.manifest.ensemble(scenario).members))
         };
         [chart("Training", |point| point.train_error), chart("Test", |point| point.test_error)]
     }
@@ -114,14 +114,14 @@ impl<'a> Optimality<'a> {
         columns
             .extend(["In common", "At worst", "Excess error", "Largest excess"].map(Column::right));
         let mut table = Table::new("closeness", caption, columns);
-        for (problem, label) in self.cases() {
-            let shares = || self.overlaps.of(problem, label).iter().map(|point| point.overlap);
+        for (scenario, label) in self.cases() {
+            let shares = || self.overlaps.of(scenario, label).iter().map(|point| point.overlap);
             let Some(least) = shares().reduce(f64::min) else {
                 continue;
             };
-            let mut cells = vec![problem.name.as_str().into(), label.into()];
+            let mut cells = vec![scenario.name.as_str().into(), label.into()];
             cells.extend([mean(shares()), least].map(percent_cell));
-            let excesses = self.excesses(problem, label);
+            let excesses = self.excesses(scenario, label);
             if let Some(largest) = excesses.iter().copied().reduce(f64::max) {
                 let cell = |excess: f64| Cell::number(excess, format!("{:.2}%", 100.0 * excess));
                 cells.extend([mean(excesses), largest].map(cell));
@@ -140,19 +140,19 @@ impl<'a> Optimality<'a> {
             ["Best size, training", "Best size, test", "Test error", "Change"].map(Column::right),
         );
         let mut table = Table::new("minima", caption, columns);
-        for problem in &self.manifest.problems {
+        for scenario in &self.manifest.problems {
             let lowest = || {
                 labels(self.manifest)
-                    .filter_map(|label| Some((label, self.lowest(problem, label)?)))
+                    .filter_map(|label| Some((label, self.lowest(scenario, label)?)))
             };
             let errors = lowest().map(|(_, (_, test))| test.test_error);
             let format =
-                ErrorFormat::fit(Metric::plain_error(self.manifest.facts(problem).task), errors);
+                ErrorFormat::fit(Metric::plain_error(self.manifest.facts(scenario).task), errors);
             table.rule();
             for (label, (train, test)) in lowest() {
-                let whole = self.errors.of(problem, label).last().unwrap_or(test);
+                let whole = self.errors.of(scenario, label).last().unwrap_or(test);
                 table.push(vec![
-                    format.label_cell(&problem.name),
+                    format.label_cell(&scenario.name),
                     label.into(),
                     train.size.into(),
                     test.size.into(),

@@ -14,7 +14,7 @@ const LISTING: &str = ".report-files";
 pub fn save(dir: &Path, stem: &str, document: &Document) -> Result<()> {
     let mut ledger = Ledger::open(dir, LISTING);
     let text = |path: &str| fs::read_to_string(dir.join(path)).unwrap_or_default();
-    // Release 0.1 listed paths without checksums, and stamped its pages.
+    // Beside results of format 1, the listing has no checksums, and a page is known by its stamp.
     let is_part = |line: &&str| line.starts_with("tables/") || line.starts_with("figures/");
     text(LISTING).lines().filter(is_part).for_each(|path| ledger.adopt(path));
     for page in ["html", "md", "tex"].map(|extension| format!("{stem}.{extension}")) {

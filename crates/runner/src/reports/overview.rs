@@ -5,7 +5,7 @@ use secateur_report::number::percent;
 use secateur_report::{Cell, Column, Document, Table};
 use serde_json::Value;
 
-use super::wording::{caption_for, count, series};
+use super::wording::{and_list, caption_for, count};
 use super::{Report, protocol};
 use crate::config::{MethodEntry, Source, StudyKind, Variant};
 use crate::study::{Manifest, Scenario};
@@ -35,7 +35,7 @@ pub fn caveats(manifest: &Manifest) -> Vec<String> {
         caveats.push(format!(
             "The study covers {covered} of {} data sets: there was no file for {}.",
             covered + manifest.missing.len(),
-            series(&manifest.missing)
+            and_list(&manifest.missing)
         ));
     }
     caveats
@@ -56,10 +56,13 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
         Some(format!("The data set {} is the stored predictions of {members}.", facts.name))
     }));
     for (index, variant) in config.variants.iter().enumerate() {
-        let is_trained = |problem: &&Scenario| manifest.facts(problem).members.is_none();
-        let problems =
-            manifest.problems.iter().filter(|problem| problem.variant == index).filter(is_trained);
-        let mut shares: Vec<f64> = problems.map(|problem| problem.pruning_share).collect();
+        let is_trained = |scenario: &&Scenario| manifest.facts(scenario).members.is_none();
+        let scenarios = manifest
+            .problems
+            .iter()
+            .filter(|scenario| scenario.variant == index)
+            .filter(is_trained);
+        let mut shares: Vec<f64> = scenarios.map(|scenario| scenario.pruning_share).collect();
         shares.sort_by(f64::total_cmp);
         shares.dedup();
         let selection = match variant.ensemble.out_of_fold {
@@ -72,7 +75,7 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
         let text = format!("{} {selection}", pool(variant));
         settings.extend((!shares.is_empty()).then(|| caption_for(&text, variant)));
     }
-    settings.push(format!("Methods: {}.", series(config.compare.methods.iter().map(method))));
+    settings.push(format!("Methods: {}.", and_list(config.compare.methods.iter().map(method))));
     settings.push(format!(
         "Seed {}, with Secateur {}. The file manifest.json has every setting and the data's \
          checksums.",
@@ -144,7 +147,7 @@ fn pool(variant: &Variant) -> String {
         Some(2..) => " Cross-validation inside each training part chooses among these settings.",
         _ => "",
     };
-    format!("The pool has {}.{tuning}", series(variant.learners().enumerate().map(block)))
+    format!("The pool has {}.{tuning}", and_list(variant.learners().enumerate().map(block)))
 }
 
 /// A learner's setting, without quotes.

@@ -4,8 +4,8 @@ use secateur_core::{Metric, Scorecard, Target};
 use secateur_report::number::{percent, significant};
 use secateur_report::{Cell, Column, Document, Table};
 
-use super::comparison::grid::Grid;
-use super::wording::{measure, series, shown};
+use super::comparison::scoreboard::Scoreboard;
+use super::wording::{and_list, measure, shown};
 use crate::config::Source;
 use crate::study::{Manifest, Profile};
 
@@ -64,10 +64,10 @@ fn shares(profile: &Profile) -> String {
 }
 
 /// Sets the test errors beside that of a constant.
-pub fn against_a_constant(grid: &Grid) -> Option<String> {
+pub fn against_a_constant(board: &Scoreboard) -> Option<String> {
     let mut unbeaten = Vec::new();
-    for row in &grid.rows {
-        let profile = grid.manifest.facts(row.problem).profile.as_ref()?;
+    for row in &board.rows {
+        let profile = board.manifest.facts(row.scenario).profile.as_ref()?;
         let (metric, constant) = constant_score(profile, row.metric)
             .map_or((Metric::plain_error(row.task), profile.constant_error), |score| {
                 (row.metric, score)
@@ -77,16 +77,16 @@ pub fn against_a_constant(grid: &Grid) -> Option<String> {
         });
         let is_beaten = losses.fold(f64::INFINITY, f64::min) < metric.loss(constant);
         let score = format!("{} {}", measure(metric), significant(shown(metric, constant), 4));
-        if grid.rows.len() == 1 {
+        if board.rows.len() == 1 {
             let verdict = if is_beaten { "" } else { ", and no method does better" };
             return Some(format!("The best constant would have the {score}{verdict}."));
         }
-        unbeaten.extend((!is_beaten).then(|| format!("{} ({score})", row.problem.name)));
+        unbeaten.extend((!is_beaten).then(|| format!("{} ({score})", row.scenario.name)));
     }
     Some(if unbeaten.is_empty() {
         "On every data set, some method does better than the best constant.".to_owned()
     } else {
-        format!("No method does better than the best constant on {}.", series(unbeaten))
+        format!("No method does better than the best constant on {}.", and_list(unbeaten))
     })
 }
 

@@ -11,7 +11,7 @@ use secateur_report::{Cell, Chart, Column, Mark, Series, Table, panels};
 use secateur_stats::{geometric_mean, mean, median};
 
 use super::Report;
-use super::wording::{figure, labels, series, shown};
+use super::wording::{and_list, figure, labels, shown};
 use crate::config::{Amount, Ensemble, Variant};
 use crate::grouped::grouped;
 use crate::study::{Manifest, Record, Scenario, Score};
@@ -24,8 +24,8 @@ pub fn featured(whole: &Manifest) -> Manifest {
     for points in sweeps(whole) {
         let (index, last) = points[points.len() - 1];
         let variant = manifest.config.variants.len();
-        let own = whole.problems.iter().filter(|problem| problem.variant == index);
-        manifest.problems.extend(own.map(|problem| Scenario { variant, ..problem.clone() }));
+        let own = whole.problems.iter().filter(|scenario| scenario.variant == index);
+        manifest.problems.extend(own.map(|scenario| Scenario { variant, ..scenario.clone() }));
         let name = last.sweep.as_ref().map_or(&last.name, |sweep| &sweep.variant).clone();
         manifest.config.variants.push(Variant { name, ..last.clone() });
     }
@@ -50,7 +50,7 @@ pub fn add(report: &mut Report, whole: &Manifest, dir: &Path) -> Result<()> {
     let scores = Score::read(dir)?;
     let folds = grouped(scores.iter().map(|score| ((&*score.dataset, &*score.method), score)));
     report.page.heading("Sizes of the pool and of the selection");
-    let metrics = BTreeSet::from_iter(whole.problems.iter().map(|problem| whole.metric(problem)));
+    let metrics = BTreeSet::from_iter(whole.problems.iter().map(|scenario| whole.metric(scenario)));
     for points in &sweeps {
         for &metric in &metrics {
             let sweep = SweepScores::new(whole, points, metric, &folds);
@@ -71,12 +71,12 @@ pub fn add(report: &mut Report, whole: &Manifest, dir: &Path) -> Result<()> {
     report.announce(format!(
         "The rest of this report is about the last point, {}. The file scores.csv has every point. \
          Choosing one by these scores makes its score optimistic.",
-        series(lasts)
+        and_list(lasts)
     ));
     Ok(())
 }
 
-/// By problem and method.
+/// By scenario and method.
 type FoldScores<'a> = IndexMap<(&'a str, &'a str), Vec<&'a Score>>;
 
 /// A mean, and beside a geometric one the median.
@@ -102,13 +102,13 @@ impl<'a> SweepScores<'a> {
         folds: &FoldScores,
     ) -> Self {
         let methods = Vec::from_iter(labels(whole));
-        let problems = |variant: usize| {
-            let suits = move |problem: &&Scenario| problem.variant == variant;
-            whole.problems.iter().filter(suits).filter(|problem| whole.metric(problem) == metric)
+        let scenarios = |variant: usize| {
+            let suits = move |scenario: &&Scenario| scenario.variant == variant;
+            whole.problems.iter().filter(suits).filter(|scenario| whole.metric(scenario) == metric)
         };
         let means = |variant: usize, method: &str| {
-            Vec::from_iter(problems(variant).map(|problem| {
-                let own = folds.get(&(problem.name.as_str(), method)).into_iter().flatten();
+            Vec::from_iter(scenarios(variant).map(|scenario| {
+                let own = folds.get(&(scenario.name.as_str(), method)).into_iter().flatten();
                 mean(own.filter_map(|score| score.test(metric)))
             }))
         };
@@ -125,7 +125,7 @@ impl<'a> SweepScores<'a> {
             own => (shown(metric, mean(own)), None),
         };
         let point = |&(index, variant): &(usize, &Variant)| {
-            let mut sizes = problems(index).map(|problem| whole.ensemble(problem));
+            let mut sizes = scenarios(index).map(|scenario| whole.ensemble(scenario));
             let first = sizes.next().filter(|first| sizes.all(|other| other == *first));
             (first.unwrap_or(variant.ensemble), methods.iter().map(|m| score(index, m)).collect())
         };

@@ -22,7 +22,7 @@ pub fn add(page: &mut Document, dir: &Path) {
         time => Cell::number(time, significant(time, 2)),
     };
     for time in Timings::read(dir).unwrap_or_default().methods {
-        // Release 0.1 charged shared work to the first method alone, and had no training times.
+        // Format 1 has no training times, and charges shared work to the first method alone.
         if let MethodTime { method, median_seconds, median_training_seconds: Some(training) } = time
         {
             table.push(vec![method.into(), cell(training), cell(median_seconds)]);

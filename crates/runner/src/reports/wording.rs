@@ -43,7 +43,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// `a, b and c`.
-pub fn series(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub fn and_list(items: impl IntoIterator<Item = impl ToString>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.as_slice() {
         [before @ .., last] if !before.is_empty() => format!("{} and {last}", before.join(", ")),

@@ -18,7 +18,7 @@ use super::{Choice, MethodTime, Score, Search, Stopwatch};
 
 /// One method in one fold, as the cache holds it.
 #[derive(Serialize, Deserialize)]
-pub struct Measured {
+pub struct FoldScore {
     learners: Vec<Settings>,
     size: usize,
     errors: Errors,
@@ -35,7 +35,7 @@ pub struct Measured {
     selection_seconds: f64,
 }
 
-pub fn measure(trial: &Trial) -> Result<Measured> {
+pub fn measure(trial: &Trial) -> Result<FoldScore> {
     let (recipe, training) = (trial.recipe, &trial.predicted.training);
     // On a problem of its own, a method pays for the shared matrices if and only if it needs them.
     let own = trial.problem.unshared();
@@ -69,7 +69,7 @@ pub fn measure(trial: &Trial) -> Result<Measured> {
         (None, Some(false)) => Some("the search reached its work limit".to_owned()),
         (None, _) => None,
     };
-    Ok(Measured {
+    Ok(FoldScore {
         learners: trial.tuned.settings(),
         size: outcome.selection.size(),
         errors: Errors::of(trial, std::slice::from_ref(&outcome))?[0],
@@ -113,7 +113,7 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     for scenario in &plan.manifest.problems {
         let units = plan.units_of(scenario.dataset);
         for (index, entrant) in plan.entrants.iter().enumerate() {
-            let folds: Vec<Measured> = stock.read_all(scenario, &units, entrant)?;
+            let folds: Vec<FoldScore> = stock.read_all(scenario, &units, entrant)?;
             for (unit, measured) in units.iter().zip(&folds) {
                 let position = unit.positions[0];
                 if index == 0 {
@@ -155,8 +155,8 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-fn search(score: &Score, measured: &Measured) -> Option<Search> {
-    let Measured { bounded, proved_optimal, early_stop, .. } = measured;
+fn search(score: &Score, measured: &FoldScore) -> Option<Search> {
+    let FoldScore { bounded, proved_optimal, early_stop, .. } = measured;
     (bounded.is_some() || proved_optimal.is_some() || early_stop.is_some()).then(|| Search {
         dataset: score.dataset.clone(),
         method: score.method.clone(),

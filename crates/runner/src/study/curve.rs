@@ -41,14 +41,14 @@ pub fn mean_curve<F>(
         dataset: scenario.name.clone(),
         method: entrant.label.to_owned(),
         size,
-        train_error: mean(folds, |fold| curve(fold)[index].train),
-        test_error: mean(folds, |fold| curve(fold)[index].test),
+        train_error: rounded_mean(folds, |fold| curve(fold)[index].train),
+        test_error: rounded_mean(folds, |fold| curve(fold)[index].test),
     };
     sizes.into_iter().enumerate().map(point).collect()
 }
 
 /// The mean over `folds`, to seven digits: further ones would only double the size of the files.
-pub fn mean<F>(folds: &[F], value: impl Fn(&F) -> f64) -> f64 {
+pub fn rounded_mean<F>(folds: &[F], value: impl Fn(&F) -> f64) -> f64 {
     let mean = folds.iter().map(value).sum::<f64>() / folds.len() as f64;
     format!("{mean:.6e}").parse().unwrap_or(mean)
 }

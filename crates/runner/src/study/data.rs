@@ -21,29 +21,29 @@ use crate::Monitor;
 use crate::config::{Config, DataFiles, Request, Source, Splitting, StudyKind, Validation};
 use crate::ledger::checksum;
 
-pub enum Data {
+pub enum StudyData {
     Table(Box<Dataset>, Option<Given>),
     Generated { generator: Generator, train: usize, test: usize, noise: f64 },
     Predictions(Box<Predicted>),
 }
 
 /// The rows of one fold.
-pub struct Parts<'a> {
-    pub rows: Rows<'a>,
+pub struct FoldParts<'a> {
+    pub rows: FoldRows<'a>,
     /// The test part's levels that the training part lacks.
     pub unseen: Vec<Unseen>,
     /// For each test row, its position among all the rows that are ever tested.
     pub tested: Vec<usize>,
 }
 
-pub enum Rows<'a> {
+pub enum FoldRows<'a> {
     /// The training and the test part, encoded as the first alone decides.
     Encoded(Box<[Cases; 2]>),
     /// Stored predictions, and how they are split.
     Predicted(&'a Predicted, Split),
 }
 
-impl Data {
+impl StudyData {
     pub fn load(
         request: &Request,
         validation: Validation,
@@ -143,7 +143,7 @@ impl Data {
         seed: Seed,
         position: Position,
         raw: bool,
-    ) -> Result<Parts<'_>> {
+    ) -> Result<FoldParts<'_>> {
         let is_decomposition = config.study == StudyKind::Decomposition;
         let draw_split = |layout: Layout| {
             let (seed, folds) =
@@ -163,12 +163,12 @@ impl Data {
                 let (train, encoder) =
                     Cases::training(dataset, &Vec::from_iter(0..dataset.rows()), raw)?;
                 let (test, unseen) = file.encode(&encoder)?;
-                Ok(Parts::new([train, test], unseen, (0..file.rows()).collect()))
+                Ok(FoldParts::new([train, test], unseen, (0..file.rows()).collect()))
             }
             Self::Predictions(all) => {
                 let split = draw_split(Layout::of(all.truth.view(), all.groups.as_deref()))?;
                 let tested = split.test.clone();
-                Ok(Parts { rows: Rows::Predicted(all, split), unseen: Vec::new(), tested })
+                Ok(FoldParts { rows: FoldRows::Predicted(all, split), unseen: Vec::new(), tested })
             }
             &Self::Generated { generator, train, test, noise } => {
                 let draw = |rows, seed: Seed| {
@@ -179,22 +179,22 @@ impl Data {
                 // Bias and variance are taken at fixed points, so realisations share a test set.
                 let test_seed = if is_decomposition { seed } else { own };
                 let cases = [draw(train, own.with("train")), draw(test, test_seed.with("test"))];
-                Ok(Parts::new(cases, Vec::new(), (0..test).collect()))
+                Ok(FoldParts::new(cases, Vec::new(), (0..test).collect()))
             }
         }
     }
 }
 
-impl Parts<'_> {
+impl FoldParts<'_> {
     fn new(cases: [Cases; 2], unseen: Vec<Unseen>, tested: Vec<usize>) -> Self {
-        Self { rows: Rows::Encoded(Box::new(cases)), unseen, tested }
+        Self { rows: FoldRows::Encoded(Box::new(cases)), unseen, tested }
     }
 }
 
-fn encode(dataset: &Dataset, split: Split, raw: bool) -> Result<Parts<'static>> {
+fn encode(dataset: &Dataset, split: Split, raw: bool) -> Result<FoldParts<'static>> {
     let (train, encoder) = Cases::training(dataset, &split.train, raw)?;
     let (test, unseen) = Cases::encode(dataset, &encoder, &split.test)?;
-    Ok(Parts::new([train, test], unseen, split.test))
+    Ok(FoldParts::new([train, test], unseen, split.test))
 }
 
 /// The checksum of a file, or that of the names and checksums of a folder's parts.

@@ -5,7 +5,7 @@ use secateur_core::Task;
 use secateur_pruning::diversity::{Diversity, kappa_error_points};
 use serde::{Deserialize, Serialize};
 
-use super::curve::mean;
+use super::curve::rounded_mean;
 use super::plan::Entrant;
 use super::stock::Results;
 use super::trial::Trial;
@@ -54,7 +54,7 @@ pub fn collect(scenario: &Scenario, entrant: &Entrant, folds: &[&Variety], resul
     let [disagreement, double_fault, q, kappa, correlation, ambiguity] =
         std::array::from_fn(|measure| {
             let defined = Vec::from_iter(folds.iter().filter_map(|fold| fold.measures[measure]));
-            (!defined.is_empty()).then(|| mean(&defined, |&value| value))
+            (!defined.is_empty()).then(|| rounded_mean(&defined, |&value| value))
         });
     results.diversities.push(MeanDiversity {
         dataset: dataset.clone(),

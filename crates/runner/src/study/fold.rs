@@ -7,9 +7,9 @@ use secateur_core::Watch;
 
 use super::Scenario;
 use super::cache::Cache;
-use super::data::{Parts, Rows};
+use super::data::{FoldParts, FoldRows};
 use super::plan::{Plan, Position};
-use super::pools::{Pools, Tuned};
+use super::pools::{Pools, TunedLearners};
 use super::predicted::{PredictedFold, Training};
 use crate::config::Builder;
 
@@ -17,7 +17,7 @@ pub struct Fold<'a> {
     pub plan: &'a Plan<'a>,
     pub scenario: &'a Scenario,
     pub position: Position,
-    pub parts: &'a Parts<'a>,
+    pub parts: &'a FoldParts<'a>,
     pub cache: &'a Cache,
     pub watch: Watch<'a>,
     /// Counts the pools that were not in the cache.
@@ -31,12 +31,12 @@ impl Fold<'_> {
     }
 
     /// A table of predictions has no learner.
-    pub fn tune(&self) -> Result<Tuned> {
-        self.pools().map_or(Ok(Tuned::default()), |pools| pools.tune())
+    pub fn tune(&self) -> Result<TunedLearners> {
+        self.pools().map_or(Ok(TunedLearners::default()), |pools| pools.tune())
     }
 
-    pub fn predict(&self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
-        let Rows::Predicted(all, split) = &self.parts.rows else {
+    pub fn predict(&self, builder: Builder, tuned: &TunedLearners) -> Result<PredictedFold> {
+        let FoldRows::Predicted(all, split) = &self.parts.rows else {
             return self.pools().expect("encoded rows have pools").predict(builder, tuned);
         };
         Ok(PredictedFold {
@@ -49,7 +49,7 @@ impl Fold<'_> {
 
     fn pools(&self) -> Option<Pools<'_>> {
         let Self { plan, scenario, position, cache, watch, trained, .. } = *self;
-        let Rows::Encoded(cases) = &self.parts.rows else { return None };
+        let FoldRows::Encoded(cases) = &self.parts.rows else { return None };
         Some(Pools {
             cache,
             key: plan.learner_key(scenario, &[position]),

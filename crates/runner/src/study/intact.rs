@@ -1,6 +1,6 @@
 //! Whether a study's CSV files are still as the run wrote them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -16,7 +16,7 @@ use crate::ledger::text_checksum;
 
 impl Manifest {
     /// Every CSV file that a study may have.
-    pub const CSV_FILES: [&str; 8] = [
+    pub(crate) const CSV_FILES: [&str; 8] = [
         Score::FILE,
         Choice::FILE,
         Search::FILE,
@@ -28,7 +28,7 @@ impl Manifest {
     ];
 
     /// Those that this study has.
-    pub fn csv_files(&self) -> Vec<&'static str> {
+    pub(crate) fn csv_files(&self) -> Vec<&'static str> {
         let mut files = match self.config.study {
             StudyKind::Comparison => {
                 vec![Score::FILE, Choice::FILE, Search::FILE, CurvePoint::FILE]
@@ -43,11 +43,11 @@ impl Manifest {
     }
 
     /// Refuses CSV files in `dir` that were cut, edited or added to.
-    pub fn verify(&self, dir: &Path) -> Result<()> {
-        self.csv_files().into_iter().try_for_each(|name| self.verify_file(dir, name))
+    pub(crate) fn check_files(&self, dir: &Path) -> Result<()> {
+        self.csv_files().into_iter().try_for_each(|name| self.check_file(dir, name))
     }
 
-    pub(super) fn verify_file(&self, dir: &Path, name: &str) -> Result<()> {
+    pub(super) fn check_file(&self, dir: &Path, name: &str) -> Result<()> {
         let path = dir.join(name);
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let check = || {
@@ -69,11 +69,11 @@ impl Manifest {
     }
 
     /// Format 1 has no checksums, but a row that is lost or added shows in the counts.
-    fn check_rows(&self, file: &str, rows: &[Named]) -> Result<()> {
+    fn check_rows(&self, file: &str, rows: &[RowKey]) -> Result<()> {
         let mut counts = BTreeMap::from_iter(self.problems.iter().map(|p| (&p.name, 0)));
         let methods = &self.config.compare.methods;
-        let mut seen = std::collections::BTreeSet::new();
-        for row @ Named { dataset, method, .. } in rows {
+        let mut seen = BTreeSet::new();
+        for row @ RowKey { dataset, method, .. } in rows {
             *counts.get_mut(dataset).with_context(|| format!("the study has no `{dataset}`"))? += 1;
             let is_known = file == Choice::FILE || methods.iter().any(|own| own.label == *method);
             ensure!(is_known, "the study has no method `{method}`");
@@ -98,7 +98,7 @@ impl Manifest {
 
 /// What tells a row of any of the files from the others.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-struct Named {
+struct RowKey {
     #[serde(with = "text")]
     dataset: String,
     #[serde(default, with = "text")]

@@ -51,7 +51,7 @@ pub struct DatasetFacts {
     pub classes: Option<usize>,
     /// The file's checksum, followed by that of the test file or the file of targets.
     pub sha256: Option<String>,
-    /// Its groups, gaps and classes. Results of Secateur 0.1 lack this.
+    /// Its groups, gaps and classes. Format 1 lacks this.
     pub profile: Option<Profile>,
     /// The number of folds, if the data set brings its own.
     pub folds: Option<usize>,

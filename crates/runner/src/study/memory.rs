@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use secateur_ensemble::memory;
 use secateur_table::limits::CELLS;
 
+use super::Scenario;
 use super::plan::Plan;
-use super::{Manifest, Scenario};
 use crate::config::StudyKind;
 
 /// Refuses a study of which even one fold does not fit.
@@ -37,7 +37,7 @@ pub fn lanes(plan: &Plan) -> usize {
 
 /// About the most bytes that one fold holds at a time.
 fn need(plan: &Plan, scenario: &Scenario) -> f64 {
-    let manifest: &Manifest = plan.manifest;
+    let manifest = plan.manifest;
     let (facts, ensemble) = (manifest.facts(scenario), manifest.ensemble(scenario));
     let (members, outputs) = (ensemble.members as f64, facts.classes.unwrap_or(1) as f64);
     let (train, test) = manifest.part_sizes(scenario.dataset);

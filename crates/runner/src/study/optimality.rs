@@ -4,14 +4,14 @@ use anyhow::{Context, Result};
 use secateur_core::Settings;
 use serde::{Deserialize, Serialize};
 
-use super::curve::{Errors, mean, mean_curve};
+use super::curve::{Errors, mean_curve, rounded_mean};
 use super::stock::{Results, Stock};
 use super::trial::Trial;
 use super::{Choice, Overlap};
 
 /// One method in one fold, as the cache holds it. Each list has an entry for each of its sizes.
 #[derive(Serialize, Deserialize)]
-pub struct Measured {
+pub struct FoldSubsets {
     learners: Vec<Settings>,
     curve: Vec<Errors>,
     /// Members, in increasing order.
@@ -19,11 +19,11 @@ pub struct Measured {
     proved: Vec<bool>,
 }
 
-pub fn measure(trial: &Trial) -> Result<Measured> {
+pub fn measure(trial: &Trial) -> Result<FoldSubsets> {
     let mut outcomes = trial.select(&trial.recipe.sizes(&trial.ensemble))?;
     // In one order, equal subsets get equal errors to the last digit.
     outcomes.iter_mut().for_each(|outcome| outcome.selection.members.sort_unstable());
-    Ok(Measured {
+    Ok(FoldSubsets {
         learners: trial.tuned.settings(),
         curve: Errors::of(trial, &outcomes)?,
         proved: outcomes.iter().map(|outcome| outcome.proved_optimal == Some(true)).collect(),
@@ -38,7 +38,7 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
     for scenario in &plan.manifest.problems {
         let ensemble = &plan.manifest.ensemble(scenario);
         let units = plan.units_of(scenario.dataset);
-        let optima: Vec<Measured> = stock.read_all(scenario, &units, exact)?;
+        let optima: Vec<FoldSubsets> = stock.read_all(scenario, &units, exact)?;
         let optimal_sizes = exact.recipe.sizes(ensemble);
         for (unit, optimum) in units.iter().zip(&optima) {
             results.choices.extend(Choice::all(
@@ -49,7 +49,7 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
             ));
         }
         for entrant in &plan.entrants {
-            let folds: Vec<Measured> = stock.read_all(scenario, &units, entrant)?;
+            let folds: Vec<FoldSubsets> = stock.read_all(scenario, &units, entrant)?;
             let sizes = entrant.recipe.sizes(ensemble);
             results
                 .curves
@@ -66,10 +66,10 @@ pub fn collect(stock: &Stock, results: &mut Results) -> Result<()> {
                     dataset: scenario.name.clone(),
                     method: entrant.label.to_owned(),
                     size,
-                    overlap: mean(&pairs, |(fold, optimum)| {
+                    overlap: rounded_mean(&pairs, |(fold, optimum)| {
                         shared(&fold.subsets[own], &optimum.subsets[best])
                     }),
-                    proved: mean(&optima, |optimum| f64::from(optimum.proved[best])),
+                    proved: rounded_mean(&optima, |optimum| f64::from(optimum.proved[best])),
                 });
             }
         }

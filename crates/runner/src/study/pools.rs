@@ -20,18 +20,18 @@ const HELD_OUT: usize = 2;
 
 /// The learner of each block, as tuning chose it on the whole training part for all methods alike.
 #[derive(Default)]
-pub struct Tuned {
+pub struct TunedLearners {
     pub learners: Vec<Candidate>,
     pub seconds: f64,
 }
 
-impl Tuned {
+impl TunedLearners {
     pub fn settings(&self) -> Vec<Settings> {
         self.learners.iter().map(|learner| learner.settings.clone()).collect()
     }
 }
 
-struct Members {
+struct TrainedPool {
     pool: Pool,
     training: Training,
     /// Another library's members cannot be stored.
@@ -52,10 +52,10 @@ pub struct Pools<'a> {
 }
 
 impl Pools<'_> {
-    pub fn tune(&self) -> Result<Tuned> {
+    pub fn tune(&self) -> Result<TunedLearners> {
         let blocks = &self.pipeline.blocks;
         if blocks.iter().all(|candidates| candidates.len() == 1) {
-            return Ok(Tuned { learners: blocks.concat(), seconds: 0.0 });
+            return Ok(TunedLearners { learners: blocks.concat(), seconds: 0.0 });
         }
         let key = Key::new((&self.key, "tuning"));
         let stored = self.load(&key, |bytes| {
@@ -64,14 +64,14 @@ impl Pools<'_> {
                 candidates.iter().find(|candidate| candidate.settings == settings).cloned()
             };
             let learners = blocks.iter().zip(chosen).map(find).collect::<Option<_>>()?;
-            Some(Tuned { learners, seconds })
+            Some(TunedLearners { learners, seconds })
         });
         if let Some(tuned) = stored {
             return Ok(tuned);
         }
         let start = Instant::now();
         let learners = self.pipeline.tune(self.train, self.seed, self.watch)?;
-        let tuned = Tuned { learners, seconds: start.elapsed().as_secs_f64() };
+        let tuned = TunedLearners { learners, seconds: start.elapsed().as_secs_f64() };
         let contents = serde_json::to_vec(&(tuned.settings(), tuned.seconds))?;
         self.cache.put(Shelf::Pools, &key, contents)?;
         Ok(tuned)
@@ -79,7 +79,7 @@ impl Pools<'_> {
 
     /// The predictions of the members that `builder` makes. The cache holds the members or, if they
     /// cannot be stored, these predictions.
-    pub fn predict(&self, builder: Builder, tuned: &Tuned) -> Result<PredictedFold> {
+    pub fn predict(&self, builder: Builder, tuned: &TunedLearners) -> Result<PredictedFold> {
         let folds = self.pipeline.folds.filter(|_| builder == Builder::Candidates);
         let parts = match builder {
             Builder::Candidates => self.pipeline.split(self.train, self.seed)?,
@@ -96,7 +96,8 @@ impl Pools<'_> {
         let (training, outputs) = match self.load(&key, |bytes| read_outputs(bytes, &cases)) {
             Some(stored) => stored,
             None => {
-                let Members { pool, training, is_stored } = self.members(builder, tuned, rows)?;
+                let TrainedPool { pool, training, is_stored } =
+                    self.members(builder, tuned, rows)?;
                 let outputs = cases.iter().enumerate().map(|(part, cases)| {
                     self.watch.checkpoint()?;
                     Ok(match (part, folds) {
@@ -119,7 +120,12 @@ impl Pools<'_> {
         Ok(PredictedFold { train, test, held_out: predicted.next(), training })
     }
 
-    fn members(&self, builder: Builder, tuned: &Tuned, rows: &Cases) -> Result<Members> {
+    fn members(
+        &self,
+        builder: Builder,
+        tuned: &TunedLearners,
+        rows: &Cases,
+    ) -> Result<TrainedPool> {
         let (size, learner) = (self.pipeline.members, &*tuned.learners[0].learner);
         let (seed, watch) = (self.seed, self.watch);
         match builder {
@@ -148,7 +154,12 @@ impl Pools<'_> {
     }
 
     /// A smaller bag of one learner is the start of a larger one, so its key has no size.
-    fn bag(&self, tuned: &Tuned, rows: &Cases, folds: Option<usize>) -> Result<Members> {
+    fn bag(
+        &self,
+        tuned: &TunedLearners,
+        rows: &Cases,
+        folds: Option<usize>,
+    ) -> Result<TrainedPool> {
         let Pipeline { members: size, pruning_share, .. } = self.pipeline;
         let held_out = pruning_share.filter(|_| rows.rows() < self.train.rows());
         let settings =
@@ -171,12 +182,12 @@ impl Pools<'_> {
         settings: impl Serialize,
         fewest: usize,
         train: impl FnOnce(&mut Training) -> Result<Pool>,
-    ) -> Result<Members> {
+    ) -> Result<TrainedPool> {
         let key = Key::new((&self.key, settings));
         let stored = self.load(&key, |bytes| {
             let (training, pool) = read_training(bytes)?;
             let pool = Pool::from_bytes(pool).ok().filter(|pool| pool.len() >= fewest)?;
-            Some(Members { pool, training, is_stored: true })
+            Some(TrainedPool { pool, training, is_stored: true })
         });
         if let Some(members) = stored {
             return Ok(members);
@@ -188,7 +199,7 @@ impl Pools<'_> {
         self.trained.fetch_add(1, Relaxed);
         let bytes = pool.to_bytes().ok();
         bytes.iter().try_for_each(|bytes| self.save(&key, &training, bytes))?;
-        Ok(Members { pool, training, is_stored: bytes.is_some() })
+        Ok(TrainedPool { pool, training, is_stored: bytes.is_some() })
     }
 
     fn load<T>(&self, key: &Key, read: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {

@@ -27,10 +27,7 @@ pub struct Profile {
 
 impl Profile {
     pub(super) fn of(dataset: &Dataset) -> Self {
-        let missing =
-            dataset.inputs.columns().iter().map(|column| {
-                (0..dataset.rows()).filter(|&row| column.values.is_missing(row)).count()
-            });
+        let missing = dataset.inputs.columns().iter().map(|column| column.values.missing());
         Self {
             missing_cells: missing.sum(),
             rows_without_target: dataset.rows_without_target,

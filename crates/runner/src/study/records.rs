@@ -7,7 +7,7 @@
 //! | decomposition | [`Terms`] |
 //!
 //! `dataset` is a [`Scenario`](super::Scenario)'s name and `method` a label. Repeats and folds count
-//! from 1. Rows are in the manifest's order of problems, then of methods, then by repeat and fold or
+//! from 1. Rows are in the manifest's order of scenarios, then of methods, then by repeat and fold or
 //! by size. Errors are mean squared errors or shares misclassified; a training error is on the whole
 //! training part, the pruning rows included.
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use secateur_report::File;
 
 use super::cache::Cache;
@@ -64,7 +64,7 @@ pub fn check_folder(manifest: &Manifest, dir: &Path, inputs: &[impl AsRef<Path>]
     for name in Manifest::CSV_FILES.into_iter().chain([Timings::FILE]) {
         let is_written = name == Timings::FILE || manifest.csv_files().contains(&name);
         let path = dir.join(name);
-        anyhow::ensure!(
+        ensure!(
             !(is_written || ledger.lists(name))
                 || !fs::canonicalize(&path).is_ok_and(|path| inputs.contains(&path)),
             "{} is an input, and the results would replace it: use another folder",
@@ -90,7 +90,7 @@ fn ledger(dir: &Path) -> Ledger {
         for name in manifest.csv_files() {
             match manifest.files.get(name) {
                 Some(checksum) => ledger.list(name, checksum),
-                None if manifest.verify_file(dir, name).is_ok() => ledger.adopt(name),
+                None if manifest.check_file(dir, name).is_ok() => ledger.adopt(name),
                 None => {}
             }
         }

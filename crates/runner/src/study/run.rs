@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::FormattedDuration;
 
 use super::cache::{Cache, Company, Hold, hide_from_git};
-use super::data::Data;
+use super::data::StudyData;
 use super::exchange::{self, Returned};
 use super::plan::Plan;
 use super::results::{check_folder, write_results};
@@ -24,7 +24,7 @@ pub struct Study {
     /// The folder for the results and the cache.
     pub output: PathBuf,
     pub(super) manifest: Manifest,
-    pub(super) data: Vec<Data>,
+    pub(super) data: Vec<StudyData>,
     pub(super) catalogue: Catalogue,
     /// The files that it reads.
     pub(super) inputs: Vec<PathBuf>,

@@ -21,7 +21,7 @@ pub struct Timings {
     pub methods: Vec<MethodTime>,
 }
 
-/// A method's median times over all folds of all problems. Work that several methods share counts
+/// A method's median times over all folds of all scenarios. Work that several methods share counts
 /// in full for each of them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MethodTime {

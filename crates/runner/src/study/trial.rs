@@ -7,7 +7,7 @@ use secateur_pruning::{Outcome, Problem, Rule, Selection, Task, Voting};
 use super::exchange::Returned;
 use super::fold::Fold;
 use super::plan::Entrant;
-use super::pools::Tuned;
+use super::pools::TunedLearners;
 use super::predicted::PredictedFold;
 use crate::config::{Ensemble, Recipe, Selector};
 
@@ -16,7 +16,7 @@ pub struct Trial<'a> {
     pub fold: &'a Fold<'a>,
     pub recipe: &'a Recipe,
     pub ensemble: Ensemble,
-    pub tuned: &'a Tuned,
+    pub tuned: &'a TunedLearners,
     pub predicted: &'a PredictedFold,
     /// On the rows that members are selected on.
     pub problem: &'a Problem<'a>,

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use secateur_core::Watch;
 
 use super::cache::{Cache, Shelf};
-use super::data::{Data, Parts};
+use super::data::{FoldParts, StudyData};
 use super::decomposition::Sums;
 use super::exchange::Returned;
 use super::fold::Fold;
@@ -58,8 +58,8 @@ pub fn jobs<'a>(plan: &'a Plan, cache: &Cache, units: Vec<Unit>) -> Vec<Job<'a>>
 
 /// What one method has measured in a unit so far.
 enum Measurement {
-    Comparison(Option<Box<comparison::Measured>>),
-    Optimality(Option<optimality::Measured>),
+    Comparison(Option<Box<comparison::FoldScore>>),
+    Optimality(Option<optimality::FoldSubsets>),
     Decomposition(Sums),
 }
 
@@ -92,7 +92,7 @@ impl Measurement {
 
 pub struct Workshop<'a> {
     plan: &'a Plan<'a>,
-    data: &'a [Data],
+    data: &'a [StudyData],
     cache: &'a Cache,
     monitor: &'a dyn Monitor,
     /// The data sets and columns whose rare levels have been warned of.
@@ -103,7 +103,7 @@ pub struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     pub fn new(
         plan: &'a Plan,
-        data: &'a [Data],
+        data: &'a [StudyData],
         cache: &'a Cache,
         monitor: &'a dyn Monitor,
     ) -> Self {
@@ -212,7 +212,7 @@ impl<'a> Workshop<'a> {
         Ok(())
     }
 
-    fn warn_of_rare_levels(&self, dataset: usize, parts: &Parts) {
+    fn warn_of_rare_levels(&self, dataset: usize, parts: &FoldParts) {
         for unseen in &parts.unseen {
             let mut warned = self.warned.lock().unwrap_or_else(PoisonError::into_inner);
             if warned.insert((dataset, unseen.column.clone())) {

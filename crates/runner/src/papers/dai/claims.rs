@@ -5,9 +5,9 @@ use secateur_report::number::p_value;
 use secateur_report::{Cell, Column, Mark, Table, Text};
 
 use crate::config::Paper;
-use crate::papers::claims::{Claim, Claims, Finding, Verdict, digest};
+use crate::papers::claims::{Claim, ClaimVerdict, Claims, Finding, digest};
 use crate::reports::across::{Pair, Pairs, ScoreTable};
-use crate::reports::comparison::grid::Grid;
+use crate::reports::comparison::scoreboard::Scoreboard;
 use crate::reports::wording::{count, decimal_cell};
 
 /// Each reading's label, that of the same without the subtraction, and what sets it apart. The
@@ -48,7 +48,7 @@ const CLAIMS: [(&str, &str, &[Option<&str>]); 4] = [
 ];
 
 /// One reading against all rivals, as a family of tests.
-struct Reading {
+struct RreReading {
     label: &'static str,
     twin: &'static str,
     meaning: &'static str,
@@ -60,16 +60,16 @@ fn rivals() -> impl Iterator<Item = Option<&'static str>> {
     CLAIMS.iter().flat_map(|(.., rivals)| rivals.iter().copied())
 }
 
-impl Reading {
-    fn all(grid: &Grid, errors: &ScoreTable) -> Result<Vec<Self>> {
+impl RreReading {
+    fn all(board: &Scoreboard, errors: &ScoreTable) -> Result<Vec<Self>> {
         let mut readings = Vec::new();
         for (label, twin, meaning) in READINGS {
             let Some(own) = errors.find(label) else { continue };
             let columns: Vec<_> = rivals()
                 .filter_map(|rival| Some((own, errors.find(rival.unwrap_or(twin))?)))
                 .collect();
-            let family = Pairs::planned(errors, &columns, grid.alpha)?;
-            readings.push(Self { label, twin, meaning, size: grid.size(own), family });
+            let family = Pairs::planned(errors, &columns, board.alpha)?;
+            readings.push(Self { label, twin, meaning, size: board.size(own), family });
         }
         Ok(readings)
     }
@@ -91,15 +91,18 @@ impl Reading {
             )
         };
         let standings: Vec<_> = pairs.iter().map(Pair::standing).collect();
-        let verdict =
-            if self.family.can_decide() { Verdict::of_wins(&standings) } else { Verdict::Untested };
+        let verdict = if self.family.can_decide() {
+            ClaimVerdict::of_wins(&standings)
+        } else {
+            ClaimVerdict::Untested
+        };
         Some(Finding::new(pairs.iter().map(sentence).collect::<Vec<_>>().join("\n"), verdict))
     }
 }
 
-pub fn claims(grid: &Grid) -> Result<Claims> {
-    let errors = &grid.errors(&grid.rows);
-    let readings = Reading::all(grid, errors)?;
+pub fn claims(board: &Scoreboard) -> Result<Claims> {
+    let errors = &board.errors(&board.rows);
+    let readings = RreReading::all(board, errors)?;
     let claims = CLAIMS
         .map(|(topic, statement, rivals)| Claim::new(topic, statement, finding(&readings, rivals)));
     let rules = format!(
@@ -116,7 +119,7 @@ pub fn claims(grid: &Grid) -> Result<Claims> {
     Ok(claims)
 }
 
-fn finding(readings: &[Reading], rivals: &[Option<&str>]) -> Option<Finding> {
+fn finding(readings: &[RreReading], rivals: &[Option<&str>]) -> Option<Finding> {
     let found =
         readings.iter().filter_map(|reading| Some((reading.label, reading.finding(rivals)?)));
     let found: Vec<(&str, Finding)> = found.collect();
@@ -124,7 +127,7 @@ fn finding(readings: &[Reading], rivals: &[Option<&str>]) -> Option<Finding> {
     let mut finding = Finding::agreed(
         found.first()?.1.measurement.clone(),
         &ways,
-        Verdict::DependsOnReading,
+        ClaimVerdict::DependsOnReading,
         "for",
     );
     if ways.len() < READINGS.len() {
@@ -136,14 +139,15 @@ fn finding(readings: &[Reading], rivals: &[Option<&str>]) -> Option<Finding> {
     Some(finding)
 }
 
-fn headline(claims: &Claims, readings: &[Reading]) -> Text {
+fn headline(claims: &Claims, readings: &[RreReading]) -> Text {
     let held =
-        claims.claims.iter().filter(|claim| claim.finding.at_best <= Verdict::Partly).count();
+        claims.claims.iter().filter(|claim| claim.finding.at_best <= ClaimVerdict::Partly).count();
     let against = readings.first().and_then(|primary| primary.against(rivals().next()?));
     let against = against.map(|pair| {
         format!(" The primary reading changes Reduce-Error's error by {}.", pair.duel.effect())
     });
-    let is_untested = claims.claims.iter().all(|claim| claim.finding.verdict == Verdict::Untested);
+    let is_untested =
+        claims.claims.iter().all(|claim| claim.finding.verdict == ClaimVerdict::Untested);
     let support = match (held, count(readings.len(), "reading")) {
         _ if is_untested => "untested".to_owned(),
         (0, readings) => format!("no claim holds ({readings} tried)"),
@@ -155,7 +159,7 @@ fn headline(claims: &Claims, readings: &[Reading]) -> Text {
     Text::strong(lead).then(format!(" {}{}", digest([claims]), against.unwrap_or_default()))
 }
 
-fn table(readings: &[Reading], family: &Pairs) -> Table {
+fn table(readings: &[RreReading], family: &Pairs) -> Table {
     let meanings = readings.iter().map(|reading| format!("{}: {}", reading.label, reading.meaning));
     let caption = format!(
         "The readings of Reverse Reduce-Error side by side: the members kept, and the change in test error from \

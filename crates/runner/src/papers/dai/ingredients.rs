@@ -9,7 +9,7 @@ use secateur_stats::mean;
 
 use crate::reports::Report;
 use crate::reports::across::ScoreTable;
-use crate::reports::comparison::grid::Grid;
+use crate::reports::comparison::scoreboard::Scoreboard;
 use crate::reports::wording::{p_cell, percent_cell, points};
 
 /// A change, with the labels of the methods before and after it.
@@ -26,15 +26,15 @@ const STEPS: [&[Step]; 4] = [
     &[("All three", "reduce-error", "rre")],
 ];
 
-pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
-    let errors = &grid.errors(&grid.rows);
+pub fn add(report: &mut Report, board: &Scoreboard) -> Result<()> {
+    let errors = &board.errors(&board.rows);
     let caption = format!(
         "The change in test error that each step makes: {}, with the overall median beside it. Below zero is better. The count of data \
          sets with a lower error and Wilcoxon's p, which is not adjusted, are for the errors averaged \
          over the variants.",
         errors.effect_meaning()
     );
-    let (variant_columns, variants) = grid.by_variant();
+    let (variant_columns, variants) = board.by_variant();
     let mut columns = Vec::from(["Step", "From", "To"].map(Column::left));
     columns.extend(variant_columns);
     columns.extend(["Overall", "Median", "Lower", "p"].map(Column::right));
@@ -57,7 +57,7 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
         }
     }
     // Its finding comes first, next to the verdicts that it qualifies.
-    let by_size = subtraction_by_size(report, grid);
+    let by_size = subtraction_by_size(report, board);
     if !table.is_empty() {
         report.page.heading("The three ingredients");
         report.page.paragraph(
@@ -89,10 +89,10 @@ pub fn add(report: &mut Report, grid: &Grid) -> Result<()> {
 /// Subtracting one member from a single one leaves little but noise, so the mean effect of the
 /// subtraction says little unless those folds are shown apart. Adds that finding, and
 /// returns the table behind it.
-fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
+fn subtraction_by_size(report: &mut Report, board: &Scoreboard) -> Option<Table> {
     let (_, from, to) = STEPS[2][0];
-    let (before, after) = (grid.find(from)?, grid.find("rre-literal").or(grid.find(to))?);
-    let folds = grid
+    let (before, after) = (board.find(from)?, board.find("rre-literal").or(board.find(to))?);
+    let folds = board
         .rows
         .iter()
         .flat_map(|row| row.entries[before].folds.iter().zip(&row.entries[after].folds));
@@ -105,7 +105,7 @@ fn subtraction_by_size(report: &mut Report, grid: &Grid) -> Option<Table> {
         (share > 0.0).then(|| (share, mean(within())))
     };
 
-    let label = grid.label(after);
+    let label = board.label(after);
     let caption = format!(
         "The mean change in test error from the subtraction in {label}, in percentage points, \
          by the number of members that it is subtracted from."

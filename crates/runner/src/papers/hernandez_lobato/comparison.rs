@@ -8,10 +8,10 @@ use super::PRUNERS;
 use super::equivalence::Equivalence;
 use super::superiority::{RIVALS, Superiority};
 use crate::config::Paper;
-use crate::papers::claims::{Claim, Claims, Finding, Verdict};
+use crate::papers::claims::{Claim, ClaimVerdict, Claims, Finding};
 use crate::reports::across::{Ranks, ScoreTable, Standing};
-use crate::reports::comparison::grid::Grid;
-use crate::reports::wording::series;
+use crate::reports::comparison::scoreboard::Scoreboard;
+use crate::reports::wording::and_list;
 
 /// The readings of Perrone and Cooper's method, the primary one first: a rejected member is tried
 /// again, or dropped for good.
@@ -21,12 +21,12 @@ const SIZE_TOLERANCE: f64 = 0.2;
 /// The pool that the paper's sizes are for.
 const POOL: usize = 100;
 
-pub fn claims(grid: &Grid) -> Result<Claims> {
-    let errors = &grid.errors(&grid.rows);
-    let ranks = Ranks::new(&grid.ranked(errors), grid.alpha).ok();
-    let superiority = Superiority::new(grid, errors, ranks.as_ref())?;
+pub fn claims(board: &Scoreboard) -> Result<Claims> {
+    let errors = &board.errors(&board.rows);
+    let ranks = Ranks::new(&board.ranked(errors), board.alpha).ok();
+    let superiority = Superiority::new(board, errors, ranks.as_ref())?;
     let equivalence =
-        Equivalence::new(grid, errors, &[&PERRONE_COOPER[..], &["ncl", "lasso"]].concat())?;
+        Equivalence::new(board, errors, &[&PERRONE_COOPER[..], &["ncl", "lasso"]].concat())?;
 
     let mut claims = vec![Claim::new(
         "a lower error than the whole ensemble on most data sets",
@@ -82,16 +82,16 @@ pub fn claims(grid: &Grid) -> Result<Claims> {
             "Negative correlation learning and lasso stacking are better than bagging and boosting on most problems.",
             mostly_better(errors, &others),
         ),
-        ("no gain on Solder", "Pruning does not help on Solder.", no_help(grid, "solder")),
+        ("no gain on Solder", "Pruning does not help on Solder.", no_help(board, "solder")),
         (
             "that Perrone and Cooper keep about 33",
             "Perrone and Cooper's method keeps about 33 networks.",
-            in_both_readings(|label| size(grid, label, 33.0)),
+            in_both_readings(|label| size(board, label, 33.0)),
         ),
         (
             "that the lasso keeps about 19",
             "Lasso stacking keeps about 19 networks.",
-            size(grid, "lasso", 19.0),
+            size(board, "lasso", 19.0),
         ),
     ];
     claims.extend(
@@ -104,7 +104,7 @@ pub fn claims(grid: &Grid) -> Result<Claims> {
          readings: {} tries rejected members again, and {} makes a single pass. We read “often” as on most \
          data sets, and “about” as within {}%.",
         errors.effect_meaning(),
-        grid.alpha,
+        board.alpha,
         equivalence.rule(),
         PERRONE_COOPER[0],
         PERRONE_COOPER[1],
@@ -127,7 +127,7 @@ fn in_both_readings(find: impl Fn(&str) -> Option<Finding>) -> Option<Finding> {
     };
     let ways = [(PERRONE_COOPER[0], primary.verdict), (PERRONE_COOPER[1], other.verdict)];
     let measurement = format!("{}\n{}", primary.measurement, other.measurement);
-    Some(Finding::agreed(measurement, &ways, Verdict::DependsOnReading, "for"))
+    Some(Finding::agreed(measurement, &ways, ClaimVerdict::DependsOnReading, "for"))
 }
 
 fn lead_in_rank(ranks: &Ranks) -> Option<Finding> {
@@ -137,13 +137,14 @@ fn lead_in_rank(ranks: &Ranks) -> Option<Finding> {
     let behind = rivals.iter().filter(|&&(_, rank)| rank > ordered.max(sdp)).count();
     // The rivals that are not behind, and the first that is.
     let nearest = rivals.iter().take(rivals.len() - behind + 1);
-    let nearest = series(nearest.map(|(method, rank)| format!("{method} {rank:.2}")));
+    let nearest = and_list(nearest.map(|(method, rank)| format!("{method} {rank:.2}")));
     let measurement = format!(
         "Mean ranks: ordered {ordered:.2} and sdp {sdp:.2}, against {nearest}. Both are ahead of \
          {behind} of the {} others.",
         rivals.len()
     );
-    (!rivals.is_empty()).then(|| Finding::new(measurement, Verdict::of_every(behind, rivals.len())))
+    (!rivals.is_empty())
+        .then(|| Finding::new(measurement, ClaimVerdict::of_every(behind, rivals.len())))
 }
 
 fn slight_lead(ranks: &Ranks) -> Option<Finding> {
@@ -151,18 +152,18 @@ fn slight_lead(ranks: &Ranks) -> Option<Finding> {
     let duel = errors.duel(errors.find(ordered)?, errors.find(sdp)?).ok()?;
     let (first, second) = (ranks.of(ordered)?, ranks.of(sdp)?);
     let verdict = match Standing::of(ranks.alpha.rejects(duel.p), duel.is_ahead) {
-        _ if !ranks.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) => Verdict::Untested,
-        Standing::Better => Verdict::Exceeded,
-        Standing::Worse => Verdict::Contradicted,
-        Standing::Undecided if first < second => Verdict::Confirmed,
-        Standing::Undecided => Verdict::Partly,
+        _ if !ranks.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) => ClaimVerdict::Untested,
+        Standing::Better => ClaimVerdict::Exceeded,
+        Standing::Worse => ClaimVerdict::Contradicted,
+        Standing::Undecided if first < second => ClaimVerdict::Confirmed,
+        Standing::Undecided => ClaimVerdict::Partly,
     };
     let measurement = format!(
         "{ordered} against {sdp}: {} (not adjusted).\nMean ranks: {first:.2} against {second:.2}.",
         duel.describe()
     );
     let mut finding = Finding::new(measurement, verdict);
-    if verdict == Verdict::Partly {
+    if verdict == ClaimVerdict::Partly {
         finding.remark =
             "The difference is not significant, but it is not ahead in rank.".to_owned();
     }
@@ -177,19 +178,20 @@ fn mostly_better(errors: &ScoreTable, tests: &[(&str, &str)]) -> Option<Finding>
         sentences.push(format!("{first} is lower than {second} on {wins} of {datasets}."));
         holds += usize::from(2 * wins > datasets);
     }
-    let verdict = Verdict::of_every(holds, tests.len());
+    let verdict = ClaimVerdict::of_every(holds, tests.len());
     Some(Finding::new(sentences.join("\n"), verdict))
 }
 
 /// Judged by the test that marks the table, which in the paper's configs is the paper's.
-fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
-    let row = grid.rows.iter().find(|row| row.dataset == dataset && row.test_to_train.is_some())?;
-    let bagging = grid.find("bagging")?;
-    let position = grid.baselines.iter().position(|&baseline| baseline == bagging)?;
+fn no_help(board: &Scoreboard, dataset: &str) -> Option<Finding> {
+    let row =
+        board.rows.iter().find(|row| row.dataset == dataset && row.test_to_train.is_some())?;
+    let bagging = board.find("bagging")?;
+    let position = board.baselines.iter().position(|&baseline| baseline == bagging)?;
     let (mut sentences, mut standings) = (Vec::new(), Vec::new());
     for pruner in PRUNERS {
-        let entry = &row.entries[grid.find(pruner)?];
-        let (p, standing) = entry.versus[position].by(grid.manifest.config.compare.test);
+        let entry = &row.entries[board.find(pruner)?];
+        let (p, standing) = entry.versus[position].by(board.manifest.config.compare.test);
         let change = change(entry.test_error / row.entries[bagging].test_error);
         sentences.push(format!(
             "{pruner} against bagging: {change}, p = {} over the folds.",
@@ -198,20 +200,20 @@ fn no_help(grid: &Grid, dataset: &str) -> Option<Finding> {
         standings.push(standing);
     }
     let verdict = match standings[..] {
-        [Standing::Worse, Standing::Worse] => Verdict::Confirmed,
-        [Standing::Better, Standing::Better] => Verdict::Contradicted,
-        [Standing::Better, _] | [_, Standing::Better] => Verdict::Partly,
-        _ => Verdict::Consistent,
+        [Standing::Worse, Standing::Worse] => ClaimVerdict::Confirmed,
+        [Standing::Better, Standing::Better] => ClaimVerdict::Contradicted,
+        [Standing::Better, _] | [_, Standing::Better] => ClaimVerdict::Partly,
+        _ => ClaimVerdict::Consistent,
     };
     Some(Finding::new(sentences.join("\n"), verdict))
 }
 
-fn size(grid: &Grid, method: &str, stated: f64) -> Option<Finding> {
-    let has_the_pool = grid.variants().all(|(variant, _)| variant.ensemble.members == POOL);
-    let size = grid.size(grid.find(method).filter(|_| has_the_pool)?);
+fn size(board: &Scoreboard, method: &str, stated: f64) -> Option<Finding> {
+    let has_the_pool = board.variants().all(|(variant, _)| variant.ensemble.members == POOL);
+    let size = board.size(board.find(method).filter(|_| has_the_pool)?);
     let is_near = (size / stated - 1.0).abs() <= SIZE_TOLERANCE;
     Some(Finding::new(
         format!("{method} keeps {size:.1} of {POOL} on average."),
-        if is_near { Verdict::Confirmed } else { Verdict::NotConfirmed },
+        if is_near { ClaimVerdict::Confirmed } else { ClaimVerdict::NotConfirmed },
     ))
 }

@@ -4,7 +4,7 @@ use secateur_report::number::significant;
 
 use super::PRUNERS;
 use crate::config::Paper;
-use crate::papers::claims::{Claim, Claims, Finding, Verdict};
+use crate::papers::claims::{Claim, ClaimVerdict, Claims, Finding};
 use crate::reports::decomposition::{Decomposition, Term};
 use crate::reports::wording::count;
 
@@ -38,11 +38,11 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
     let mut phrases = Vec::new();
     // Whether it is clearly lower, and clearly higher, under all of each data set's variants.
     let mut datasets = vec![(true, true); study.manifest.datasets.len()];
-    for problem in &study.manifest.problems {
-        let (whole, whole_error) = term.of(study.whole(problem)?);
-        let (mut values, (is_lower, is_higher)) = (Vec::new(), &mut datasets[problem.dataset]);
+    for scenario in &study.manifest.problems {
+        let (whole, whole_error) = term.of(study.whole(scenario)?);
+        let (mut values, (is_lower, is_higher)) = (Vec::new(), &mut datasets[scenario.dataset]);
         for label in PRUNERS {
-            let (value, error) = term.of(study.kept(problem, label)?);
+            let (value, error) = term.of(study.kept(scenario, label)?);
             let margin = CLEAR * libm::hypot(whole_error?, error?);
             *is_lower &= whole? - value? > margin;
             *is_higher &= value? - whole? > margin;
@@ -50,7 +50,7 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
         }
         phrases.push(format!(
             "{}: from {} to {}",
-            problem.name,
+            scenario.name,
             significant(whole?, 3),
             values.join(" / ")
         ));
@@ -62,5 +62,5 @@ fn is_lower(study: &Decomposition, term: Term) -> Option<Finding> {
         count(datasets.len(), "data set"),
         phrases.join("\n")
     );
-    Some(Finding::new(measurement, Verdict::of_votes(lower, higher, datasets.len())))
+    Some(Finding::new(measurement, ClaimVerdict::of_votes(lower, higher, datasets.len())))
 }

@@ -5,10 +5,10 @@ use secateur_report::{Column, Table};
 use secateur_stats::{Alpha, Scale};
 
 use super::PRUNERS;
-use crate::papers::claims::{Finding, Verdict};
+use crate::papers::claims::{ClaimVerdict, Finding};
 use crate::reports::across::{Pairs, ScoreKind, ScoreTable};
 use crate::reports::comparison::control::rope_size;
-use crate::reports::comparison::grid::Grid;
+use crate::reports::comparison::scoreboard::Scoreboard;
 use crate::reports::wording::{chance_cell, confidence};
 
 /// Each pruner against each rival that the study has.
@@ -19,16 +19,16 @@ pub struct Equivalence {
 }
 
 impl Equivalence {
-    pub fn new(grid: &Grid, errors: &ScoreTable, rivals: &[&str]) -> Result<Self> {
+    pub fn new(board: &Scoreboard, errors: &ScoreTable, rivals: &[&str]) -> Result<Self> {
         let labels = rivals.iter().flat_map(|&rival| PRUNERS.map(|pruner| (pruner, rival)));
         let columns: Vec<_> = labels
             .filter_map(|(pruner, rival)| errors.find(pruner).zip(errors.find(rival)))
             .collect();
-        let mut family = Pairs::planned(errors, &columns, grid.alpha)?;
+        let mut family = Pairs::planned(errors, &columns, board.alpha)?;
         if errors.unit.scale == Scale::Log || errors.unit.kind != ScoreKind::Loss {
-            family = family.with_rope(rope_size(grid, errors.unit))?;
+            family = family.with_rope(rope_size(board, errors.unit))?;
         }
-        Ok(Self { family, interval: Alpha::new(2.0 * grid.alpha.get()).unwrap_or(grid.alpha) })
+        Ok(Self { family, interval: Alpha::new(2.0 * board.alpha.get()).unwrap_or(board.alpha) })
     }
 
     /// How the verdict follows from the interval.
@@ -50,7 +50,7 @@ impl Equivalence {
             let [low, high] = [interval.low, interval.high].map(|end| unit.show(end));
             let sentence =
                 format!("{pruner} against {rival}: {}, between {low} and {high}.", duel.effect());
-            Some((sentence, Verdict::of_interval(interval.low, interval.high, margin)))
+            Some((sentence, ClaimVerdict::of_interval(interval.low, interval.high, margin)))
         };
         let (first, second) = (judge(PRUNERS[0])?, judge(PRUNERS[1])?);
         Some(Finding::new(format!("{}\n{}", first.0, second.0), first.1.and(second.1)))

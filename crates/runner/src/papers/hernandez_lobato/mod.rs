@@ -29,7 +29,7 @@ const PRUNERS: [&str; 2] = ["ordered", "sdp"];
 
 pub fn claims(measurements: &Measurements) -> Result<Claims> {
     Ok(match measurements {
-        Measurements::Comparison(grid) => comparison::claims(&grid.by_plain_error()?)?,
+        Measurements::Comparison(board) => comparison::claims(&board.by_plain_error()?)?,
         Measurements::Optimality(study) => optimality::claims(study),
         Measurements::Decomposition(study) => decomposition::claims(study),
     })

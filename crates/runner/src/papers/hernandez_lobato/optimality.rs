@@ -4,9 +4,9 @@ use secateur_report::number::{change, percent};
 use secateur_stats::mean;
 
 use crate::config::Paper;
-use crate::papers::claims::{Claim, Claims, Finding, Verdict};
+use crate::papers::claims::{Claim, ClaimVerdict, Claims, Finding};
 use crate::reports::optimality::Optimality;
-use crate::reports::wording::series;
+use crate::reports::wording::and_list;
 use crate::study::Scenario;
 
 /// The paper's share of members that Ordered Aggregation has in common with the best subset.
@@ -58,49 +58,54 @@ pub fn claims(study: &Optimality) -> Claims {
     Claims::new(Paper::HernandezLobato2011, rules, claims)
 }
 
-/// Measures each problem as a phrase, and says whether the claim holds on it.
+/// Measures each scenario as a phrase, and says whether the claim holds on it.
 fn each(
     study: &Optimality,
     lead: &str,
-    judge: fn(usize, usize) -> Verdict,
+    judge: fn(usize, usize) -> ClaimVerdict,
     measure: impl Fn(&Scenario) -> Option<(String, bool)>,
 ) -> Option<Finding> {
     let (mut phrases, mut holds) = (Vec::new(), 0);
-    for problem in &study.manifest.problems {
-        let (phrase, is_true) = measure(problem)?;
-        phrases.push(format!("{} {phrase}", problem.name));
+    for scenario in &study.manifest.problems {
+        let (phrase, is_true) = measure(scenario)?;
+        phrases.push(format!("{} {phrase}", scenario.name));
         holds += usize::from(is_true);
     }
     let verdict = judge(holds, phrases.len());
-    Some(Finding::new(format!("{lead}: {}.", series(phrases)), verdict))
+    Some(Finding::new(format!("{lead}: {}.", and_list(phrases)), verdict))
 }
 
-fn shares(study: &Optimality, problem: &Scenario, label: &str) -> Option<Vec<f64>> {
-    let points = study.overlaps.of(problem, label);
+fn shares(study: &Optimality, scenario: &Scenario, label: &str) -> Option<Vec<f64>> {
+    let points = study.overlaps.of(scenario, label);
     (!points.is_empty()).then(|| points.iter().map(|point| point.overlap).collect())
 }
 
 fn overlap(study: &Optimality) -> Option<Finding> {
-    each(study, "At the worst size", Verdict::of_every, |problem| {
-        let least = shares(study, problem, "ordered")?.into_iter().reduce(f64::min)?;
+    each(study, "At the worst size", ClaimVerdict::of_every, |scenario| {
+        let least = shares(study, scenario, "ordered")?.into_iter().reduce(f64::min)?;
         Some((percent(least), least >= STATED_OVERLAP))
     })
 }
 
 fn sdp_is_closer(study: &Optimality) -> Option<Finding> {
-    each(study, "In common over all sizes, sdp against ordered", Verdict::of_every, |problem| {
-        let (sdp, ordered) =
-            (mean(shares(study, problem, "sdp")?), mean(shares(study, problem, "ordered")?));
-        Some((format!("{} against {}", percent(sdp), percent(ordered)), sdp > ordered))
-    })
+    each(
+        study,
+        "In common over all sizes, sdp against ordered",
+        ClaimVerdict::of_every,
+        |scenario| {
+            let (sdp, ordered) =
+                (mean(shares(study, scenario, "sdp")?), mean(shares(study, scenario, "ordered")?));
+            Some((format!("{} against {}", percent(sdp), percent(ordered)), sdp > ordered))
+        },
+    )
 }
 
 fn near_optimal(study: &Optimality) -> Option<Finding> {
-    each(study, "Mean excess of sdp / ordered", Verdict::of_every, |problem| {
+    each(study, "Mean excess of sdp / ordered", ClaimVerdict::of_every, |scenario| {
         let (mut excesses, mut holds) = (Vec::new(), true);
         for (label, limit) in EXCESS_LIMITS {
             let excess =
-                Some(mean(study.excesses(problem, label))).filter(|excess| excess.is_finite())?;
+                Some(mean(study.excesses(scenario, label))).filter(|excess| excess.is_finite())?;
             excesses.push(format!("{:.2}%", 100.0 * excess));
             holds &= excess <= limit;
         }
@@ -112,10 +117,10 @@ fn dips(study: &Optimality) -> Option<Finding> {
     each(
         study,
         "The lowest error of ordered against the whole pool's",
-        Verdict::of_most,
-        |problem| {
-            let (_, lowest) = study.lowest(problem, "ordered")?;
-            let ratio = lowest.test_error / study.errors.of(problem, "ordered").last()?.test_error;
+        ClaimVerdict::of_most,
+        |scenario| {
+            let (_, lowest) = study.lowest(scenario, "ordered")?;
+            let ratio = lowest.test_error / study.errors.of(scenario, "ordered").last()?.test_error;
             Some((
                 format!("{} at size {}", change(ratio), lowest.size),
                 lowest.size > 1 && ratio <= 1.0 - DIP,
@@ -125,8 +130,13 @@ fn dips(study: &Optimality) -> Option<Finding> {
 }
 
 fn later_minimum(study: &Optimality) -> Option<Finding> {
-    each(study, "The best size of ordered, test against training", Verdict::of_most, |problem| {
-        let (train, test) = study.lowest(problem, "ordered")?;
-        Some((format!("{} against {}", test.size, train.size), test.size > train.size))
-    })
+    each(
+        study,
+        "The best size of ordered, test against training",
+        ClaimVerdict::of_most,
+        |scenario| {
+            let (train, test) = study.lowest(scenario, "ordered")?;
+            Some((format!("{} against {}", test.size, train.size), test.size > train.size))
+        },
+    )
 }

@@ -6,7 +6,7 @@ use secateur_core::Metric;
 use secateur_report::{Cell, Column, Document, Table, Text};
 use secateur_stats::Scale;
 
-use crate::reports::across::{Duel, ScoreTable, Unit};
+use crate::reports::across::{Duel, ScoreTable, ScoreUnit};
 use crate::reports::wording::{ErrorFormat, change_cell};
 
 /// The columns of the joined table.
@@ -82,7 +82,7 @@ fn join(raw: &ScoreTable, scaled: &ScoreTable) -> Option<ScoreTable> {
         row_names,
         methods,
         rows,
-        unit: Unit { scale: Scale::Log, ..Unit::PLAIN },
+        unit: ScoreUnit { scale: Scale::Log, ..ScoreUnit::PLAIN },
         ..raw
     };
     (!joined.rows.is_empty() && joined.is_positive()).then_some(joined)

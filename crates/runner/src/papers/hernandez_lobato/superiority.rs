@@ -7,10 +7,10 @@ use secateur_stats::{Differences, Scale, Wilcoxon};
 
 use super::PRUNERS;
 use crate::config::PairedTest;
-use crate::papers::claims::{Finding, Verdict};
+use crate::papers::claims::{ClaimVerdict, Finding};
 use crate::reports::across::{Pair, Pairs, Ranks, ScoreTable, Standing};
-use crate::reports::comparison::grid::Grid;
-use crate::reports::wording::{NEMENYI, count, p_cell, series};
+use crate::reports::comparison::scoreboard::Scoreboard;
+use crate::reports::wording::{NEMENYI, and_list, count, p_cell};
 
 /// Each rival's label and name.
 pub const RIVALS: [(&str, &str); 4] = [
@@ -39,16 +39,16 @@ struct Contest {
 type Tested = (f64, Standing);
 
 impl Superiority {
-    pub fn new(grid: &Grid, errors: &ScoreTable, ranks: Option<&Ranks>) -> Result<Self> {
+    pub fn new(board: &Scoreboard, errors: &ScoreTable, ranks: Option<&Ranks>) -> Result<Self> {
         let labels = RIVALS.iter().flat_map(|&(rival, _)| PRUNERS.map(|pruner| (pruner, rival)));
         let columns: Vec<_> = labels
             .filter_map(|(pruner, rival)| errors.find(pruner).zip(errors.find(rival)))
             .collect();
-        let family = Pairs::planned(errors, &columns, grid.alpha)?;
+        let family = Pairs::planned(errors, &columns, board.alpha)?;
         let contest = |&pair: &Pair| {
-            let (record, on_each) = on_each_dataset(grid, &pair)?;
+            let (record, on_each) = on_each_dataset(board, &pair)?;
             let by_rank =
-                ranks.and_then(|ranks| by_rank(ranks, grid.label(pair.a), grid.label(pair.b)));
+                ranks.and_then(|ranks| by_rank(ranks, board.label(pair.a), board.label(pair.b)));
             let across = family.can_decide().then(|| (pair.p_holm, pair.standing()));
             Ok(Contest { pair, record, results: [on_each, by_rank, across] })
         };
@@ -81,11 +81,11 @@ impl Superiority {
             let [Some((_, first)), Some((_, second))] =
                 contests.map(|contest| contest.results[test])
             else {
-                return (TESTS[test].to_owned(), Verdict::Untested);
+                return (TESTS[test].to_owned(), ClaimVerdict::Untested);
             };
-            let verdict = Verdict::of_wins(&[first, second]);
+            let verdict = ClaimVerdict::of_wins(&[first, second]);
             let winner = PRUNERS[usize::from(second == Standing::Better)];
-            let limit = if verdict == Verdict::Partly {
+            let limit = if verdict == ClaimVerdict::Partly {
                 format!(" (for {winner} only)")
             } else {
                 String::new()
@@ -94,7 +94,7 @@ impl Superiority {
         };
         let ways = [0, 1, 2].map(way);
         let ways = ways.each_ref().map(|(name, verdict)| (name.as_str(), *verdict));
-        Some(Finding::agreed(measurement, &ways, Verdict::DependsOnTest, "by"))
+        Some(Finding::agreed(measurement, &ways, ClaimVerdict::DependsOnTest, "by"))
     }
 
     /// The paper's central claim, with its verdict.
@@ -120,7 +120,7 @@ impl Superiority {
              the folds of each data set: on how many the pruner is significantly better and worse, and the \
              exact sign test of those two counts. Folds overlap, so the counts are too high. Then {NEMENYI}, \
              which we infer that the paper goes on to use. Last {} across the data sets, with Holm's correction for these {}.",
-            series(rivals.map(|(_, name)| name)),
+            and_list(rivals.map(|(_, name)| name)),
             self.family.test_name(),
             count(pairs.len(), "comparison")
         );
@@ -151,24 +151,24 @@ impl Superiority {
     }
 }
 
-fn on_each_dataset(grid: &Grid, pair: &Pair) -> Result<([usize; 2], Option<Tested>)> {
+fn on_each_dataset(board: &Scoreboard, pair: &Pair) -> Result<([usize; 2], Option<Tested>)> {
     let mut standings = Vec::new();
-    for row in &grid.rows {
-        standings.push(row.versus(pair.a, pair.b, grid.alpha)?.by(PairedTest::Wilcoxon).1);
+    for row in &board.rows {
+        standings.push(row.versus(pair.a, pair.b, board.alpha)?.by(PairedTest::Wilcoxon).1);
     }
     let is = |side| Vec::from_iter(standings.iter().map(|&standing| f64::from(standing == side)));
     let record = [Standing::Better, Standing::Worse]
         .map(|side| standings.iter().filter(|&&standing| standing == side).count());
     // On differences of one size, Wilcoxon's test is the sign test.
     let p = Differences::new(&is(Standing::Better), &is(Standing::Worse), Scale::Raw)?.wilcoxon().p;
-    let is_enough = |count| grid.alpha.rejects(Wilcoxon::lowest_p(count));
+    let is_enough = |count| board.alpha.rejects(Wilcoxon::lowest_p(count));
     // Variants of one data set are not separate evidence.
-    let can_decide = grid.variants().count() == 1
-        && is_enough(grid.rows.len())
-        && grid.rows.iter().all(|row| row.test_to_train.is_some() && is_enough(row.folds()));
+    let can_decide = board.variants().count() == 1
+        && is_enough(board.rows.len())
+        && board.rows.iter().all(|row| row.test_to_train.is_some() && is_enough(row.folds()));
     Ok((
         record,
-        can_decide.then(|| (p, Standing::of(grid.alpha.rejects(p), record[0] > record[1]))),
+        can_decide.then(|| (p, Standing::of(board.alpha.rejects(p), record[0] > record[1]))),
     ))
 }
 

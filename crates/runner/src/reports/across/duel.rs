@@ -6,7 +6,7 @@ use anyhow::Result;
 use secateur_report::{Cell, Mark, number};
 use secateur_stats::{Alpha, Interval, TTest};
 
-use super::{Evidence, ScoreKind, ScoreTable, Unit};
+use super::{Evidence, ScoreKind, ScoreTable, ScoreUnit};
 
 /// How the first of two methods fares in a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub struct Duel {
     pub median: f64,
     /// The test of that mean. One row has none.
     pub t_test: Option<TTest>,
-    pub unit: Unit,
+    pub unit: ScoreUnit,
 }
 
 impl ScoreTable {

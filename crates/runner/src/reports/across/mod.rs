@@ -15,7 +15,7 @@ pub use bayes::Chances;
 pub use duel::{Duel, Standing};
 pub use pairs::{Pair, Pairs};
 pub use ranks::Ranks;
-pub use unit::{ScoreKind, Unit};
+pub use unit::{ScoreKind, ScoreUnit};
 
 use super::wording::count;
 
@@ -26,7 +26,7 @@ pub struct ScoreTable {
     /// The columns' names.
     pub methods: Vec<String>,
     pub rows: Vec<Vec<f64>>,
-    pub unit: Unit,
+    pub unit: ScoreUnit,
     pub evidence: Evidence,
 }
 

@@ -20,12 +20,12 @@ pub enum ScoreKind {
 
 /// What the scores are, and how two of them are subtracted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Unit {
+pub struct ScoreUnit {
     pub kind: ScoreKind,
     pub scale: Scale,
 }
 
-impl Unit {
+impl ScoreUnit {
     /// Losses that are subtracted as they are.
     pub const PLAIN: Self = Self { kind: ScoreKind::Loss, scale: Scale::Raw };
 

@@ -4,8 +4,8 @@ use secateur_core::{Metric, Task};
 use secateur_report::{Chart, Figure, Series, panels};
 use secateur_stats::{geometric_mean, mean, median};
 
-use super::grid::Grid;
-use super::row::Row;
+use super::row::ScenarioRow;
+use super::scoreboard::Scoreboard;
 use crate::config::{Ensemble, Variant};
 use crate::reports::Report;
 use crate::reports::curves::{CUT_OFF, Curves, focus, size_chart};
@@ -21,10 +21,10 @@ const MEAN: Average = ("Mean", mean);
 const GEOMETRIC_MEAN: Average = ("Geometric mean", geometric_mean);
 const MEDIAN: Average = ("Median", median);
 
-pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
+pub fn add(report: &mut Report, board: &Scoreboard, curves: &Curves<CurvePoint>) {
     let has_curve =
-        |label: &&str| grid.rows.iter().all(|row| !curves.of(row.problem, label).is_empty());
-    let mut methods: Vec<_> = grid.methods.iter().collect();
+        |label: &&str| board.rows.iter().all(|row| !curves.of(row.scenario, label).is_empty());
+    let mut methods: Vec<_> = board.methods.iter().collect();
     methods.sort_by_key(|method| !method.ranked);
     let mut labels: Vec<&str> =
         methods.iter().map(|method| method.label.as_str()).filter(has_curve).collect();
@@ -39,8 +39,8 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     }
     let note = format!("The vertical line is the size that the tables are for. {CUT_OFF}");
 
-    let means = grid.variants().filter(|(_, rows)| rows.len() > 1);
-    let charts = |(variant, rows): (&Variant, &[Row])| {
+    let means = board.variants().filter(|(_, rows)| rows.len() > 1);
+    let charts = |(variant, rows): (&Variant, &[ScenarioRow])| {
         let are_rates = rows.iter().all(|row| row.task == Task::Classification);
         let averages: &[Average] = if are_rates { &[MEAN] } else { &[GEOMETRIC_MEAN, MEDIAN] };
         Vec::from_iter(
@@ -53,7 +53,7 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
     if !means.is_empty() {
         let mut caption =
             "Test error against the number of members kept, over all data sets.".to_owned();
-        if grid.rows.iter().any(|row| row.task == Task::Regression) {
+        if board.rows.iter().any(|row| row.task == Task::Regression) {
             caption += &format!(" It is relative to that of {} with all members.", labels[0]);
         }
         let caption = format!("{caption} {note}");
@@ -61,13 +61,13 @@ pub fn add(report: &mut Report, grid: &Grid, curves: &Curves<CurvePoint>) {
         report.page.figure(headline.clone());
         report.headline = Some(headline);
     }
-    for (variant, rows) in grid.variants() {
+    for (variant, rows) in board.variants() {
         report.page.figure(by_dataset(variant, rows, &labels, curves, &note));
     }
 }
 
 /// Marks the size that is kept. Data sets that bring their own pools may each keep another.
-fn framed(chart: Chart, rows: &[Row]) -> Chart {
+fn framed(chart: Chart, rows: &[ScenarioRow]) -> Chart {
     let Ensemble { members, keep, .. } = rows[0].ensemble;
     let is_shared = rows.iter().all(|row| row.ensemble.keep == keep);
     let smallest = rows.iter().map(|row| row.ensemble.members).fold(members, usize::min);
@@ -77,15 +77,15 @@ fn framed(chart: Chart, rows: &[Row]) -> Chart {
 
 fn by_dataset(
     variant: &Variant,
-    rows: &[Row],
+    rows: &[ScenarioRow],
     labels: &[&str],
     curves: &Curves<CurvePoint>,
     note: &str,
 ) -> Figure {
-    let chart = |row: &Row| {
+    let chart = |row: &ScenarioRow| {
         let metric = Metric::plain_error(row.task);
         let error = |point: &CurvePoint| shown(metric, point.test_error);
-        let lines = labels.iter().map(|label| curves.series(row.problem, label, error));
+        let lines = labels.iter().map(|label| curves.series(row.scenario, label, error));
         framed(
             size_chart(row.dataset, &format!("Test {}", measure(metric)), lines),
             std::slice::from_ref(row),
@@ -108,21 +108,21 @@ fn by_dataset(
 /// taken relative to where the first curve ends, if that is above zero.
 fn mean_chart(
     variant: &Variant,
-    rows: &[Row],
+    rows: &[ScenarioRow],
     labels: &[&str],
     curves: &Curves<CurvePoint>,
     (title, average): Average,
 ) -> Option<Chart> {
     let are_rates = rows.iter().all(|row| row.task == Task::Classification);
     let ends =
-        rows.iter().map(|row| curves.of(row.problem, labels[0]).last().map(|end| end.test_error));
+        rows.iter().map(|row| curves.of(row.scenario, labels[0]).last().map(|end| end.test_error));
     let ends: Vec<f64> = ends.collect::<Option<_>>()?;
     if !are_rates && !ends.iter().all(|&end| end > 0.0) {
         return None;
     }
     let line = |label: &&str| {
         let own: Vec<&[CurvePoint]> =
-            rows.iter().map(|row| curves.of(row.problem, label)).collect();
+            rows.iter().map(|row| curves.of(row.scenario, label)).collect();
         let length = own.iter().map(|curve| curve.len()).min().unwrap_or(0);
         let points = (0..length).map(|i| {
             let errors = own.iter().map(|curve| curve[i].test_error);

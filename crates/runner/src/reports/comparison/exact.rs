@@ -5,8 +5,8 @@ use secateur_report::number::{p_value, percent};
 use secateur_report::{Cell, Column, Table, Text};
 use secateur_stats::{Wilcoxon, mean, median};
 
-use super::grid::Grid;
-use super::row::Row;
+use super::row::ScenarioRow;
+use super::scoreboard::Scoreboard;
 use crate::grouped::grouped;
 use crate::reports::Report;
 use crate::reports::across::{ScoreTable, Standing};
@@ -15,25 +15,25 @@ use crate::study::Search;
 
 pub fn add(
     report: &mut Report,
-    grid: &Grid,
+    board: &Scoreboard,
     errors: &ScoreTable,
     searches: &[Search],
 ) -> Result<()> {
     let named =
-        |name| (0..grid.methods.len()).filter(move |&method| grid.methods[method].name == name);
+        |name| (0..board.methods.len()).filter(move |&method| board.methods[method].name == name);
     for exact in named("exact") {
-        let label = grid.label(exact);
+        let label = board.label(exact);
         let searches: Vec<&Search> =
             searches.iter().filter(|search| search.method == label).collect();
-        let ordered = named("ordered").find(|&ordered| grid.size(ordered) == grid.size(exact));
+        let ordered = named("ordered").find(|&ordered| board.size(ordered) == board.size(exact));
         report.page.heading(format!("The best subset: {label}"));
         report.page.paragraph(proofs(label, &searches));
         if let Some(ordered) = ordered {
-            let finding = generalisation(grid, errors, exact, ordered)?;
+            let finding = generalisation(board, errors, exact, ordered)?;
             report.page.paragraph(finding.clone());
             report.findings.push(finding);
         }
-        report.page.table(table(grid, &searches, exact, ordered));
+        report.page.table(table(board, &searches, exact, ordered));
     }
     Ok(())
 }
@@ -69,13 +69,18 @@ fn proofs(label: &str, searches: &[&Search]) -> String {
     text
 }
 
-fn generalisation(grid: &Grid, errors: &ScoreTable, exact: usize, ordered: usize) -> Result<Text> {
+fn generalisation(
+    board: &Scoreboard,
+    errors: &ScoreTable,
+    exact: usize,
+    ordered: usize,
+) -> Result<Text> {
     let question = Text::strong("Does the optimum generalise better than the greedy order?");
-    if !grid.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) {
+    if !board.alpha.rejects(Wilcoxon::lowest_p(errors.rows.len())) {
         return Ok(question.then(" There are too few data sets for a test across them; the table has the change on each."));
     }
     let duel = errors.duel(exact, ordered)?;
-    let answer = match Standing::of(grid.alpha.rejects(duel.p), duel.is_ahead) {
+    let answer = match Standing::of(board.alpha.rejects(duel.p), duel.is_ahead) {
         Standing::Better => "Yes.",
         Standing::Worse => "No: it generalises worse.",
         Standing::Undecided => "Not measurably.",
@@ -83,8 +88,8 @@ fn generalisation(grid: &Grid, errors: &ScoreTable, exact: usize, ordered: usize
     Ok(question.then(format!(
         " {answer} The test error of {} differs from that of {} by {}, and is lower on {} of {} data \
          sets (Wilcoxon's p = {}).",
-        grid.label(exact),
-        grid.label(ordered),
+        board.label(exact),
+        board.label(ordered),
         duel.effect(),
         duel.wins,
         errors.rows.len(),
@@ -92,7 +97,7 @@ fn generalisation(grid: &Grid, errors: &ScoreTable, exact: usize, ordered: usize
     )))
 }
 
-fn table(grid: &Grid, searches: &[&Search], exact: usize, ordered: Option<usize>) -> Table {
+fn table(board: &Scoreboard, searches: &[&Search], exact: usize, ordered: Option<usize>) -> Table {
     let mut caption =
         "The share of the folds with a proof, and the largest gap between a subset's \
                        error and its lower bound."
@@ -100,15 +105,15 @@ fn table(grid: &Grid, searches: &[&Search], exact: usize, ordered: Option<usize>
     let mut columns =
         vec![Column::left("Data set"), Column::right("Proved"), Column::right("Largest gap")];
     if let Some(ordered) = ordered {
-        caption += &format!(" The errors are changes from those of {}.", grid.label(ordered));
+        caption += &format!(" The errors are changes from those of {}.", board.label(ordered));
         columns.extend(["Training error", "Test error"].map(Column::right));
     }
-    let mut table = Table::new(format!("optimum {}", grid.label(exact)), caption, columns);
+    let mut table = Table::new(format!("optimum {}", board.label(exact)), caption, columns);
     let searches = grouped(searches.iter().map(|&search| (&search.dataset, search)));
-    for Row { problem, entries, .. } in &grid.rows {
-        let own = || searches.get(&problem.name).into_iter().flatten();
+    for ScenarioRow { scenario, entries, .. } in &board.rows {
+        let own = || searches.get(&scenario.name).into_iter().flatten();
         let mut cells = vec![
-            Cell::from(problem.name.as_str()),
+            Cell::from(scenario.name.as_str()),
             percent_cell(mean(own().map(|search| f64::from(is_proved(search))))),
             percent_cell(own().map(|search| gap(search)).fold(0.0, f64::max)),
         ];

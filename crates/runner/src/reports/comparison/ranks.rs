@@ -3,10 +3,10 @@
 use anyhow::Result;
 use secateur_report::{Column, Document, Table, Text};
 
-use super::grid::Grid;
+use super::scoreboard::Scoreboard;
 use crate::reports::Report;
 use crate::reports::across::{Pairs, Ranks, ScoreTable};
-use crate::reports::wording::{caption_for, decimal_cell, name_for, series};
+use crate::reports::wording::{and_list, caption_for, decimal_cell, name_for};
 
 /// A longer table of pairs is only linked to.
 const MOST_PAIRS: usize = 66;
@@ -14,29 +14,29 @@ const MOST_PAIRS: usize = 66;
 /// With more methods, their matrix is too wide to read.
 const MOST_IN_MATRIX: usize = 20;
 
-pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> {
-    let ranked = grid.ranked(errors);
+pub fn add(report: &mut Report, board: &Scoreboard, errors: &ScoreTable) -> Result<()> {
+    let ranked = board.ranked(errors);
     if ranked.methods.len() < 2 {
         return Ok(());
     }
-    let ranks = Ranks::new(&ranked, grid.alpha)?;
+    let ranks = Ranks::new(&ranked, board.alpha)?;
     let pairs = &Pairs::after(&ranks, None)?;
     let order = ranks.sorted().into_iter().map(|(method, rank)| format!("{method} {rank:.1}"));
     let critical =
         ranks.critical_difference.map(|gap| format!(" The critical difference is {gap:.1}."));
     report.findings.push(Text::strong("By mean rank:").then(format!(
         " {}.{}",
-        series(order),
+        and_list(order),
         critical.unwrap_or_default()
     )));
     let page = &mut report.page;
     page.heading("Ranks");
-    let unranked = grid.methods.iter().filter(|method| !method.ranked);
-    let unranked = series(unranked.map(|method| &method.label));
+    let unranked = board.methods.iter().filter(|method| !method.ranked);
+    let unranked = and_list(unranked.map(|method| &method.label));
     if !unranked.is_empty() {
         page.paragraph(format!("The ranks leave out {unranked}."));
     }
-    let has_variants = grid.variants().count() > 1;
+    let has_variants = board.variants().count() > 1;
     if has_variants {
         page.paragraph(
             "The variants of a data set share its rows and are not separate evidence, so the tests \
@@ -49,7 +49,7 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
         page.figure(diagram);
     }
     if has_variants {
-        add_variants(page, grid, &ranks)?;
+        add_variants(page, board, &ranks)?;
     } else {
         page.table(ranks.table());
     }
@@ -64,11 +64,11 @@ pub fn add(report: &mut Report, grid: &Grid, errors: &ScoreTable) -> Result<()> 
     Ok(())
 }
 
-fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()> {
-    let (mut columns, tables) = grid.by_variant();
-    let tables: Vec<_> = tables.iter().map(|errors| grid.ranked(errors)).collect();
+fn add_variants(page: &mut Document, board: &Scoreboard, overall: &Ranks) -> Result<()> {
+    let (mut columns, tables) = board.by_variant();
+    let tables: Vec<_> = tables.iter().map(|errors| board.ranked(errors)).collect();
     let variants: Vec<Ranks> =
-        tables.iter().map(|errors| Ranks::new(errors, grid.alpha)).collect::<Result<_>>()?;
+        tables.iter().map(|errors| Ranks::new(errors, board.alpha)).collect::<Result<_>>()?;
     columns.splice(..0, [Column::left("Method"), Column::right("Overall")]);
     let caption =
         "Mean rank over the data sets, where 1 is the best: overall, and under each variant.";
@@ -80,7 +80,7 @@ fn add_variants(page: &mut Document, grid: &Grid, overall: &Ranks) -> Result<()>
         );
     }
     page.table(table);
-    for ((variant, _), ranks) in grid.variants().zip(&variants) {
+    for ((variant, _), ranks) in board.variants().zip(&variants) {
         let Some(mut diagram) = ranks.nemenyi_diagram() else { continue };
         diagram.name = name_for(&diagram.name, variant);
         diagram.caption = caption_for(&diagram.caption, variant);

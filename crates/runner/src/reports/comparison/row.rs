@@ -1,4 +1,4 @@
-//! All methods on one problem, and the tests over its folds.
+//! All methods on one scenario, and the tests over its folds.
 
 use std::rc::Rc;
 
@@ -11,8 +11,8 @@ use crate::reports::across::Standing;
 use crate::study::{Manifest, Scenario, Score};
 
 #[derive(Clone)]
-pub struct Row<'a> {
-    pub problem: &'a Scenario,
+pub struct ScenarioRow<'a> {
+    pub scenario: &'a Scenario,
     /// The data set's name.
     pub dataset: &'a str,
     pub task: Task,
@@ -22,16 +22,16 @@ pub struct Row<'a> {
     /// The ratio of test rows to training rows, if a test over the folds suits. Fresh draws share no
     /// rows, so they have 0.
     pub test_to_train: Option<f64>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<MethodScores>,
     /// Each method's record of each fold.
     records: Rc<[Vec<Score>]>,
     /// `test_to_train` as the splits have it, however few folds define the metric.
     overlap: Option<f64>,
 }
 
-/// One method on one problem. The numbers are means over the folds.
+/// One method on one scenario. The numbers are means over the folds.
 #[derive(Clone)]
-pub struct Entry {
+pub struct MethodScores {
     pub size: f64,
     /// These two are the MSE or the error rate, whatever the row's metric.
     pub train_error: f64,
@@ -44,7 +44,7 @@ pub struct Entry {
     pub versus: Vec<Versus>,
 }
 
-/// One method against another, over the folds of one problem.
+/// One method against another, over the folds of one scenario.
 #[derive(Clone)]
 pub struct Versus {
     wilcoxon: (f64, Standing),
@@ -61,16 +61,16 @@ impl Versus {
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> ScenarioRow<'a> {
     /// A row that has yet to be [`scored`](Self::scored).
-    pub fn new(manifest: &'a Manifest, problem: &'a Scenario, records: Vec<Vec<Score>>) -> Self {
-        let (facts, overlap) = (manifest.facts(problem), manifest.test_to_train(problem.dataset));
+    pub fn new(manifest: &'a Manifest, scenario: &'a Scenario, records: Vec<Vec<Score>>) -> Self {
+        let (facts, overlap) = (manifest.facts(scenario), manifest.test_to_train(scenario.dataset));
         let (task, metric) = (facts.task, Metric::plain_error(facts.task));
         Self {
-            problem,
+            scenario,
             dataset: &facts.name,
             task,
-            ensemble: manifest.ensemble(problem),
+            ensemble: manifest.ensemble(scenario),
             metric,
             test_to_train: overlap,
             entries: Vec::new(),
@@ -94,7 +94,7 @@ impl<'a> Row<'a> {
         if folds.is_empty() && metric != plain {
             return self.scored(plain, baselines, alpha);
         }
-        let entry = |(method, own): (usize, &Vec<Score>)| Entry {
+        let entry = |(method, own): (usize, &Vec<Score>)| MethodScores {
             size: mean(own.iter().map(|record| record.size as f64)),
             train_error: mean(own.iter().map(|record| record.train_error)),
             test_error: mean(own.iter().map(|record| record.test_error)),

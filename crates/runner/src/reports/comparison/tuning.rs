@@ -15,9 +15,9 @@ pub fn add(page: &mut Document, manifest: &Manifest, choices: &[Choice]) {
     let mut table = Table::new("tuning", caption, columns);
     let mut varies = false;
     let choices = grouped(choices.iter().map(|choice| (&choice.dataset, choice)));
-    for problem in &manifest.problems {
-        let Some(own) = choices.get(&problem.name) else { continue };
-        let variant = manifest.variant(problem);
+    for scenario in &manifest.problems {
+        let Some(own) = choices.get(&scenario.name) else { continue };
+        let variant = manifest.variant(scenario);
         let blocks = variant.learners().count();
         for (block, grid) in variant.learners().enumerate() {
             let of_block = own.iter().skip(block).step_by(blocks);
@@ -28,7 +28,7 @@ pub fn add(page: &mut Document, manifest: &Manifest, choices: &[Choice]) {
                 varies |= most.len() < settings.len();
                 let share = percent_cell(most.len() as f64 / settings.len() as f64);
                 let kind = if blocks > 1 { format!("{}: ", grid.kind) } else { String::new() };
-                table.push(vec![manifest.title(problem).into(), (kind + &most[0]).into(), share]);
+                table.push(vec![manifest.title(scenario).into(), (kind + &most[0]).into(), share]);
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A comparison's scores by problem and method.
+//! A comparison's scores by scenario and method.
 
 use std::path::Path;
 
@@ -7,15 +7,15 @@ use secateur_core::Metric;
 use secateur_report::Column;
 use secateur_stats::{Alpha, Scale, mean};
 
-use super::row::Row;
+use super::row::ScenarioRow;
 use crate::config::{MethodEntry, PairedTest, Variant};
 use crate::grouped::grouped;
-use crate::reports::across::{Evidence, ScoreKind, ScoreTable, Unit};
+use crate::reports::across::{Evidence, ScoreKind, ScoreTable, ScoreUnit};
 use crate::study::{Manifest, Record, Scenario, Score};
 
-/// All methods on all problems.
+/// All methods on all scenarios.
 #[derive(Clone)]
-pub struct Grid<'a> {
+pub struct Scoreboard<'a> {
     pub manifest: &'a Manifest,
     pub methods: &'a [MethodEntry],
     /// Positions in `methods`.
@@ -25,11 +25,11 @@ pub struct Grid<'a> {
     pub alpha: Alpha,
     /// The region of practical equivalence, if the config sets one.
     pub rope: Option<f64>,
-    /// One for each of the manifest's problems.
-    pub rows: Vec<Row<'a>>,
+    /// One for each of the manifest's scenarios.
+    pub rows: Vec<ScenarioRow<'a>>,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> Scoreboard<'a> {
     /// Reads the scores, by the metric that the study ranks by.
     pub fn read(manifest: &'a Manifest, dir: &Path) -> Result<Self> {
         let scores = Score::read(dir)?.into_iter();
@@ -46,29 +46,30 @@ impl<'a> Grid<'a> {
         let alpha = compare.alpha.map(Alpha::new).transpose()?.unwrap_or_default();
 
         let mut rows = Vec::new();
-        for problem in &manifest.problems {
+        for scenario in &manifest.problems {
             let scores = methods.iter().map(|MethodEntry { label, .. }| {
-                let group = groups.swap_remove(&(problem.name.clone(), label.clone()));
-                in_order(group.unwrap_or_default(), manifest, problem, label)
+                let group = groups.swap_remove(&(scenario.name.clone(), label.clone()));
+                in_order(group.unwrap_or_default(), manifest, scenario, label)
             });
-            let row = Row::new(manifest, problem, scores.collect::<Result<_>>()?);
-            rows.push(row.scored(manifest.metric(problem), &baselines, alpha)?);
+            let row = ScenarioRow::new(manifest, scenario, scores.collect::<Result<_>>()?);
+            rows.push(row.scored(manifest.metric(scenario), &baselines, alpha)?);
         }
         Ok(Self { manifest, methods, baselines, control, alpha, rope: compare.rope, rows })
     }
 
     /// The same by the MSE or the error rate, which the papers' claims and the searches are about.
     pub fn by_plain_error(&self) -> Result<Self> {
-        let plain =
-            |row: &Row<'a>| row.scored(Metric::plain_error(row.task), &self.baselines, self.alpha);
-        let rope = self.rope.filter(|_| self.rows.iter().all(Row::is_plain));
+        let plain = |row: &ScenarioRow<'a>| {
+            row.scored(Metric::plain_error(row.task), &self.baselines, self.alpha)
+        };
+        let rope = self.rope.filter(|_| self.rows.iter().all(ScenarioRow::is_plain));
         Ok(Self { rows: self.rows.iter().map(plain).collect::<Result<_>>()?, rope, ..self.clone() })
     }
 
     /// What is ranked, for a sentence.
     pub fn noun(&self) -> &'static str {
         match one_metric(&self.rows) {
-            _ if self.rows.iter().all(Row::is_plain) => "error",
+            _ if self.rows.iter().all(ScenarioRow::is_plain) => "error",
             Some(metric) => metric.noun(),
             None => "loss",
         }
@@ -97,9 +98,9 @@ impl<'a> Grid<'a> {
     }
 
     /// Each variant with its rows.
-    pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[Row<'a>])> {
-        let groups = self.rows.chunk_by(|a, b| a.problem.variant == b.problem.variant);
-        groups.map(|rows| (self.manifest.variant(rows[0].problem), rows))
+    pub fn variants(&self) -> impl Iterator<Item = (&'a Variant, &[ScenarioRow<'a>])> {
+        let groups = self.rows.chunk_by(|a, b| a.scenario.variant == b.scenario.variant);
+        groups.map(|rows| (self.manifest.variant(rows[0].scenario), rows))
     }
 
     /// The config's test and, if that is not the corrected one, the corrected one too.
@@ -112,7 +113,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// A method's mean size over all problems.
+    /// A method's mean size over all scenarios.
     pub fn size(&self, method: usize) -> f64 {
         mean(self.rows.iter().map(|row| row.entries[method].size))
     }
@@ -120,14 +121,14 @@ impl<'a> Grid<'a> {
     /// The mean scores of `rows`, by data set. Variants of one data set are averaged: they share its
     /// rows, so a test must not count them as separate evidence. Among several metrics a gain counts
     /// by what it lacks of 1, so that all are losses.
-    pub fn errors(&self, rows: &[Row]) -> ScoreTable {
+    pub fn errors(&self, rows: &[ScenarioRow]) -> ScoreTable {
         let metric = one_metric(rows);
-        let score = |row: &Row, method: usize| match row.entries[method].score {
+        let score = |row: &ScenarioRow, method: usize| match row.entries[method].score {
             gain if metric.is_none() && row.metric.higher_is_better() => 1.0 - gain,
             score => score,
         };
-        let datasets = grouped(rows.iter().map(|row| (row.problem.dataset, row)));
-        let means = |rows: &Vec<&Row>| {
+        let datasets = grouped(rows.iter().map(|row| (row.scenario.dataset, row)));
+        let means = |rows: &Vec<&ScenarioRow>| {
             (0..self.methods.len())
                 .map(|method| mean(rows.iter().map(|row| score(row, method))))
                 .collect()
@@ -136,7 +137,7 @@ impl<'a> Grid<'a> {
             row_names: datasets.values().map(|rows| rows[0].dataset.to_owned()).collect(),
             methods: self.methods.iter().map(|method| method.label.clone()).collect(),
             rows: datasets.values().map(means).collect(),
-            unit: metric.map_or(Unit::PLAIN, Unit::of),
+            unit: metric.map_or(ScoreUnit::PLAIN, ScoreUnit::of),
             evidence: Evidence::Datasets,
         };
         if table.unit.kind == ScoreKind::Loss && table.is_positive() {
@@ -145,21 +146,21 @@ impl<'a> Grid<'a> {
         table
     }
 
-    /// The scores in each fold of one problem, if they can be tested.
-    pub fn folds(&self, row: &Row) -> Option<ScoreTable> {
+    /// The scores in each fold of one scenario, if they can be tested.
+    pub fn folds(&self, row: &ScenarioRow) -> Option<ScoreTable> {
         let scores = |fold: usize| row.entries.iter().map(|entry| entry.folds[fold].1).collect();
         Some(ScoreTable {
             row_names: (1..=row.folds()).map(|fold| fold.to_string()).collect(),
             methods: self.methods.iter().map(|method| method.label.clone()).collect(),
             rows: (0..row.folds()).map(scores).collect(),
-            unit: Unit::of(row.metric),
+            unit: ScoreUnit::of(row.metric),
             evidence: Evidence::Folds { test_to_train: row.test_to_train? },
         })
     }
 
     /// A table's column for each variant, and the errors under it.
     pub fn by_variant(&self) -> (Vec<Column>, Vec<ScoreTable>) {
-        let column = |(variant, rows): (&Variant, &[Row])| {
+        let column = |(variant, rows): (&Variant, &[ScenarioRow])| {
             (Column::right(variant.name.as_deref().unwrap_or("Change")), self.errors(rows))
         };
         self.variants().map(column).unzip()
@@ -173,22 +174,22 @@ impl<'a> Grid<'a> {
 }
 
 /// The metric of the rows, if all have the same.
-fn one_metric(rows: &[Row]) -> Option<Metric> {
+fn one_metric(rows: &[ScenarioRow]) -> Option<Metric> {
     rows.first()
         .map(|first| first.metric)
         .filter(|&metric| rows.iter().all(|row| row.metric == metric))
 }
 
-/// Sorts one method's scores on one problem, which must be those of all its folds.
+/// Sorts one method's scores on one scenario, which must be those of all its folds.
 fn in_order(
     mut scores: Vec<Score>,
     manifest: &Manifest,
-    problem: &Scenario,
+    scenario: &Scenario,
     label: &str,
 ) -> Result<Vec<Score>> {
-    let (file, name) = (Score::FILE, &problem.name);
-    let folds = manifest.folds(problem.dataset);
-    let repeats = manifest.config.datasets[problem.dataset].repeats;
+    let (file, name) = (Score::FILE, &scenario.name);
+    let folds = manifest.folds(scenario.dataset);
+    let repeats = manifest.config.datasets[scenario.dataset].repeats;
     let expected = (1..=repeats).flat_map(|repeat| (1..=folds).map(move |fold| (repeat, fold)));
     scores.sort_by_key(|score| (score.repeat, score.fold));
     ensure!(
