@@ -421,6 +421,6 @@ fn a_percentage_is_the_same_with_a_spread_and_without() {
 
 #[test]
 fn a_summary_in_another_language_is_no_data_set() {
-    let with_mean = SCORES.replace("glass", "Mittelwert,0.15,0.22,0.27\nglass");
+    let with_mean = SCORES.replace("glass", "Mittelwert,0.9,0.1,0.5\nglass");
     assert_eq!(compare(&with_mean, &[]), compare(SCORES, &[]));
 }

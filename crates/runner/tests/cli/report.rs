@@ -311,13 +311,16 @@ fn a_study_takes_a_control_a_level_and_a_rope() {
             sandbox.ok(&["report", "all/s"]);
             line_with(&sandbox.read("all/s/tables/bayes.md"), "| ordered |")
         };
-    assert_eq!(run("", &EIGHT), "| ordered | bagging | 0% | **100%** | 0% |");
+    assert_eq!(run("", &EIGHT), "| ordered | bagging | &lt;0.1% | **&gt;99.9%** | &lt;0.1% |");
     let worse = run("control = 'sdp'", &EIGHT);
-    assert!(worse.starts_with("| ordered | sdp | 0% |") && worse.ends_with("%** |"), "{worse}");
+    assert!(
+        worse.starts_with("| ordered | sdp | &lt;0.1% |") && worse.ends_with("%** |"),
+        "{worse}"
+    );
     assert!(sandbox.read("all/s/tables/control.md").contains("| **0.016** |"));
     assert_eq!(
         run("control = 'sdp'\nrope = 0.1\nalpha = 0.01", &EIGHT),
-        "| ordered | sdp | 0% | **100%** | 0% |"
+        "| ordered | sdp | &lt;0.1% | **&gt;99.9%** | &lt;0.1% |"
     );
     assert!(sandbox.read("all/s/tables/control.md").contains("| 0.016 |"));
     assert!(run("control = 'sdp'\nrope = 0.1", &["a"]).contains("| **&gt;99.9%** | &lt;0.1% |"));

@@ -37,7 +37,7 @@ impl Chances {
 }
 
 impl Pairs {
-    /// Adds the Bayesian test of each pair. `size` is as [`ScoreUnit::rope`](super::Unit::rope) takes it.
+    /// Adds the Bayesian test of each pair. `size` is as [`ScoreUnit::rope`](super::ScoreUnit::rope) takes it.
     pub fn with_rope(mut self, size: f64) -> Result<Self> {
         let rope = self.scores.unit.rope(size)?;
         let odds = if self.scores.evidence == Evidence::Datasets {
