@@ -6,8 +6,8 @@ use std::fmt;
 
 use ndarray::Array2;
 
+use crate::names::Names;
 use crate::number::Notation;
-use crate::table::Names;
 use crate::{Coding, Encoder, Error, Input, Labels, Table, TimeKind, Values, listed, quoted, time};
 
 /// Levels of one column that training did not see. Displays as a warning.

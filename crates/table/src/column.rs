@@ -1,8 +1,11 @@
 //! A named column of numbers or of labels.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::{array, mem};
 
 use indexmap::IndexSet;
+use secateur_core::pick;
 
 use crate::TimeKind;
 use crate::text::outline;
@@ -29,6 +32,19 @@ impl Column {
             is_index: false,
             exact: None,
         }
+    }
+
+    /// The cells as labels, unless they are [`Values::Mixed`].
+    pub fn labels(&self) -> Option<Cow<'_, Labels>> {
+        Some(match (&self.values, &self.exact) {
+            (Values::Text(labels), _) | (_, Some(labels)) => Cow::Borrowed(labels),
+            (Values::Times(kind, seconds), _) => {
+                let spell = |&seconds: &f64| (!seconds.is_nan()).then(|| kind.spell(seconds));
+                Cow::Owned(Labels::of_cells(seconds.iter().map(spell)))
+            }
+            (Values::Numbers(numbers), _) => Cow::Owned(Labels::from_numbers(numbers)),
+            (Values::Mixed { .. }, _) => return None,
+        })
     }
 }
 
@@ -64,29 +80,40 @@ pub struct Labels {
 impl Labels {
     pub(crate) const MISSING: u32 = u32::MAX;
 
-    /// Keeps the levels that `codes` use, and sorts them so that the order of rows has no say.
-    pub(crate) fn new(levels: Vec<String>, mut codes: Vec<u32>) -> Self {
-        let mut used = vec![false; levels.len()];
-        for &code in codes.iter().filter(|&&code| code != Self::MISSING) {
-            used[code as usize] = true;
-        }
-        let mut renumbered = vec![Self::MISSING; levels.len()];
-        let mut sorted: Vec<_> = (levels.into_iter().enumerate())
-            .filter(|&(code, _)| used[code])
-            .map(|(code, level)| (level.parse().unwrap_or(f64::INFINITY), level, code))
+    /// Keeps the levels that `codes` use. They must be [`sorted`](Self::sorted) before a caller
+    /// sees them.
+    pub(crate) fn unsorted(levels: Vec<String>, codes: Vec<u32>) -> Self {
+        let all = Self { levels, codes, ..Self::default() };
+        let counts = all.counts();
+        let used = (0..counts.len()).filter(|&code| counts[code] > 0).collect();
+        all.renumbered(used)
+    }
+
+    /// Sorts the levels, so that the order of rows has no say.
+    pub(crate) fn sorted(self) -> Self {
+        // The first bytes settle most comparisons without a look at the text itself.
+        let start = |level: &str| {
+            u64::from_be_bytes(array::from_fn(|at| *level.as_bytes().get(at).unwrap_or(&0)))
+        };
+        let mut keys: Vec<_> = (self.levels.iter().enumerate())
+            .map(|(code, level)| {
+                (level.parse().unwrap_or(f64::INFINITY), (start(level), level), code)
+            })
             .collect();
-        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
-        for (new, &(_, _, old)) in sorted.iter().enumerate() {
-            renumbered[old] = new as u32;
+        keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
+        let order = keys.into_iter().map(|(_, _, code)| code).collect();
+        self.renumbered(order)
+    }
+
+    /// With the levels of these codes alone, in this order.
+    fn renumbered(mut self, order: Vec<usize>) -> Self {
+        let mut new_codes = vec![Self::MISSING; self.levels.len()];
+        order.iter().zip(0..).for_each(|(&old, new)| new_codes[old] = new);
+        for code in self.codes.iter_mut().filter(|code| **code != Self::MISSING) {
+            *code = new_codes[*code as usize];
         }
-        for code in codes.iter_mut().filter(|code| **code != Self::MISSING) {
-            *code = renumbered[*code as usize];
-        }
-        Self {
-            levels: sorted.into_iter().map(|(_, level, _)| level).collect(),
-            codes,
-            ..Self::default()
-        }
+        self.levels = order.into_iter().map(|old| mem::take(&mut self.levels[old])).collect();
+        self
     }
 
     pub(crate) fn of_cells(cells: impl Iterator<Item = Option<String>>) -> Self {
@@ -94,7 +121,7 @@ impl Labels {
         let codes =
             cells.map(|cell| cell.map_or(Self::MISSING, |cell| levels.insert_full(cell).0 as u32));
         let codes = codes.collect();
-        Self::new(levels.into_iter().collect(), codes)
+        Self::unsorted(levels.into_iter().collect(), codes).sorted()
     }
 
     /// One level for each distinct number; NaN is missing.
@@ -112,7 +139,7 @@ impl Labels {
             if x.is_nan() { Self::MISSING } else { code_of(x + 0.0) }
         };
         let codes = numbers.iter().map(code).collect();
-        Self::new(levels, codes)
+        Self::unsorted(levels, codes).sorted()
     }
 
     /// The distinct cells: numbers first, by value, and then text, by code point.
@@ -153,7 +180,11 @@ impl Labels {
 
     /// The given rows, with only the levels that they hold.
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self::new(self.levels.clone(), rows.iter().map(|&row| self.codes[row]).collect())
+        Self {
+            is_declared: self.is_declared,
+            assumed_missing: self.assumed_missing.clone(),
+            ..Self::unsorted(self.levels.clone(), pick(&self.codes, rows))
+        }
     }
 }
 

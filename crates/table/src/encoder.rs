@@ -123,8 +123,8 @@ impl Encoder {
             text: levels.map(|input| input.name.clone()).collect(),
             only: Some(self.inputs.iter().map(|input| input.name.clone()).collect()),
             keep_empty_rows: true,
-            known_summaries: None,
             unitless_times: self.unitless_times,
+            ..Options::default()
         }
     }
 

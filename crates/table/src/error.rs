@@ -81,3 +81,12 @@ pub fn listed<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
         more => format!("{} and {more} more", first.join(", ")),
     }
 }
+
+/// Says that none of the `known` columns has this name, and suggests the nearest.
+pub fn no_column<'a>(name: &str, known: impl Iterator<Item = &'a String> + Clone) -> String {
+    let hint = match secateur_core::hint::nearest(name, known.clone()) {
+        Some(nearest) => format!("did you mean {}?", quoted(nearest)),
+        None => format!("the columns are {}", listed(known)),
+    };
+    format!("there is no column {}; {hint}", quoted(name))
+}

@@ -10,6 +10,7 @@ mod encoder;
 mod error;
 pub mod limits;
 mod missing;
+mod names;
 mod number;
 mod options;
 mod read;
@@ -21,7 +22,7 @@ mod write;
 pub use bound::{Bound, Unseen};
 pub use column::{Column, Labels, Values};
 pub use encoder::{Coding, Encoded, Encoder, Input};
-pub use error::{Error, Place, listed, quoted};
+pub use error::{Error, Place, listed, no_column, quoted};
 pub use options::{DateOrder, Decimal, Options, Quotes, Reading, Separator, SummaryRows};
 /// The version of polars whose `DataFrame` converts into a [`Table`].
 #[cfg(feature = "frame")]

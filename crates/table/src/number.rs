@@ -32,7 +32,7 @@ impl Notation {
         let plain = match self.mark {
             Some(Decimal::Comma) => parse_with_comma(cell),
             None if cell.contains(['.', ',']) => return None,
-            Some(Decimal::Point) | None => cell.parse().ok(),
+            Some(Decimal::Point) | None => fast_float2::parse(cell).ok(),
         };
         match plain {
             Some(number) => (!number.is_nan()).then_some(number),
@@ -42,6 +42,10 @@ impl Notation {
 
     /// Reads what a spreadsheet's number formats add: `1.234,5`, `$1,200`, `(12)`, `5%`, `−3`.
     fn parse_formatted(self, cell: &str) -> Option<f64> {
+        // Most cells that come here are words or times.
+        if cell.bytes().any(|byte| matches!(byte, b':' | b'/' | b'a'..=b'd' | b'f'..=b'z')) {
+            return None;
+        }
         let is_ornament = |c: char| matches!(c, '$' | '€' | '£' | '¥' | '₹') || c.is_whitespace();
         let cell = cell.trim_matches(is_ornament);
         let bracketed = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
@@ -107,7 +111,7 @@ fn parse_with_comma(cell: &str) -> Option<f64> {
             other => other,
         };
     }
-    str::from_utf8(swapped).ok()?.parse().ok()
+    fast_float2::parse(swapped).ok()
 }
 
 fn in_thousands<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {

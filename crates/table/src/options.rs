@@ -5,13 +5,16 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// What a caller wants of a file. Names match as in [`Table::find`](crate::Table::find), and
-/// those that the file lacks are passed over.
+/// those that the file lacks are passed over. The empty name means the row names.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// What the user says about the file.
     pub reading: Reading,
     /// Columns to read as text whatever they hold, so that `01` stays `01`.
     pub text: Vec<String>,
+    /// A column of classes or of quantities. It is read as [`text`](Self::text), unless its numbers
+    /// have no spelling to keep or are plainly no classes.
+    pub target: Option<String>,
     /// The only columns to read, if not all.
     pub only: Option<Vec<String>>,
     /// Whether a row of empty cells is a row of missing values and not a gap to skip.

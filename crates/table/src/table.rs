@@ -1,15 +1,18 @@
 //! Typed columns that remember where they came from.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, aview1};
+use secateur_core::pick;
 
+use crate::names::Names;
 use crate::number::{self, Notation};
-use crate::text::composed;
 use crate::time::{self, Times};
-use crate::{Column, Error, Labels, Place, Reading, TimeKind, Values, listed, quoted};
+use crate::{Column, Error, Labels, Place, Reading, TimeKind, Values, no_column};
+
+const CELLS_FREED_AT_ONCE: usize = 1 << 22;
 
 /// Typed columns of equal length, with the file and the line that each row came from.
 ///
@@ -52,6 +55,11 @@ impl Table {
         &self.notes
     }
 
+    /// Whether no column has a value in a row.
+    pub fn is_empty_row(&self, row: usize) -> bool {
+        self.columns.iter().all(|column| column.values.is_missing(row))
+    }
+
     /// Where a row is in the file.
     pub fn place(&self, row: usize) -> Place {
         (self.place)(self.positions[row])
@@ -65,13 +73,8 @@ impl Table {
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
     pub fn index(&self, name: &str) -> Result<usize, Error> {
-        self.find(name).ok_or_else(|| {
-            let names = || self.columns.iter().map(|column| &column.name);
-            let hint = secateur_core::hint::nearest(name, names())
-                .map(|nearest| format!("did you mean {}?", quoted(nearest)))
-                .unwrap_or_else(|| format!("the columns are {}", listed(names())));
-            self.error(format!("there is no column {}; {hint}", quoted(name)))
-        })
+        let names = self.columns.iter().map(|column| &column.name);
+        self.find(name).ok_or_else(|| self.error(no_column(name, names)))
     }
 
     /// A column as finite numbers, with NaN where a cell is missing. Durations are seconds, and
@@ -135,16 +138,11 @@ impl Table {
     /// A column as labels. Numbers lose their spelling (`01` is `1`) unless the column was named
     /// in [`Options::text`](crate::Options::text).
     pub fn labels(&self, column: usize) -> Result<Cow<'_, Labels>, Error> {
-        match &self.columns[column] {
-            Column { values: Values::Text(labels), .. } | Column { exact: Some(labels), .. } => {
-                Ok(Cow::Borrowed(labels))
-            }
-            Column { values: Values::Times(kind, seconds), .. } => {
-                let spell = |&seconds: &f64| (!seconds.is_nan()).then(|| kind.spell(seconds));
-                Ok(Cow::Owned(Labels::of_cells(seconds.iter().map(spell))))
-            }
-            _ => Ok(Cow::Owned(Labels::from_numbers(&self.numbers(column)?))),
+        let stored = &self.columns[column];
+        if matches!(stored.values, Values::Numbers(_) | Values::Mixed { .. }) {
+            self.numbers(column)?;
         }
+        Ok(stored.labels().expect("a mixed column has no numbers either"))
     }
 
     /// Whether most cells of a column, or most distinct ones, are numbers or durations, even if it
@@ -172,14 +170,14 @@ impl Table {
     ///
     /// Each column is freed as soon as it is copied.
     pub fn into_matrix(mut self, columns: &[usize]) -> Result<Array2<f64>, Error> {
-        for &column in columns {
-            self.complete_numbers(column)?;
-        }
         let mut matrix = Array2::zeros((columns.len(), self.rows()));
-        // Last to first, since an allocator gives memory back from the end of its heap.
-        for (index, &column) in columns.iter().enumerate().rev() {
-            matrix.row_mut(index).assign(&aview1(&self.numbers(column)?));
+        let batch = (CELLS_FREED_AT_ONCE / self.rows().max(1)).max(1);
+        for (index, &column) in columns.iter().enumerate() {
+            matrix.row_mut(index).assign(&aview1(&self.complete_numbers(column)?));
             self.columns[column].values = Values::Numbers(Vec::new());
+            if (index + 1) % batch == 0 {
+                release_freed_memory();
+            }
         }
         Ok(matrix)
     }
@@ -215,13 +213,13 @@ impl Table {
             column.exact = column.exact.as_ref().map(|labels| labels.select(rows));
             match &mut column.values {
                 Values::Numbers(numbers) | Values::Times(_, numbers) => {
-                    *numbers = rows.iter().map(|&row| numbers[row]).collect();
+                    *numbers = pick(numbers, rows);
                 }
                 Values::Text(labels) => *labels = labels.select(rows),
                 Values::Mixed { .. } => {}
             }
         }
-        self.positions = rows.iter().map(|&row| self.positions[row]).collect();
+        self.positions = pick(&self.positions, rows);
         Ok(())
     }
 
@@ -241,38 +239,22 @@ impl Table {
     }
 }
 
+/// Glibc keeps freed blocks of a column's size, so that a table and its matrix would add up.
+fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is its signature, and it may be called at any time with any argument.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
+
 /// Whether text is durations such as `01:30:00`.
 fn are_clocks(labels: &Labels) -> bool {
     let is_clock = |level: &String| {
         level.contains(':') && matches!(time::parse(level, None), Some((TimeKind::Duration, _)))
     };
     !labels.levels().is_empty() && labels.levels().iter().all(is_clock)
-}
-
-/// A name without its case, and without the `#` that marks a header as a comment.
-fn folded(name: &str) -> String {
-    name.trim_start_matches(['#', ' ']).to_lowercase()
-}
-
-/// Finds names as [`Table::find`] does, each in constant time.
-pub(crate) struct Names<'a> {
-    exact: HashMap<&'a str, usize>,
-    /// `None` where several names share the lower-case form.
-    recased: HashMap<String, Option<usize>>,
-}
-
-impl<'a> Names<'a> {
-    pub fn new(names: impl IntoIterator<Item = &'a String>) -> Self {
-        let (mut exact, mut recased) = (HashMap::new(), HashMap::new());
-        for (index, name) in names.into_iter().enumerate() {
-            exact.entry(name.as_str()).or_insert(index);
-            recased.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(index));
-        }
-        Self { exact, recased }
-    }
-
-    pub fn find(&self, name: &str) -> Option<usize> {
-        let name = &*composed(name.trim());
-        self.exact.get(name).copied().or_else(|| *self.recased.get(&folded(name))?)
-    }
 }

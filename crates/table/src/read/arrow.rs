@@ -10,8 +10,9 @@ use polars_arrow::datatypes::{
 use polars_arrow::types::{NativeType, days_ms, months_days_ns};
 use polars_utils::float16::pf16;
 
-use super::cells::{Cell, Cells, Declared};
+use super::cells::{Cell, Cells, Number};
 use super::columnar::Columnar;
+use super::mode::{Declared, Mode};
 use super::{Source, contain};
 use crate::TimeKind::{Date, Duration};
 use crate::time::{DAY, SECOND};
@@ -88,10 +89,14 @@ fn declared(kind: &Type) -> Option<Declared> {
 }
 
 fn copy(array: &dyn Array, unitless: bool, start: usize, to: &mut Cells) -> Result<(), String> {
-    if let (Some(floats), 0) =
-        (array.as_any().downcast_ref::<PrimitiveArray<f64>>(), array.null_count())
-    {
-        to.set_numbers(start, floats.values());
+    let is_copied = match array.dtype() {
+        Type::Float64 => copy_numbers::<f64>(array, start, to),
+        Type::Float32 => copy_numbers::<f32>(array, start, to),
+        Type::Int64 => copy_numbers::<i64>(array, start, to),
+        Type::Int32 => copy_numbers::<i32>(array, start, to),
+        _ => false,
+    };
+    if is_copied {
         return Ok(());
     }
     let cell = cells_as(
@@ -104,6 +109,23 @@ fn copy(array: &dyn Array, unitless: bool, start: usize, to: &mut Cells) -> Resu
     )?;
     (0..array.len()).for_each(|row| to.set_cell(start + row, cell(row)));
     Ok(())
+}
+
+/// Copies the commonest types all at once, if they are wanted as numbers.
+fn copy_numbers<N: NativeType + Number>(array: &dyn Array, start: usize, to: &mut Cells) -> bool {
+    to.is_single |= N::IS_SINGLE;
+    let (Some(numbers), Mode::Infer) =
+        (array.as_any().downcast_ref::<PrimitiveArray<N>>(), to.mode)
+    else {
+        return false;
+    };
+    to.set_numbers(start, numbers.values().iter().copied());
+    for (number, is_valid) in
+        to.numbers[start..].iter_mut().zip(array.validity().into_iter().flatten())
+    {
+        *number = if is_valid { *number } else { f64::NAN };
+    }
+    true
 }
 
 /// The cells of a flat array, or why they cannot be read.
@@ -129,17 +151,17 @@ fn filled_cells<'a>(array: &'a dyn Array, kind: &Type) -> Result<Getter<'a>, Str
         Type::Extension(ref extension) => filled_cells(array, &extension.inner),
         Type::Boolean => each(array, |a: &BooleanArray, row| Cell::truth(a.value(row))),
         Type::Float16 => primitive(array, |x: pf16| Cell::Number(x.into())),
-        Type::Float32 => primitive(array, |x: f32| Cell::Number(x.into())),
+        Type::Float32 => primitive(array, f32::cell),
         Type::Float64 => primitive(array, Cell::Number),
-        Type::Int8 => primitive(array, Cell::whole::<i8>),
-        Type::Int16 => primitive(array, Cell::whole::<i16>),
-        Type::Int32 => primitive(array, Cell::whole::<i32>),
-        Type::Int64 => primitive(array, Cell::whole::<i64>),
+        Type::Int8 => primitive(array, i8::cell),
+        Type::Int16 => primitive(array, i16::cell),
+        Type::Int32 => primitive(array, i32::cell),
+        Type::Int64 => primitive(array, i64::cell),
         Type::Int128 => primitive(array, Cell::Whole),
-        Type::UInt8 => primitive(array, Cell::whole::<u8>),
-        Type::UInt16 => primitive(array, Cell::whole::<u16>),
-        Type::UInt32 => primitive(array, Cell::whole::<u32>),
-        Type::UInt64 => primitive(array, Cell::whole::<u64>),
+        Type::UInt8 => primitive(array, u8::cell),
+        Type::UInt16 => primitive(array, u16::cell),
+        Type::UInt32 => primitive(array, u32::cell),
+        Type::UInt64 => primitive(array, u64::cell),
         Type::Decimal(_, scale) => primitive(array, move |x: i128| decimal(x, scale)),
         Type::Decimal32(_, scale) => primitive(array, move |x: i32| decimal(x.into(), scale)),
         Type::Decimal64(_, scale) => primitive(array, move |x: i64| decimal(x.into(), scale)),

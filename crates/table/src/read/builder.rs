@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::cells::{Cells, Mode, remove};
+use rayon::prelude::*;
+
+use super::cells::{Cells, remove};
+use super::mode::Mode;
 use super::{Source, summary};
 use crate::missing::is_missing;
+use crate::names::Names;
 use crate::number::Notation;
-use crate::table::Names;
 use crate::text::composed;
-use crate::{Error, Options, Place, SummaryRows, Table, Values, limits, quoted};
+use crate::{Column, Error, Options, Place, SummaryRows, Table, Values, limits, quoted};
 
 /// The rows of one block or of a whole file.
 pub(super) struct RawTable {
@@ -63,8 +66,8 @@ impl Header {
         }
     }
 
-    /// Builds the table from `read_rows`, which runs a second time if a column turns out to be
-    /// text after some of its cells were taken for numbers.
+    /// Builds the table from `read_rows`, which runs a second time for the columns that turn out
+    /// to be text after some of their cells were taken for numbers.
     pub fn build(
         mut self,
         source: &Source,
@@ -80,8 +83,7 @@ impl Header {
             }
             Ok::<_, Error>(rows)
         };
-        let mut modes = self.modes(options);
-        let mut rows = read_rows(&modes)?;
+        let mut rows = read_rows(&self.modes(options))?;
         let summaries = self.summaries(source, &rows, options)?;
         let leave_out = |rows: &mut RawTable| {
             if !summaries.is_empty() {
@@ -90,20 +92,26 @@ impl Header {
             }
         };
         leave_out(&mut rows);
-        let lost: Vec<_> = (0..modes.len()).filter(|&c| rows.columns[c].lost_spellings()).collect();
-        if !lost.is_empty() {
-            drop(rows);
-            lost.into_iter().for_each(|column| modes[column] = Mode::Words);
-            rows = read_rows(&modes)?;
-            leave_out(&mut rows);
+        let is_lost: Vec<_> = rows.columns.par_iter().map(Cells::lost_spellings).collect();
+        if is_lost.contains(&true) {
+            let mode = |&is_lost: &bool| if is_lost { Mode::Words } else { Mode::Skip };
+            let mut again = read_rows(&Vec::from_iter(is_lost.iter().map(mode)))?;
+            if again.positions.len() != rows.positions.len() + summaries.len() {
+                return Err(source.error("the file changed while it was read"));
+            }
+            leave_out(&mut again);
+            let both = rows.columns.iter_mut().zip(again.columns);
+            both.filter(|(_, words)| words.is_wanted()).for_each(|(cells, words)| *cells = words);
         }
         self.finish(source, rows, options)
     }
 
     fn modes(&self, options: &Options) -> Vec<Mode> {
         let names = Names::new(&self.names);
-        let find = |name: &String| names.find(name);
+        let row_names = || self.names.iter().position(|name| names_rows(name));
+        let find = |name: &String| if name.is_empty() { row_names() } else { names.find(name) };
         let mut modes = vec![Mode::Infer; self.names.len()];
+        options.target.iter().filter_map(find).for_each(|column| modes[column] = Mode::Target);
         options.text.iter().filter_map(find).for_each(|column| modes[column] = Mode::Text);
         if let Some(only) = &options.only {
             // By name and not by position, so that a repeated name is still noticed.
@@ -157,31 +165,38 @@ impl Header {
     }
 
     fn finish(self, source: &Source, rows: RawTable, options: &Options) -> Result<Table, Error> {
+        let RawTable { columns, positions } = rows;
+        let present: Vec<_> = (self.names.iter().zip(columns).enumerate())
+            .filter(|(_, (name, cells))| {
+                cells.is_wanted() && !(name.is_empty() && cells.is_empty())
+            })
+            .collect();
+        let typed: Vec<_> = (present.into_par_iter().enumerate())
+            .map(|(order, (index, (name, mut cells)))| {
+                if self.quotes_text {
+                    cells.assumed_missing.clear();
+                }
+                let is_row_names = names_rows(name) && (order == 0 || !name.is_empty());
+                if is_row_names && !cells.are_numbers() {
+                    cells.mode = Mode::Text;
+                }
+                let column = cells.finish(name, positions.len(), options.reading.date_order);
+                (index, is_row_names, Column { is_index: self.index.contains(name), ..column })
+            })
+            .collect();
         let mut table = Table {
             path: source.path().to_owned(),
             columns: Vec::new(),
             row_names: None,
-            positions: rows.positions,
+            positions,
             place: self.place,
             notation: self.notation,
             reading: options.reading.clone(),
             notes: self.notes,
         };
         let mut seen = HashSet::new();
-        let mut is_first = true;
-        for (number, (name, mut cells)) in (1..).zip(self.names.iter().zip(rows.columns)) {
-            if !cells.is_wanted() || (name.is_empty() && cells.is_empty()) {
-                continue;
-            }
-            if self.quotes_text {
-                cells.assumed_missing.clear();
-            }
-            let is_row_names = names_rows(name) && (is_first || !name.is_empty());
-            if is_row_names && !cells.are_numbers() {
-                cells.mode = Mode::Text;
-            }
-            let mut column = cells.finish(name, table.rows(), options.reading.date_order);
-            column.is_index = self.index.contains(name);
+        for (index, is_row_names, column) in typed {
+            let name = &self.names[index];
             if let (Values::Text(labels), None) = (&column.values, &options.only)
                 && let Some(word) = labels.levels().iter().find(|level| is_missing(level))
             {
@@ -193,7 +208,7 @@ impl Header {
             if is_row_names {
                 table.row_names.get_or_insert(column);
             } else if name.is_empty() {
-                table.notes.push(format!("column {number} has no name and is left out"));
+                table.notes.push(format!("column {} has no name and is left out", index + 1));
             } else if seen.insert(name) {
                 table.columns.push(column);
             } else {
@@ -203,7 +218,6 @@ impl Header {
                     quoted(name)
                 )));
             }
-            is_first = false;
         }
         Ok(table)
     }

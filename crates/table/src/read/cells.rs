@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+
+use super::mode::Mode;
 
 use crate::missing::is_missing;
 use crate::number::Notation;
@@ -24,10 +27,6 @@ pub(super) enum Cell<'a> {
 }
 
 impl Cell<'_> {
-    pub fn whole<T: Into<i128>>(whole: T) -> Self {
-        Self::Whole(whole.into())
-    }
-
     pub fn truth(truth: bool) -> Self {
         Self::Text(if truth { "True" } else { "False" }.into())
     }
@@ -38,44 +37,54 @@ impl Cell<'_> {
     }
 }
 
-/// What a file declares a column to hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Declared {
-    Nothing,
-    Numbers,
-    Strings,
-    Levels,
-    Times(TimeKind),
-}
+/// A type in which binary formats store numbers.
+pub(super) trait Number: Copy {
+    const IS_SINGLE: bool = false;
 
-/// How the cells of a column are taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
-    /// As numbers where they are numbers.
-    Infer,
-    /// As text or times, since most cells were not numbers.
-    Words,
-    /// As text or times, because the file says that they are strings.
-    Strings,
-    /// As text, because the caller says so.
-    Text,
-    /// As text, because the file says so.
-    Levels,
-    Skip,
-}
+    fn float(self) -> f64;
 
-impl Mode {
-    /// The mode of a column in a format that declares what it holds.
-    pub fn given(self, declared: Declared) -> Self {
-        match (self, declared) {
-            (Self::Skip, _) | (_, Declared::Nothing | Declared::Numbers | Declared::Times(_)) => {
-                self
-            }
-            (Self::Infer | Self::Words, Declared::Strings) => Self::Strings,
-            (_, Declared::Strings | Declared::Levels) => Self::Levels,
-        }
+    fn cell<'a>(self) -> Cell<'a> {
+        Cell::Number(self.float())
+    }
+
+    fn is_wide(self) -> bool {
+        false
     }
 }
+
+impl Number for f64 {
+    fn float(self) -> f64 {
+        self
+    }
+}
+
+impl Number for f32 {
+    const IS_SINGLE: bool = true;
+
+    fn float(self) -> f64 {
+        self.into()
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($whole:ty),+) => {$(
+        impl Number for $whole {
+            fn float(self) -> f64 {
+                self as f64
+            }
+
+            fn cell<'a>(self) -> Cell<'a> {
+                Cell::Whole(self.into())
+            }
+
+            fn is_wide(self) -> bool {
+                self.float().abs() >= WIDE
+            }
+        }
+    )+};
+}
+
+whole_numbers!(i8, i16, i32, i64, u8, u16, u32, u64);
 
 /// The cells of one column, in one block of rows or in all.
 ///
@@ -86,7 +95,9 @@ pub(super) struct Cells {
     pub numbers: Vec<f64>,
     /// A level for each row up to the last that holds text.
     pub codes: Vec<u32>,
-    pub levels: IndexSet<String>,
+    pub levels: IndexSet<String, RandomState>,
+    /// Whether the numbers were stored with 32 bits.
+    pub is_single: bool,
     /// What the numbers count, if they are seconds.
     pub time: Option<TimeKind>,
     /// The rows and the digits of whole numbers that a float may have rounded.
@@ -103,7 +114,8 @@ impl Cells {
             mode,
             numbers: Vec::with_capacity(if mode == Mode::Infer { expected_rows } else { 0 }),
             codes: Vec::new(),
-            levels: IndexSet::new(),
+            levels: IndexSet::default(),
+            is_single: false,
             time: None,
             wide: Vec::new(),
             assumed_missing: Vec::new(),
@@ -135,6 +147,9 @@ impl Cells {
     /// once; otherwise that depends on the rest of the column.
     #[inline]
     pub fn set(&mut self, row: usize, cell: &str, notation: Notation, is_bare: bool) {
+        if !self.is_wanted() {
+            return;
+        }
         if self.mode == Mode::Infer
             && let Some(number) = notation.parse(cell)
         {
@@ -144,7 +159,7 @@ impl Cells {
             self.push_number(row, number);
         } else if is_bare && is_missing(cell) {
             self.assume_missing(cell);
-        } else if !cell.is_empty() {
+        } else {
             self.set_text(row, cell);
         }
     }
@@ -181,27 +196,32 @@ impl Cells {
                 self.push_number(row, seconds);
             }
             (Cell::Time(kind, seconds), _) => self.set_text(row, &kind.spell(seconds)),
-            (Cell::Text(text), _) if text.trim().is_empty() => {}
+
             (Cell::Text(text), _) => self.set_text(row, text.trim()),
             (Cell::Faulty(problem), _) => self.fault = self.fault.or(Some((row, problem))),
         }
     }
 
     /// Sets the rows from `start` on.
-    pub fn set_numbers(&mut self, start: usize, numbers: &[f64]) {
-        if self.mode == Mode::Infer {
+    pub fn set_numbers<N: Number>(
+        &mut self,
+        start: usize,
+        numbers: impl Iterator<Item = N> + Clone,
+    ) {
+        self.is_single |= N::IS_SINGLE;
+        if self.mode == Mode::Infer && !numbers.clone().any(N::is_wide) {
             self.numbers.resize(start, f64::NAN);
-            self.numbers.extend(numbers);
-        } else {
-            (start..).zip(numbers).for_each(|(row, &x)| self.set_cell(row, Cell::Number(x)));
+            self.numbers.extend(numbers.map(N::float));
+        } else if self.is_wanted() {
+            (start..).zip(numbers).for_each(|(row, number)| self.set_cell(row, number.cell()));
         }
     }
 
+    /// Sets a row from its trimmed text. An empty one is missing.
     pub fn set_text(&mut self, row: usize, text: &str) {
-        if self.is_wanted() {
-            let text = composed(text);
-            let known = self.levels.get_index_of(&*text);
-            let code = known.unwrap_or_else(|| self.levels.insert_full(text.into_owned()).0);
+        if self.is_wanted() && !text.is_empty() {
+            let known = self.levels.get_index_of(text);
+            let code = known.unwrap_or_else(|| self.levels.insert_full(composed(text).into()).0);
             self.codes.resize(row, Labels::MISSING);
             self.codes.push(code as u32);
         }
@@ -218,7 +238,7 @@ impl Cells {
     /// Moves in a block of text whose first row is `start`.
     pub fn append(&mut self, start: usize, block: Self) {
         if !block.numbers.is_empty() {
-            self.set_numbers(start, &block.numbers);
+            self.set_numbers(start, block.numbers.iter().copied());
         }
         if !block.codes.is_empty() {
             let renumbered: Vec<_> =

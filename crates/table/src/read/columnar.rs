@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::builder::{Header, RawTable};
-use super::cells::{Cells, Declared};
+use super::cells::Cells;
+use super::mode::Declared;
 use super::{Source, contain};
 use crate::{Error, Options, Place, Table, limits, quoted};
 

@@ -6,8 +6,9 @@ use std::{fs, io};
 
 use percent_encoding::percent_decode_str;
 
-use super::cells::{Cells, Declared};
+use super::cells::Cells;
 use super::columnar::Columnar;
+use super::mode::Declared;
 use super::{Source, contain, parquet};
 use crate::number::Notation;
 use crate::{Error, Options, Table, quoted};

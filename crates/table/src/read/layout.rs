@@ -1,7 +1,10 @@
 //! Finds the header among the first rows of a sheet or a text file.
 
+use std::collections::HashSet;
+
 use super::Source;
 use super::builder::Header;
+use super::mode::{Declared, Mode};
 use crate::missing::is_missing_number as is_missing;
 use crate::number::looks_like_number;
 use crate::{Error, Place, Reading, quoted, time};
@@ -118,6 +121,19 @@ impl<'a> Sample<'a> {
         Ok((header, data_line.unwrap_or(0).max(position + 1)))
     }
 
+    /// `modes` with the target's settled: so many distinct numbers are not classes.
+    pub fn settled(&self, modes: &[Mode]) -> Vec<Mode> {
+        let are_quantities = |column| {
+            let numbers = cells(&self.rows, column).filter(|cell| looks_like_number(cell));
+            2 * numbers.collect::<HashSet<_>>().len() > SAMPLE_ROWS
+        };
+        let settle = |(column, &mode): (usize, &Mode)| match mode {
+            Mode::Target if are_quantities(column) => mode.given(Declared::Numbers),
+            _ => mode.given(Declared::Nothing),
+        };
+        modes.iter().enumerate().map(settle).collect()
+    }
+
     /// How many rows below the names are not data either.
     fn further_header_rows(&self, names: &[String], body: &[Vec<String>]) -> usize {
         let is_one_of = |cell: &String, words: &str| words.split(' ').any(|word| word == cell);
@@ -170,7 +186,7 @@ fn hold_numbers(rows: &[Vec<String>], column: usize) -> bool {
 }
 
 fn hold_few_levels(rows: &[Vec<String>], column: usize) -> bool {
-    let levels: std::collections::HashSet<_> = cells(rows, column).collect();
+    let levels: HashSet<_> = cells(rows, column).collect();
     !levels.is_empty() && 5 * levels.len() <= rows.len()
 }
 

@@ -1,8 +1,9 @@
 //! Columns that are in memory already, such as those of a Python frame.
 
 use super::Source;
-use super::cells::{Cell, Cells, Declared};
+use super::cells::{Cell, Cells};
 use super::columnar::Columnar;
+use super::mode::Declared;
 use crate::{Error, Options, Table, TimeKind, quoted};
 
 /// The cells of a column for [`Table::from_columns`]. `None` is missing.
@@ -102,7 +103,7 @@ impl ColumnData {
             }
         }
         match self {
-            Self::Numbers(numbers) => cells.set_numbers(0, numbers),
+            Self::Numbers(numbers) => cells.set_numbers(0, numbers.iter().copied()),
             Self::Whole(items) => each(cells, items, |&whole| Cell::Whole(whole)),
             Self::Truths(items) => each(cells, items, |&truth| Cell::truth(truth)),
             Self::Text(items) => each(cells, items, |text| Cell::Text(text.into())),

@@ -13,6 +13,7 @@ mod frame;
 mod ipc;
 mod layout;
 mod memory;
+mod mode;
 mod npy;
 mod parquet;
 mod source;
@@ -42,8 +43,7 @@ enum Format {
     Arff,
     Workbook,
     Parquet,
-    ArrowFile,
-    ArrowStream,
+    Arrow { is_stream: bool },
     Npy,
 }
 
@@ -106,8 +106,7 @@ fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         Format::Workbook => contain::panics(source, || xlsx::read(source, options)),
         Format::Npy => contain::panics(source, || npy::read(source, options)),
         Format::Parquet => read_columns(&|| parquet::open(source, options)),
-        Format::ArrowFile => read_columns(&|| ipc::open_file(source, options)),
-        Format::ArrowStream => read_columns(&|| ipc::open_stream(source, options)),
+        Format::Arrow { is_stream } => read_columns(&|| ipc::open(source, is_stream, options)),
     };
     Ok(table?.noting_unused(&options.reading, format))
 }
@@ -116,8 +115,8 @@ fn format_of(source: &Source) -> Result<Format, Error> {
     let start = source.start(START_BYTES)?;
     let signatures: [(&[u8], _); 5] = [
         (PARQUET, Format::Parquet),
-        (b"ARROW1\0\0", Format::ArrowFile),
-        (b"\xff\xff\xff\xff", Format::ArrowStream),
+        (b"ARROW1\0\0", Format::Arrow { is_stream: false }),
+        (b"\xff\xff\xff\xff", Format::Arrow { is_stream: true }),
         (b"PK\x03\x04", Format::Workbook),
         (b"\x93NUMPY", Format::Npy),
     ];

@@ -4,13 +4,19 @@
 //! classes, as columns `0:0`, `0:1`, ...
 
 use std::io::{self, BufReader, Read};
+use std::iter::StepBy;
+use std::slice::Iter;
 
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 
 use super::Source;
 use super::builder::{Header, RawTable};
-use super::cells::{Cell, Declared};
+use super::cells::{Cell, Cells, Number};
+use super::mode::Declared;
 use crate::{Error, Options, Place, Table, limits, quoted};
+
+/// About so many items are dealt to their columns at a time, so that they stay in the cache.
+const TILE: usize = 1 << 16;
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let unreadable = |error: io::Error| match error.kind() {
@@ -60,19 +66,19 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
         let mut rows = RawTable::new(&modes, count);
         let items = Items { file: open()?, shape, rows: &mut rows };
         match (item.type_char(), item_bytes) {
-            (Float, 2) => items.copy(|x: half::f16| Cell::Number(x.into())),
-            (Float, 4) => items.copy(|x: f32| Cell::Number(x.into())),
-            (Float, 8) => items.copy(Cell::Number),
-            (Int, 1) => items.copy(Cell::whole::<i8>),
-            (Int, 2) => items.copy(Cell::whole::<i16>),
-            (Int, 4) => items.copy(Cell::whole::<i32>),
-            (Int, 8) => items.copy(Cell::whole::<i64>),
-            (Uint, 1) => items.copy(Cell::whole::<u8>),
-            (Uint, 2) => items.copy(Cell::whole::<u16>),
-            (Uint, 4) => items.copy(Cell::whole::<u32>),
-            (Uint, 8) => items.copy(Cell::whole::<u64>),
-            (Bool, _) => items.copy(Cell::truth),
-            (UnicodeStr, _) => items.copy(|text: String| match text.as_str() {
+            (Float, 2) => items.cells(|x: half::f16| Cell::Number(x.into())),
+            (Float, 4) => items.numbers::<f32>(),
+            (Float, 8) => items.numbers::<f64>(),
+            (Int, 1) => items.numbers::<i8>(),
+            (Int, 2) => items.numbers::<i16>(),
+            (Int, 4) => items.numbers::<i32>(),
+            (Int, 8) => items.numbers::<i64>(),
+            (Uint, 1) => items.numbers::<u8>(),
+            (Uint, 2) => items.numbers::<u16>(),
+            (Uint, 4) => items.numbers::<u32>(),
+            (Uint, 8) => items.numbers::<u64>(),
+            (Bool, _) => items.cells(Cell::truth),
+            (UnicodeStr, _) => items.cells(|text: String| match text.as_str() {
                 // An array of strings cannot hold a missing value, so `astype(str)` spells it.
                 "nan" | "<NA>" => Cell::Missing,
                 _ => Cell::Text(text.into()),
@@ -93,7 +99,21 @@ struct Items<'a, R: Read> {
 }
 
 impl<R: Read> Items<'_, R> {
-    fn copy<T: Deserialize>(self, cell: impl Fn(T) -> Cell<'static>) -> io::Result<()> {
+    fn numbers<N: Deserialize + Number>(self) -> io::Result<()> {
+        self.deal(|column, start, items| column.set_numbers::<N>(start, items.copied()))
+    }
+
+    fn cells<T: Deserialize + Clone>(self, cell: impl Fn(T) -> Cell<'static>) -> io::Result<()> {
+        self.deal(|column, start, items: StepBy<Iter<T>>| {
+            (start..).zip(items).for_each(|(row, item)| column.set_cell(row, cell(item.clone())));
+        })
+    }
+
+    /// Calls `set` with a column, a row, and some of the column's items from that row on.
+    fn deal<T: Deserialize>(
+        self,
+        set: impl Fn(&mut Cells, usize, StepBy<Iter<T>>),
+    ) -> io::Result<()> {
         let [members, count, each] = self.shape;
         if self.shape.contains(&0) {
             return Ok(());
@@ -103,11 +123,16 @@ impl<R: Read> Items<'_, R> {
             Order::Fortran => ((each, 1), (members, each)),
         };
         let mut items = self.file.data::<T>().map_err(io::Error::other)?;
+        let (mut tile, tile_rows) = (Vec::new(), (TILE / inner).max(16));
         for slow in 0..outer {
-            for row in 0..count {
-                for (fast, item) in (0..inner).zip(&mut items) {
-                    let column = slow * outer_step + fast * inner_step;
-                    self.rows.columns[column].set_cell(row, cell(item?));
+            for start in (0..count).step_by(tile_rows) {
+                tile.clear();
+                for item in items.by_ref().take(tile_rows.min(count - start) * inner) {
+                    tile.push(item?);
+                }
+                for fast in 0..inner {
+                    let column = &mut self.rows.columns[slow * outer_step + fast * inner_step];
+                    set(column, start, tile[fast..].iter().step_by(inner));
                 }
             }
         }

@@ -41,9 +41,11 @@ fn decode(
 ) -> Result<Vec<ArrayRef>, Error> {
     let chunk = group.columns_under_root_iter(&field.name).and_then(|mut chunks| chunks.next());
     let chunk = chunk.ok_or_else(|| contain::damaged(source))?;
-    let (range, mut file, mut bytes) = (chunk.byte_range(), source.bytes()?, Vec::new());
+    let (range, mut file) = (chunk.byte_range(), source.bytes()?);
+    let length = range.end.min(source.size).saturating_sub(range.start);
+    let mut bytes = Vec::with_capacity(length as usize);
     file.seek(SeekFrom::Start(range.start))
-        .and_then(|_| file.take(range.end.saturating_sub(range.start)).read_to_end(&mut bytes))
+        .and_then(|_| file.take(length).read_to_end(&mut bytes))
         .map_err(|error| source.unreadable(error))?;
     let bytes = Buffer::from_vec(bytes);
     let pages = || PageReader::new(Cursor::new(bytes.clone()), chunk, Vec::new(), usize::MAX);

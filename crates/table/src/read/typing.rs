@@ -1,6 +1,7 @@
 //! Decides what a column holds, once all of its cells are in.
 
-use super::cells::{Cells, Mode};
+use super::cells::Cells;
+use super::mode::Mode;
 use crate::missing::is_missing_number;
 use crate::number::{self, Notation, looks_like_number};
 use crate::text::composed;
@@ -12,7 +13,9 @@ impl Cells {
     pub fn blank_words(&mut self, words: &[String], notation: Notation) {
         let words: Vec<_> = words.iter().map(|word| composed(word.trim())).collect();
         let value = |word: &str| notation.parse(word).or_else(|| Notation::PLAIN.parse(word));
-        let values: Vec<_> = words.iter().filter_map(|word| value(word)).collect();
+        let stored = |x: f64| if self.is_single { f64::from(x as f32) } else { x };
+        let values: Vec<_> =
+            words.iter().filter_map(|word| value(word)).flat_map(|x| [x, stored(x)]).collect();
         let is_listed = |number: f64| values.contains(&number);
         self.blank(|level| {
             words.iter().any(|word| word == level) || notation.parse(level).is_some_and(is_listed)
@@ -36,7 +39,7 @@ impl Cells {
 
     /// Whether this is a text column of which some cells were taken for numbers.
     pub fn lost_spellings(&self) -> bool {
-        !self.are_numbers() && self.numbers.iter().any(|x| !x.is_nan())
+        self.numbers.iter().any(|x| !x.is_nan()) && !self.are_numbers()
     }
 
     pub fn finish(mut self, name: &str, rows: usize, order: Option<DateOrder>) -> Column {
@@ -80,18 +83,18 @@ impl Cells {
             self.blank(is_missing_number);
         }
         self.codes.resize(rows, Labels::MISSING);
-        let mut labels = Labels::new(self.levels.into_iter().collect(), self.codes);
+        let mut labels = Labels::unsorted(self.levels.into_iter().collect(), self.codes);
         labels.is_declared = matches!(self.mode, Mode::Strings | Mode::Levels);
         // A file that has the word in quotes as well tells the two apart.
         self.assumed_missing.retain(|word| !labels.levels().contains(word));
         labels.assumed_missing = self.assumed_missing;
         if matches!(self.mode, Mode::Text | Mode::Levels) {
-            return Values::Text(labels);
+            return Values::Text(labels.sorted());
         }
         match Times::of(&labels, order) {
             Times::All(kind, seconds) => Values::Times(kind, seconds),
             Times::Unclear(row, problem) => Values::Mixed { row, problem },
-            Times::No => Values::Text(labels),
+            Times::No => Values::Text(labels.sorted()),
         }
     }
 }

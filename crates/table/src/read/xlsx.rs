@@ -10,11 +10,12 @@ use calamine::{
 };
 
 use super::builder::RawTable;
-use super::cells::{Cell, Mode};
+use super::cells::Cell;
+use super::mode::Mode;
 use super::source::ReadSeek;
 use super::{Source, layout, unsupported};
 use crate::number::Notation;
-use crate::{Error, Options, Place, Table, TimeKind, listed, quoted};
+use crate::{Error, Options, Place, Table, TimeKind, limits, listed, quoted};
 
 /// The most columns that a sheet can have.
 const SHEET_COLUMNS: usize = 1 << 14;
@@ -90,7 +91,9 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
             listed(sheets.iter().filter(|&other| other != sheet))
         ));
     }
-    header.build(source, options, |modes| workbook.read_rows(sheet, first_row, modes))
+    header.build(source, options, |modes| {
+        workbook.read_rows(sheet, first_row, &sample.settled(modes))
+    })
 }
 
 fn damaged(source: &Source, error: XlsxError) -> Error {
@@ -167,7 +170,7 @@ impl<'a> Workbook<'a> {
             }
             let first = if keep_empty_rows { next } else { number };
             let row = rows.positions.len() + (number - first);
-            crate::limits::check_size(row + 1, modes.len()).map_err(|e| source.error(e))?;
+            limits::check_size(row + 1, modes.len()).map_err(|e| source.error(e))?;
             rows.positions.extend(first..=number);
             for (index, cell) in cells.iter().filter(|(index, _)| *index < modes.len()) {
                 let column = &mut rows.columns[*index];

@@ -163,6 +163,7 @@ fn a_damaged_byte_gives_an_error_or_a_whole_table() {
         "pandas.feather",
         "polars.arrow",
         "polars.arrows",
+        "pandas.arrows",
         "survey.xlsx",
     ] {
         let bytes = std::fs::read(path(name)).unwrap();
@@ -172,6 +173,36 @@ fn a_damaged_byte_gives_an_error_or_a_whole_table() {
             if let Ok(table) = try_read(damaged) {
                 assert_eq!(shown(&table).len(), table.columns().len());
             }
+        }
+    }
+}
+
+#[test]
+fn a_stream_may_have_missing_categories_and_new_levels_in_each_batch() {
+    assert_eq!(shown(&open("pandas.arrows")), shown(&read(CLEAN)));
+}
+
+#[test]
+fn a_number_for_missing_matches_its_single_precision_form() {
+    for name in ["single.parquet", "single.npy"] {
+        let table = Table::read_with(path(name), &set(r#"{"missing": ["-999.9"]}"#)).unwrap();
+        assert_eq!(shown(&table), ["0 [0.5, NaN]"], "{name}");
+    }
+}
+
+#[test]
+fn a_large_array_is_dealt_to_its_columns_in_either_order() {
+    let (rows, columns) = (30_001, 5);
+    for (order, steps) in [("False", [columns, 1]), ("True", [1, rows])] {
+        let header =
+            format!("{{'descr': '<i4', 'fortran_order': {order}, 'shape': ({rows}, {columns})}}");
+        let mut bytes = b"\x93NUMPY\x01\x00\x76\x00".to_vec();
+        bytes.extend(format!("{header:117}\n").bytes());
+        bytes.extend((0..rows * columns).flat_map(i32::to_le_bytes));
+        let table = read(bytes);
+        for column in 0..columns {
+            let expected = (0..rows).map(|row| f64::from(row * steps[0] + column * steps[1]));
+            assert!(table.numbers(column as usize).unwrap().iter().copied().eq(expected));
         }
     }
 }

@@ -247,3 +247,14 @@ fn a_number_within_text_is_read_as_the_file_writes_numbers() {
     assert_eq!(parsed("a;b\nx;0,5\n"), [Some(80.5), None, Some(1.25), Some(0.5)]);
     assert_eq!(parsed("a,b\nx,0.5\n"), [None, Some(80.5), Some(1250.0), Some(0.5)]);
 }
+
+#[test]
+fn a_target_keeps_its_spelling_unless_it_is_plainly_a_quantity() {
+    let options = Options { target: Some("y".into()), ..Options::default() };
+    let target = |distinct: usize| {
+        let rows: String = (0..300).map(|row| format!("a,0{}\n", row % distinct)).collect();
+        let table = Table::from_bytes("data.csv", format!("x,y\n{rows}").into(), &options).unwrap();
+        table.labels(1).unwrap().get(1).unwrap().to_owned()
+    };
+    assert_eq!([target(30), target(300)], ["01", "1"]);
+}

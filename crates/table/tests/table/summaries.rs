@@ -119,3 +119,17 @@ fn only_a_bare_word_is_a_summary_label() {
         assert!(!secateur_table::is_summary_label(name), "{name}");
     }
 }
+
+#[test]
+fn a_total_and_a_deviation_are_found_below_thousands_of_rows() {
+    let cells = |row: usize| [(row * 7919 % 1009) as f64 / 8.0, (row * row % 613) as f64];
+    let rows: Vec<_> = (0..5000).map(cells).collect();
+    let sums = [0, 1].map(|at| rows.iter().map(|row| row[at]).sum::<f64>());
+    let squares = |at: usize| {
+        rows.iter().map(move |row| (row[at] - sums[at] / 5e3) * (row[at] - sums[at] / 5e3))
+    };
+    let [a, b] = [0, 1].map(|at| (squares(at).sum::<f64>() / 4999.0).sqrt());
+    let body: String = rows.iter().map(|[a, b]| format!("x,{a},{b}\n")).collect();
+    let text = format!("name,a,b\n{body}Total,{},{}\nSD,{a:.4},{b:.4}\n", sums[0], sums[1]);
+    assert_eq!(crate::read(text).rows(), 5000);
+}

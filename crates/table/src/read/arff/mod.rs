@@ -9,7 +9,8 @@ use indexmap::IndexSet;
 
 use super::Source;
 use super::builder::{Header, RawTable};
-use super::cells::{Cell, Cells, Declared, Mode};
+use super::cells::{Cell, Cells};
+use super::mode::{Declared, Mode};
 use crate::{Error, Options, Place, Table, TimeKind, limits, quoted};
 use date::DatePattern;
 use tokens::{Token, tokenize};

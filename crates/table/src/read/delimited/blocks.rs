@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use csv::{ByteRecord, ReaderBuilder};
-use memchr::{memchr, memchr_iter, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2};
 
 use super::Syntax;
 use super::quotes::ADVICE;
@@ -77,7 +77,8 @@ impl Iterator for Blocks<'_> {
 fn last_row_end(bytes: &[u8], syntax: Syntax) -> (usize, Option<usize>) {
     // A final carriage return may be the first half of a line break.
     let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
-    let row_end = |from, to| memrchr2(b'\n', b'\r', &bytes[from..to]).map(|at| from + at + 1);
+    let row_end =
+        |from, to| (from..to).rfind(|&at| matches!(bytes[at], b'\n' | b'\r')).map(|at| at + 1);
     let (mut end, mut outside, mut open) = (0, 0, None);
     for quote in memchr_iter(b'"', bytes).take_while(|_| syntax.quotes != Quotes::None) {
         if open.take().is_some() {
@@ -100,6 +101,9 @@ fn last_row_end(bytes: &[u8], syntax: Syntax) -> (usize, Option<usize>) {
 
 /// Counts LF, CRLF and lone CR.
 fn line_breaks(bytes: &[u8]) -> usize {
+    if let b"\n" | b"\r\n" = bytes {
+        return 1;
+    }
     let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
     memchr_iter(b'\n', bytes).count() + lone_returns.count()
 }
@@ -165,7 +169,7 @@ impl Block {
             .flexible(true)
             .from_reader(bytes);
         let mut cells = ByteRecord::new();
-        let (mut line, mut counted) = (self.first_line, 0);
+        let mut line = self.first_line;
         loop {
             // The parser's own line count is off after CRLF and after empty lines.
             let after_last = reader.position().byte() as usize;
@@ -175,8 +179,7 @@ impl Block {
             let breaks = bytes[after_last..].iter().take_while(|b| b"\r\n".contains(b)).count();
             let start = after_last + breaks;
             let above = line_breaks(&bytes[after_last.saturating_sub(1)..start]);
-            line += line_breaks(&bytes[counted..start]);
-            counted = start;
+            line += above;
             let text = str::from_utf8(cells.as_slice()).map_err(|_| source.not_utf8(line))?;
             let raw = &bytes[start..reader.position().byte() as usize];
             let raw = raw.strip_suffix(b"\n").unwrap_or(raw);
@@ -188,6 +191,9 @@ impl Block {
                 text,
                 cells: &cells,
             })?;
+            if memchr2(b'\n', b'\r', raw).is_some() {
+                line += line_breaks(raw);
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{Syntax, separator};
 use crate::number::{Notation, looks_like_number};
 use crate::read::Source;
 use crate::read::builder::Header;
+use crate::read::layout::Sample;
 use crate::{Error, Place, Quotes, Reading};
 
 /// All that is needed to parse a block by itself.
@@ -22,11 +23,12 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    pub fn find(
+    /// Also gives the header and the first rows.
+    pub fn find<'a>(
         source: &Source,
         quotes: Quotes,
-        reading: &Reading,
-    ) -> Result<(Self, Header), Error> {
+        reading: &'a Reading,
+    ) -> Result<(Self, Header, Sample<'a>), Error> {
         let separator = match reading.separator {
             Some(separator) => separator,
             None => separator::find(source, quotes, reading)?,
@@ -55,7 +57,7 @@ impl Dialect {
             None => dialect.find_notation(source, reading)?,
         };
         header.notation = dialect.notation;
-        Ok((dialect, header))
+        Ok((dialect, header, preview.sample))
     }
 
     /// The notation that most cells show, in the first block where any does.
@@ -66,12 +68,13 @@ impl Dialect {
         for block in Blocks::new(source, self.syntax)? {
             let block = block?;
             let has_point = block.bytes.contains(&b'.');
-            if separator == b',' && !block.bytes.contains(&b'"') {
-                if has_point {
-                    return Ok(Notation::POINT);
-                }
-                continue;
-            } else if !has_point && !block.bytes.contains(&b',') {
+            let has_comma = match separator {
+                b',' => quotes_a_comma(&block.bytes),
+                _ => block.bytes.contains(&b','),
+            };
+            if separator == b',' && has_point && !block.bytes.contains(&b'"') {
+                return Ok(Notation::POINT);
+            } else if !has_point && !has_comma {
                 continue;
             }
             let mut votes = 0;
@@ -97,4 +100,11 @@ impl Dialect {
             || (separator != b',' && forms.contains(&[true; 2]));
         Ok(if is_open { Notation::UNKNOWN } else { Notation::PLAIN })
     }
+}
+
+/// Whether a comma and a digit stand between quotes.
+fn quotes_a_comma(bytes: &[u8]) -> bool {
+    let mut quotes = memchr::memchr_iter(b'"', bytes);
+    std::iter::from_fn(|| Some(&bytes[quotes.next()?..quotes.next()?]))
+        .any(|cell| cell.windows(2).any(|pair| pair[0] == b',' && pair[1].is_ascii_digit()))
 }

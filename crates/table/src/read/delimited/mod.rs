@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use super::Source;
 use super::builder::RawTable;
-use super::cells::Mode;
-use crate::{Error, Options, Quotes, Table, limits};
+use super::mode::Mode;
+use crate::{Error, Options, Quotes, Separator, Table, limits};
 use blocks::{Block, Blocks, Record};
 use comments::LineKind;
 use dialect::Dialect;
@@ -24,9 +24,9 @@ const MAX_BATCH: usize = 32;
 
 pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     let read = |quotes| {
-        let (dialect, header) = Dialect::find(source, quotes, &options.reading)?;
+        let (dialect, header, sample) = Dialect::find(source, quotes, &options.reading)?;
         header.build(source, options, |modes| {
-            Parser { source, dialect: &dialect, modes, options }.read_rows()
+            Parser { source, dialect: &dialect, modes: &sample.settled(modes), options }.read_rows()
         })
     };
     match options.reading.quotes {
@@ -40,10 +40,8 @@ pub(super) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
 }
 
 fn has_escaped_quote(source: &Source) -> bool {
-    let lines = Blocks::new(
-        source,
-        Syntax { separator: crate::Separator::Byte(b','), quotes: Quotes::None },
-    );
+    let lines =
+        Blocks::new(source, Syntax { separator: Separator::Byte(b','), quotes: Quotes::None });
     let mut blocks = lines.into_iter().flatten().map_while(Result::ok);
     blocks.any(|block| memchr::memmem::find(&block.bytes, b"\\\"").is_some())
 }

@@ -1,6 +1,6 @@
 //! Which cells of a row are quoted, and whether its quotes mean what the parser takes them to.
 
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr2, memrchr};
 
 use super::blocks::Record;
 use crate::missing::is_missing;
@@ -14,15 +14,16 @@ pub(super) fn mark(raw: &[u8], separator: u8, quoted: &mut Vec<bool>) -> bool {
     let Some(last) = memrchr(b'"', raw) else {
         return true;
     };
-    let cell_end = |from: usize| memchr(separator, &raw[from..]).map_or(raw.len(), |at| from + at);
+    // Cells are too short to gain from `memchr`.
+    let next = |byte, from| (from..raw.len()).find(|&at| raw[at] == byte);
     let mut start = 0;
     while start <= last {
         let mut after = start;
         // A doubled quote closes the cell and opens it again.
         while raw.get(after) == Some(&b'"') {
-            after = memchr(b'"', &raw[after + 1..]).map_or(raw.len(), |at| after + at + 2);
+            after = next(b'"', after + 1).map_or(raw.len(), |at| at + 1);
         }
-        let end = cell_end(after);
+        let end = next(separator, after).unwrap_or(raw.len());
         let rest = raw[after..end].trim_ascii();
         if after > start && !rest.is_empty() {
             return false;

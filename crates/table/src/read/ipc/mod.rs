@@ -1,97 +1,138 @@
 //! Arrow files (Feather) and Arrow streams, decoded by polars.
 
-mod lengths;
+mod message;
 
-use std::io::{BufReader, Read, Seek};
-use std::sync::Arc;
+use std::io::{BufReader, Seek};
 
 use polars_arrow::array::{ArrayRef, DictionaryArray, PrimitiveArray};
-use polars_arrow::datatypes::{ArrowDataType, Field, IntegerType, Metadata};
-use polars_arrow::io::ipc::read::{
-    FileReader, StreamReader, StreamState, read_file_dictionaries, read_file_metadata,
-    read_stream_metadata,
-};
-use polars_arrow::record_batch::RecordBatch;
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, IntegerType, Metadata};
+use polars_arrow::io::ipc::format::ipc::planus::ReadAsRoot;
+use polars_arrow::io::ipc::format::ipc::{MessageHeaderRef, MessageRef};
+use polars_arrow::io::ipc::read::common::{read_dictionary, read_record_batch};
+use polars_arrow::io::ipc::read::{Dictionaries, read_file_metadata, read_stream_metadata};
+use polars_arrow::io::ipc::{IpcField, IpcSchema};
+use polars_utils::bool::UnsafeBool;
 
 use super::arrow::Schema;
 use super::cells::Cell;
 use super::columnar::Columnar;
+use super::source::ReadSeek;
 use super::{Source, arrow};
 use crate::{Error, Options};
+use message::DAMAGED;
 
 type Decoded<T> = Result<T, Box<dyn std::error::Error>>;
+type Bytes<'a> = BufReader<Box<dyn ReadSeek + 'a>>;
 
-/// The record batches of a file, each with an array for each field.
-struct Batches {
-    fields: Vec<Field>,
-    pandas: Option<String>,
-    arrays: Vec<Vec<ArrayRef>>,
-}
-
-pub(super) fn open_file<'a>(source: &'a Source, options: &Options) -> Result<Columnar<'a>, Error> {
-    columns(source, options, decode_file(BufReader::new(source.bytes()?), source.size))
-}
-
-pub(super) fn open_stream<'a>(
+pub(super) fn open<'a>(
     source: &'a Source,
+    is_stream: bool,
     options: &Options,
 ) -> Result<Columnar<'a>, Error> {
-    columns(source, options, decode_stream(BufReader::new(source.bytes()?), source.size))
-}
-
-fn columns<'a>(
-    source: &'a Source,
-    options: &Options,
-    batches: Decoded<Batches>,
-) -> Result<Columnar<'a>, Error> {
-    let Batches { fields, pandas, arrays } =
-        batches.map_err(|error| source.error(format!("cannot read the file as Arrow: {error}")))?;
+    let decode = if is_stream { Batches::of_stream } else { Batches::of_file };
+    let Batches { schema, pandas, arrays, .. } =
+        decode(&mut BufReader::new(source.bytes()?), source.size)
+            .map_err(|error| source.error(format!("cannot read the file as Arrow: {error}")))?;
     let lengths = arrays.iter().filter_map(|batch| Some(batch.first()?.len()));
-    let schema = Schema { fields, rows: lengths.fold(0, usize::saturating_add), pandas };
+    let rows = lengths.fold(0, usize::saturating_add);
+    let schema = Schema { fields: schema.iter_values().cloned().collect(), rows, pandas };
     Ok(schema.columns(source, options, move |field, _| {
         Ok(arrays.iter().map(|batch| batch[field].clone()).collect())
     }))
 }
 
-fn pandas(metadata: Option<&Metadata>) -> Option<String> {
-    Some(metadata?.get("pandas")?.to_string())
+/// The record batches of a file, each with an array for each field.
+struct Batches {
+    schema: ArrowSchema,
+    /// Polars refuses the key of -1 that pandas leaves under a missing category. So keys are read
+    /// as the plain numbers of this schema, and joined with their levels here.
+    plain_schema: ArrowSchema,
+    layout: IpcSchema,
+    pandas: Option<String>,
+    levels: Dictionaries,
+    arrays: Vec<Vec<ArrayRef>>,
 }
 
-fn decode_file(mut bytes: impl Read + Seek, size: u64) -> Decoded<Batches> {
-    let mut metadata = read_file_metadata(&mut bytes)?;
-    for block in metadata.blocks.iter().chain(metadata.dictionaries.iter().flatten()) {
-        let start = u64::try_from(block.offset)?;
-        lengths::check(
-            &mut bytes,
-            size,
-            start,
-            Some(start + u64::try_from(block.meta_data_length)?),
-        )?;
-    }
-    let fields: Vec<_> = metadata.schema.iter_values().cloned().collect();
-    let pandas = pandas(metadata.custom_schema_metadata.as_deref());
-    // Polars refuses the key of -1 that pandas leaves under a missing category. So keys are read
-    // as plain numbers, and joined with their levels here.
-    let levels =
-        read_file_dictionaries(&mut bytes, &metadata, &mut Vec::new(), Default::default())?;
-    metadata.dictionaries = None;
-    for field in Arc::make_mut(&mut metadata.schema).iter_values_mut() {
-        if let ArrowDataType::Dictionary(key, ..) = field.dtype {
-            field.dtype = key.into();
+impl Batches {
+    fn new(schema: &ArrowSchema, layout: IpcSchema, metadata: Option<&Metadata>) -> Self {
+        let mut plain_schema = schema.clone();
+        for field in plain_schema.iter_values_mut() {
+            if let ArrowDataType::Dictionary(key, ..) = field.dtype {
+                field.dtype = key.into();
+            }
+        }
+        let pandas = metadata.and_then(|metadata| Some(metadata.get("pandas")?.to_string()));
+        Self {
+            schema: schema.clone(),
+            plain_schema,
+            layout,
+            pandas,
+            levels: Dictionaries::default(),
+            arrays: Vec::new(),
         }
     }
-    let levels: Vec<_> =
-        metadata.ipc_schema.fields.iter().map(|field| levels.get(&field.dictionary_id?)).collect();
-    let mut batches = Vec::new();
-    for batch in FileReader::new(bytes, metadata, None, None) {
-        let arrays = batch?.into_arrays().into_iter().zip(&levels);
-        let join = |(array, levels): (_, &Option<_>)| match *levels {
-            Some(levels) => with_levels(&array, levels),
-            None => Ok(array),
-        };
-        batches.push(arrays.map(join).collect::<Decoded<_>>()?);
+
+    fn of_file(bytes: &mut Bytes, size: u64) -> Decoded<Self> {
+        let footer = read_file_metadata(bytes)?;
+        let mut batches =
+            Self::new(&footer.schema, footer.ipc_schema, footer.custom_schema_metadata.as_deref());
+        for block in footer.dictionaries.iter().flatten().chain(&footer.blocks) {
+            let start = u64::try_from(block.offset)?;
+            let message = message::read(bytes, start)?.ok_or(DAMAGED)?;
+            batches.add(&message, bytes, start + u64::try_from(block.meta_data_length)?, size)?;
+        }
+        Ok(batches)
     }
-    Ok(Batches { fields, pandas, arrays: batches })
+
+    fn of_stream(bytes: &mut Bytes, size: u64) -> Decoded<Self> {
+        let first = read_stream_metadata(bytes)?;
+        let mut batches =
+            Self::new(&first.schema, first.ipc_schema, first.custom_schema_metadata.as_ref());
+        let mut start = bytes.stream_position()?;
+        while let Some(message) = message::read(bytes, start)? {
+            let body = bytes.stream_position()?;
+            start = body.saturating_add(batches.add(&message, bytes, body, size)?);
+        }
+        Ok(batches)
+    }
+
+    /// Decodes the body of a message, which starts at `body`, and gives its length.
+    fn add(&mut self, message: &[u8], bytes: &mut Bytes, body: u64, size: u64) -> Decoded<u64> {
+        let message = MessageRef::read_as_root(message)?;
+        let Self { schema, plain_schema, layout, levels, .. } = self;
+        let (scratch, checked) = (&mut Vec::new(), UnsafeBool::default());
+        match message.header()? {
+            Some(MessageHeaderRef::DictionaryBatch(batch)) => {
+                message::check(batch.data()?.ok_or(DAMAGED)?, bytes, body, size)?;
+                read_dictionary(batch, schema, layout, levels, bytes, body, scratch, checked)?;
+            }
+            Some(MessageHeaderRef::RecordBatch(batch)) => {
+                message::check(batch, bytes, body, size)?;
+                let version = message.version()?;
+                let plain = read_record_batch(
+                    batch,
+                    plain_schema,
+                    layout,
+                    None,
+                    None,
+                    levels,
+                    version,
+                    bytes,
+                    body,
+                    scratch,
+                    checked,
+                )?;
+                let join = |(array, field): (_, &IpcField)| match field.dictionary_id {
+                    Some(id) => with_levels(&array, levels.get(&id).ok_or(DAMAGED)?),
+                    None => Ok(array),
+                };
+                let arrays = plain.into_arrays().into_iter().zip(&layout.fields);
+                self.arrays.push(arrays.map(join).collect::<Decoded<_>>()?);
+            }
+            _ => return Err(DAMAGED.into()),
+        }
+        Ok(message.body_length()?.try_into()?)
+    }
 }
 
 fn with_levels(keys: &ArrayRef, levels: &ArrayRef) -> Decoded<ArrayRef> {
@@ -100,21 +141,4 @@ fn with_levels(keys: &ArrayRef, levels: &ArrayRef) -> Decoded<ArrayRef> {
     let keys: PrimitiveArray<u64> = (0..keys.len()).map(key).collect();
     let kind = ArrowDataType::Dictionary(IntegerType::UInt64, levels.dtype().clone().into(), false);
     Ok(DictionaryArray::try_new(kind, keys, levels.clone())?.boxed())
-}
-
-fn decode_stream(mut bytes: impl Read + Seek, size: u64) -> Decoded<Batches> {
-    let mut next = Some(0);
-    while let Some(start) = next {
-        next = lengths::check(&mut bytes, size, start, None)?;
-    }
-    bytes.rewind()?;
-    let metadata = read_stream_metadata(&mut bytes)?;
-    let fields = metadata.schema.iter_values().cloned().collect();
-    let pandas = pandas(metadata.custom_schema_metadata.as_ref());
-    let batch = |state: Result<_, _>| match state? {
-        StreamState::Some(batch) => Ok(RecordBatch::into_arrays(batch)),
-        StreamState::Waiting => Err("it is cut short".into()),
-    };
-    let batches = StreamReader::new(bytes, metadata, None).map(batch).collect::<Decoded<_>>()?;
-    Ok(Batches { fields, pandas, arrays: batches })
 }

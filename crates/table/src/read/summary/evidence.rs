@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use secateur_core::maths::square;
+use secateur_core::simd;
+
 use super::label::{Label, Statistic};
 use crate::missing::is_missing_number;
 use crate::number::Notation;
@@ -9,48 +12,62 @@ use crate::read::cells::Cells;
 
 /// A match that is likelier than this says nothing: a 0 matches the rounded mean of many flags.
 const TELLING: f64 = 0.05;
+/// Rows that are added to the statistics together.
+const RUN: usize = 256;
 
 /// A column whose type is not yet known.
 pub(super) struct RawColumn<'a> {
     cells: &'a Cells,
-    /// For each level: its value or NaN, its label, and how many rows hold it.
-    levels: Vec<(f64, Option<Label>, usize)>,
+    levels: Vec<Level>,
+}
+
+struct Level {
+    /// NaN if it is no number.
+    value: f64,
+    label: Option<Label>,
+    rows: usize,
+    /// Whether it is neither a number nor a word for missing.
+    is_text: bool,
 }
 
 impl<'a> RawColumn<'a> {
     pub fn new(cells: &'a Cells, notation: Notation) -> Self {
-        let level = |(level, count): (&String, usize)| match notation.parse(level) {
-            Some(number) => (number, None, count),
-            None => (f64::NAN, Label::of(level), count),
+        let level = |(text, rows): (&String, usize)| match notation.parse(text) {
+            Some(value) => Level { value, label: None, rows, is_text: false },
+            None => Level {
+                value: f64::NAN,
+                label: Label::of(text),
+                rows,
+                is_text: !is_missing_number(text),
+            },
         };
         Self { cells, levels: cells.levels.iter().zip(cells.counts()).map(level).collect() }
     }
 
     pub fn holds_numbers(&self) -> bool {
-        let numbers = self.levels.iter().filter(|level| !level.0.is_nan()).count();
+        let numbers = self.levels.iter().filter(|level| !level.value.is_nan()).count();
         self.cells.time.is_none()
             && (2 * numbers > self.levels.len() || !self.cells.numbers.is_empty())
     }
 
     pub fn has_labels(&self) -> bool {
-        self.levels.iter().any(|level| level.1.is_some())
+        self.levels.iter().any(|level| level.label.is_some())
     }
 
     #[inline]
     pub fn number(&self, row: usize) -> Option<f64> {
         let parsed = self.cells.numbers.get(row).copied().filter(|x| !x.is_nan());
-        parsed.or_else(|| Some(self.levels[self.cells.code(row)?].0)).filter(|x| x.is_finite())
+        parsed.or_else(|| Some(self.levels[self.cells.code(row)?].value)).filter(|x| x.is_finite())
     }
 
     pub fn label(&self, row: usize) -> Option<Label> {
-        self.levels[self.cells.code(row)?].1
+        self.levels[self.cells.code(row)?].label
     }
 
     /// How many rows hold this row's text, if it holds text.
     pub fn repeats(&self, row: usize) -> Option<usize> {
-        let code =
-            self.cells.code(row).filter(|&code| !is_missing_number(&self.cells.levels[code]))?;
-        Some(self.levels[code]).filter(|level| level.0.is_nan()).map(|level| level.2)
+        let level = &self.levels[self.cells.code(row)?];
+        level.is_text.then_some(level.rows)
     }
 
     pub fn is_blank(&self, row: usize) -> bool {
@@ -59,7 +76,7 @@ impl<'a> RawColumn<'a> {
 
     /// Whether the column is text that repeats.
     pub fn is_categorical(&self) -> bool {
-        !self.holds_numbers() && self.levels.iter().any(|level| level.2 > 1)
+        !self.holds_numbers() && self.levels.iter().any(|level| level.rows > 1)
     }
 }
 
@@ -84,11 +101,22 @@ impl Running {
         Self {
             count: self.count + 1.0,
             sum: self.sum + x,
-            least: self.least.min(x),
-            most: self.most.max(x),
+            least: if x < self.least { x } else { self.least },
+            most: if x > self.most { x } else { self.most },
             first: self.first,
-            squares: self.squares + (x - self.first) * (x - self.first),
+            squares: self.squares + square(x - self.first),
         }
+    }
+
+    /// With many cells at once, if all are numbers within the range so far.
+    fn with_all(self, cells: &[f64]) -> Option<Self> {
+        let is_within = |x: f64| (self.least <= x) & (x <= self.most);
+        (self.count > 0.0 && cells.iter().fold(true, |all, &x| all & is_within(x))).then(|| Self {
+            count: self.count + cells.len() as f64,
+            sum: self.sum + simd::sum(cells),
+            squares: self.squares + simd::sum_pairs(cells, cells, |x, _| square(x - self.first)),
+            ..self
+        })
     }
 
     fn deviation(&self, divisor: f64) -> f64 {
@@ -102,7 +130,7 @@ pub(super) struct Body<'a> {
     columns: &'a [&'a RawColumn<'a>],
     excluded: &'a [bool],
     range: Range<usize>,
-    moments: Vec<Running>,
+    running: Vec<Running>,
 }
 
 /// How a row fits a [`Body`].
@@ -133,16 +161,23 @@ impl<'a> Body<'a> {
         excluded: &'a [bool],
         range: Range<usize>,
     ) -> Self {
-        let moments = vec![Running::default(); columns.len()];
-        let mut body = Self { columns, excluded, range: range.start..range.start, moments };
+        let running = vec![Running::default(); columns.len()];
+        let mut body = Self { columns, excluded, range: range.start..range.start, running };
         body.extend_to(range.end);
         body
     }
 
     pub fn extend_to(&mut self, end: usize) {
-        for (moments, column) in self.moments.iter_mut().zip(self.columns) {
-            let rows = (self.range.end..end).filter(|&row| !self.excluded[row]);
-            *moments = rows.filter_map(|row| column.number(row)).fold(*moments, Running::with);
+        for start in (self.range.end..end).step_by(RUN) {
+            let rows = start..end.min(start + RUN);
+            let is_whole = !self.excluded[rows.clone()].contains(&true);
+            for (running, column) in self.running.iter_mut().zip(self.columns) {
+                let cells = column.cells.numbers.get(rows.clone()).filter(|_| is_whole);
+                *running = cells.and_then(|cells| running.with_all(cells)).unwrap_or_else(|| {
+                    let rows = rows.clone().filter(|&row| !self.excluded[row]);
+                    rows.filter_map(|row| column.number(row)).fold(*running, Running::with)
+                });
+            }
         }
         self.range.end = end;
     }
@@ -162,11 +197,11 @@ impl<'a> Body<'a> {
             chance: 1.0,
             least_chance: 1.0,
         };
-        for (index, (column, moments)) in self.columns.iter().zip(&self.moments).enumerate() {
-            let Some(cell) = column.number(row).filter(|_| moments.count > 0.0) else {
+        for (index, (column, running)) in self.columns.iter().zip(&self.running).enumerate() {
+            let Some(cell) = column.number(row).filter(|_| running.count > 0.0) else {
                 continue;
             };
-            let is_outlying = cell.abs() > 2.0 * moments.most.max(-moments.least);
+            let is_outlying = cell.abs() > 2.0 * running.most.max(-running.least);
             // Cells that were rounded for display do not quite add up.
             let share = if label.is_some() {
                 1e-3
@@ -179,11 +214,11 @@ impl<'a> Body<'a> {
             let values = self.statistics(index, label.map(|label| label.statistic));
             if !values.iter().any(|value| (value - cell).abs() <= slack) {
                 // A column that counts the rows counts this one too.
-                fit.misses += usize::from(cell != moments.most + 1.0 || moments.count > cell);
+                fit.misses += usize::from(cell != running.most + 1.0 || running.count > cell);
                 continue;
             }
             let chance = if is_outlying {
-                2.0 * slack / cell.abs() / moments.count
+                2.0 * slack / cell.abs() / running.count
             } else {
                 self.chance_near(index, cell, slack)
             };
@@ -199,7 +234,7 @@ impl<'a> Body<'a> {
     }
 
     fn statistics(&self, column: usize, statistic: Option<Statistic>) -> [f64; 2] {
-        let moments @ Running { count, sum, least, most, .. } = self.moments[column];
+        let running @ Running { count, sum, least, most, .. } = self.running[column];
         match statistic {
             // A row of totals often has the mean of a rate.
             None | Some(Statistic::Sum) => [sum, sum / count],
@@ -208,7 +243,7 @@ impl<'a> Body<'a> {
             Some(Statistic::Least) => [least; 2],
             Some(Statistic::Most) => [most; 2],
             Some(Statistic::Deviation) => {
-                [moments.deviation(count), moments.deviation(count - 1.0)]
+                [running.deviation(count), running.deviation(count - 1.0)]
             }
             Some(Statistic::Count) => [count; 2],
         }
@@ -217,13 +252,13 @@ impl<'a> Body<'a> {
     /// The chance that a real cell falls this near a value: by the height of a bell curve, or by
     /// the share of the cells that do, if that is more.
     fn chance_near(&self, column: usize, value: f64, slack: f64) -> f64 {
-        let moments = self.moments[column];
-        let smooth = (2.0 * slack / (2.5 * moments.deviation(moments.count))).min(1.0);
+        let running = self.running[column];
+        let smooth = (2.0 * slack / (2.5 * running.deviation(running.count))).min(1.0);
         if smooth >= TELLING {
             return smooth;
         }
         let near = self.numbers(column).filter(|x| (x - value).abs() <= slack).count();
-        smooth.max(near as f64 / moments.count)
+        smooth.max(near as f64 / running.count)
     }
 }
 

@@ -59,7 +59,7 @@ pub fn is_summary_label(cell: &str) -> bool {
 
 impl Label {
     pub fn of(cell: &str) -> Option<Self> {
-        if cell.len() > 60 {
+        if cell.len() > 60 || !cell.contains(char::is_alphabetic) {
             return None;
         }
         let words = || cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
