@@ -21,6 +21,7 @@ pub mod foreign;
 pub mod memory;
 mod mixed;
 mod model;
+mod partition;
 mod pipeline;
 pub mod predictions;
 pub mod shrink;

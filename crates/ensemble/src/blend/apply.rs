@@ -3,21 +3,20 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
-use ndarray::{Array2, Array3, ArrayView3, Axis};
+use ndarray::{Array2, ArrayView3, Axis};
 use secateur_core::{Classes, Target};
 use secateur_pruning::{Combined, Error, Problem};
-use secateur_table::{Options, Reading, Table, listed, quoted};
+use secateur_table::{Options, Reading, SummaryRows, Table, listed, quoted};
 
 use super::{Blend, Member, PredictionKind};
+use crate::predictions::shares::ByClass;
 use crate::predictions::sheet::Sheet;
 use crate::predictions::{Arrays, Held, explain};
 
-/// For each class, the column of its probability. Of two classes, one may have none.
-type ByClass = Vec<Option<usize>>;
-
 impl Blend {
     /// How to read a table for this blend: every row, and the columns that it may use.
-    pub fn options(&self, reading: Reading) -> Options {
+    pub fn options(&self, mut reading: Reading) -> Options {
+        reading.summary_rows.get_or_insert(SummaryRows::Keep);
         let members = &self.contents.members;
         let names = || members.iter().map(|member| member.name.clone());
         let others = |member| self.layouts(member).into_iter().flatten().flatten();
@@ -112,11 +111,20 @@ impl Blend {
         }
         let by_class: Option<Vec<ByClass>> = members.iter().map(by_class).collect();
         let named: Option<Vec<usize>> = members.iter().map(|member| find(&member.name)).collect();
+        let mut used: Vec<usize> = match &by_class {
+            Some(columns) => columns.iter().flatten().flatten().copied().collect(),
+            None => named.clone().unwrap_or_default(),
+        };
+        used.sort_unstable();
+        if let Some(pair) = used.windows(2).find(|pair| pair[0] == pair[1]) {
+            bail!(sheet.column_error(
+                pair[0],
+                "it fits the names of two members; give each its own column"
+            ));
+        }
         match (self.classes(), sheet.cube(), by_class, named) {
             (_, Some(cube), _, Some(named)) => self.select(&sheet, cube, &named),
-            (Some(classes), _, Some(columns), _) => {
-                probabilities(&sheet, &columns, classes.count())
-            }
+            (Some(classes), _, Some(columns), _) => sheet.probabilities(&columns, classes.count()),
             (Some(classes), _, _, Some(named)) => self.labels(&sheet, &named, classes),
             (None, _, _, Some(named)) => Ok(Held::Values(sheet.into_matrix(&named)?)),
             _ => bail!(sheet.error("some members have probabilities, and others only labels")),
@@ -172,24 +180,4 @@ impl Blend {
         }
         Ok(Held::Labels(Array2::from_shape_vec((columns.len(), sheet.rows()), labels)?))
     }
-}
-
-fn probabilities<'a>(sheet: &Sheet, members: &[ByClass], classes: usize) -> Result<Held<'a>> {
-    let mut cube = Array3::zeros((members.len(), sheet.rows(), classes));
-    for (mut shares, columns) in cube.outer_iter_mut().zip(members) {
-        for (class, column) in columns.iter().enumerate() {
-            let Some(column) = *column else { continue };
-            let numbers = sheet.numbers(column)?;
-            if let Some(row) = numbers.iter().position(|share| share.is_nan()) {
-                bail!(sheet.missing(row, column));
-            }
-            shares.column_mut(class).assign(&numbers);
-            if columns.contains(&None) {
-                shares
-                    .column_mut(1 - class)
-                    .zip_mut_with(&numbers, |rest, x| *rest = 1.0 - x.clamp(0.0, 1.0));
-            }
-        }
-    }
-    Ok(Held::Probabilities(cube.into()))
 }

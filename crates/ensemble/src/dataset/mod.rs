@@ -69,9 +69,10 @@ pub struct Dataset {
 impl Dataset {
     /// Reads a file and gives its columns their roles.
     pub fn read(path: &Path, roles: &Roles) -> Result<Self> {
-        let text = roles.categorical.iter().chain(&roles.group).chain([&roles.target]);
+        let classes = (roles.task == Some(Task::Classification)).then_some(&roles.target);
         let options = Options {
-            text: text.cloned().collect(),
+            text: roles.categorical.iter().chain(&roles.group).chain(classes).cloned().collect(),
+            target: Some(roles.target.clone()),
             reading: roles.reading.clone(),
             ..Options::default()
         };
@@ -248,9 +249,9 @@ fn read_groups(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<usize
 }
 
 fn read_times(table: &Table, column: usize, rows: &[usize]) -> Result<Vec<f64>> {
-    let times = match table.columns()[column].values {
-        Values::Numbers(_) => table.numbers(column)?,
-        _ => table.times(column)?.1,
+    let times = match table.is_mostly_numbers(column) {
+        true => table.numbers(column)?,
+        false => table.times(column)?.1,
     };
     if let Some(&row) = rows.iter().find(|&&row| times[row].is_nan()) {
         bail!(table.cell_error(row, column, "the row has no time; give it one"));

@@ -7,6 +7,7 @@ use secateur_table::listed;
 use super::PredictionRoles;
 use super::clues::{correlation, count_up, is_fraction, spread};
 use super::sheet::Sheet;
+use crate::partition::Partition;
 
 /// Words that name a row, alone or at the end of a name.
 const ROW_WORDS: [&str; 8] = ["id", "ids", "idx", "index", "key", "row", "rowid", "uuid"];
@@ -73,8 +74,9 @@ pub(super) fn check(
         let judged = spread(members.len(), 15);
         2 * judged.clone().filter(|&member| test(members[member])).count() > judged.count()
     };
-    let is_odd = task == Task::Classification || target.iter().copied().any(is_fraction);
-    let is_odd = is_odd && most_are(&|column| !is_whole(column));
+    let may_have_fractions =
+        task == Task::Classification || target.iter().copied().any(is_fraction);
+    let among_fractions = may_have_fractions && most_are(&|column| !is_whole(column));
     let mut most_follow = None;
     for &column in members {
         let name = &sheet.names[column];
@@ -86,7 +88,7 @@ pub(super) fn check(
             "its name is not a member's, and it does not follow the target"
         } else if rows.len() >= 30
             && *most_follow.get_or_insert_with(|| most_are(&follows))
-            && is_label_of_rows(sheet, column, task, is_odd)
+            && is_label_of_rows(sheet, column, task, among_fractions)
         {
             "it holds whole numbers that do not follow the target"
         } else {
@@ -150,12 +152,11 @@ fn predicts(cells: &[f64], target: &[f64], task: Task) -> bool {
 }
 
 /// Whether whole numbers are ids, or deal the rows into equal parts, or stand alone among fractions.
-fn is_label_of_rows(sheet: &Sheet, column: usize, task: Task, is_odd: bool) -> bool {
+fn is_label_of_rows(sheet: &Sheet, column: usize, task: Task, among_fractions: bool) -> bool {
     let Ok(labels) = sheet.complete_labels(column) else { return false };
-    let mut counts = vec![0; labels.levels.len()];
-    labels.codes.iter().for_each(|&code| counts[code] += 1);
+    let counts = Partition { groups: labels.codes, count: labels.levels.len() }.sizes();
     let (least, most) = counts.iter().fold((usize::MAX, 0), |(a, b), &n| (a.min(n), b.max(n)));
     // A poor classifier among probabilities says 0 or 1.
     let fewest = if task == Task::Classification { 3 } else { 2 };
-    counts.len() >= fewest && (is_odd || most - least <= 1)
+    counts.len() >= fewest && (among_fractions || most - least <= 1)
 }

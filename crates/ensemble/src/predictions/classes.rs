@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail, ensure};
-use ndarray::{Array2, Array3, Axis, CowArray, Ix3};
-use secateur_core::{Classes, Truth, pick};
+use anyhow::{Result, anyhow, bail, ensure};
+use ndarray::{Array2, Axis, CowArray, Ix3};
+use secateur_core::{Classes, Task, Truth, pick};
 use secateur_pruning::{MAX_CLASSES, Predictions};
 use secateur_table::{listed, quoted};
 
 use super::class_columns::ClassColumns;
-use super::clues::{correlation, is_fraction, spread};
+use super::clues::{is_fraction, spread};
 use super::coded::Coded;
 use super::meaning::{Matching, Meaning};
 use super::origin::Origin;
 use super::sheet::Sheet;
 use super::sides::Sides;
-use super::{Held, Members, PredictionRoles, Spelling, bookkeeping};
+use super::{Held, Members, PredictionRoles, bookkeeping, direction};
 
 /// The target's classes, and what the user says of the members'.
 pub(super) struct ClassReader<'r> {
@@ -27,7 +27,6 @@ pub(super) struct ClassReader<'r> {
     /// Where the target is.
     origin: Origin,
     roles: &'r PredictionRoles,
-    spelling: Spelling,
 }
 
 impl<'r> ClassReader<'r> {
@@ -47,7 +46,7 @@ impl<'r> ClassReader<'r> {
         }
         let origin = sheet.origin.clone();
         let truth = cells.among(&actual).collect();
-        let reader = Self { cells, actual, truth, given, origin, roles, spelling };
+        let reader = Self { cells, actual, truth, given, origin, roles };
         if let Some(given) = &reader.given
             && let Some((row, class)) = reader.cells.first_outside(given)
         {
@@ -56,6 +55,11 @@ impl<'r> ClassReader<'r> {
             bail!(sheet.cell_error(row, sides.target, problem));
         }
         Ok(reader)
+    }
+
+    /// The classes that the user lists, or else the target's.
+    fn known(&self) -> &Classes {
+        self.given.as_ref().unwrap_or(&self.actual)
     }
 
     pub fn read<'a>(&self, sides: Sides<'a>, notes: &mut Vec<String>) -> Result<Members<'a>> {
@@ -69,8 +73,8 @@ impl<'r> ClassReader<'r> {
             let members = self.probabilities(cube, predicted, &sheet.origin, notes)?;
             return Ok(Members { names: sheet.names, ..members });
         }
-        let known = self.given.as_ref().unwrap_or(&self.actual);
-        match ClassColumns::of(&sheet, &columns, known, self.spelling)? {
+        let known = self.known();
+        match ClassColumns::of(&sheet, &columns, known, self.roles.spelling)? {
             Some(ClassColumns::Grid { members: names, classes, columns }) => {
                 let (origin, shape) =
                     (sheet.origin.clone(), (names.len(), classes.len(), sheet.rows()));
@@ -84,13 +88,13 @@ impl<'r> ClassReader<'r> {
                 Ok(Members { names, sources, ..members })
             }
             Some(ClassColumns::Single { members: names, classes, is_certain }) => {
-                let members = self.two_classes(sheet, &columns, &classes, is_certain)?;
+                let members = self.two_classes(&sheet, &columns, &classes, is_certain)?;
                 Ok(Members { names, ..members })
             }
             None => {
-                let truth: Vec<f64> = self.truth.iter().map(|&class| class as f64).collect();
-                let task = secateur_core::Task::Classification;
-                bookkeeping::check(&sheet, &columns, (task, &truth), self.roles)?;
+                let truth = self.truth_as_numbers();
+
+                bookkeeping::check(&sheet, &columns, (Task::Classification, &truth), self.roles)?;
                 let names = sheet.names_of(&columns);
                 let members = if !sheet.has_fractions(&columns) || self.are_labels(&sheet, &columns)
                 {
@@ -100,7 +104,7 @@ impl<'r> ClassReader<'r> {
                         "took each column for the probability of class {}",
                         quoted(last)
                     ));
-                    self.two_classes(sheet, &columns, &vec![1; columns.len()], false)?
+                    self.two_classes(&sheet, &columns, &vec![1; columns.len()], false)?
                 } else {
                     bail!(sheet.error(
                         "the members predict fractions, not classes; give probabilities as \
@@ -112,9 +116,13 @@ impl<'r> ClassReader<'r> {
         }
     }
 
+    fn truth_as_numbers(&self) -> Vec<f64> {
+        self.truth.iter().map(|&class| class as f64).collect()
+    }
+
     /// Whether fractions are the names of classes, as half stars are.
     fn are_labels(&self, sheet: &Sheet, columns: &[usize]) -> bool {
-        let known = self.given.as_ref().unwrap_or(&self.actual);
+        let known = self.known();
         let cells = columns.iter().filter_map(|&c| sheet.numbers_on(c, spread(sheet.rows(), 30)));
         known.names().iter().any(|name| name.parse().is_ok_and(is_fraction))
             && cells.flatten().all(|cell| known.position(&cell.to_string()).is_some())
@@ -133,9 +141,9 @@ impl<'r> ClassReader<'r> {
             truth: &self.truth,
             actual: &self.actual,
             given: self.given.as_ref(),
-            spelling: self.spelling,
+            spelling: self.roles.spelling,
         };
-        matching.meaning(notes).map_err(|error| anyhow::anyhow!("{}: {error}", origin.source))
+        matching.meaning(notes).map_err(|error| anyhow!("{}: {error}", origin.source))
     }
 
     fn members<'a>(&self, held: Held<'a>, classes: Classes, codes: Option<Classes>) -> Members<'a> {
@@ -164,7 +172,7 @@ impl<'r> ClassReader<'r> {
     }
 
     fn unmatched(&self, predicted: &Classes, origin: &Origin) -> String {
-        let (count, option) = (predicted.count(), self.spelling.name("classes"));
+        let (count, option) = (predicted.count(), self.roles.spelling.name("classes"));
         let (source, names) = (&self.origin.source, listed(predicted.names()));
         match (&self.given, self.cells.first_outside(predicted)) {
             (None, Some((row, class))) if !predicted.matches(&Classes::numbered(count)) => format!(
@@ -189,13 +197,13 @@ impl<'r> ClassReader<'r> {
     /// One column a member, with the probability of its class in `classes`, which is one of two.
     fn two_classes<'a>(
         &self,
-        sheet: Sheet,
+        sheet: &Sheet,
         columns: &[usize],
         classes: &[usize],
         is_certain: bool,
     ) -> Result<Members<'a>> {
-        let known = self.given.as_ref().unwrap_or(&self.actual);
-        let drop = self.spelling.name("drop");
+        let known = self.known();
+        let drop = self.roles.spelling.name("drop");
         for &column in columns {
             let is_share = |x: &f64| x.is_nan() || (0.0..=1.0001).contains(x);
             let problem = format!("it holds no probabilities; leave it out with {drop}");
@@ -210,44 +218,35 @@ impl<'r> ClassReader<'r> {
             }
         }
         if self.given.is_none() && !is_certain {
-            self.check_direction(&sheet, columns, classes)?;
+            self.check_direction(sheet, columns, classes)?;
         }
         let sources = columns.iter().zip(classes);
         let sources = sources.map(|(&c, &class)| vec![(class, sheet.names[c].clone())]).collect();
-        let mut cube = Array3::zeros((columns.len(), sheet.rows(), 2));
-        let matrix = sheet.into_matrix(columns)?;
-        for ((mut both, shares), &class) in cube.outer_iter_mut().zip(matrix.rows()).zip(classes) {
-            both.column_mut(class).assign(&shares);
-            both.column_mut(1 - class).zip_mut_with(&shares, |rest, x| *rest = 1.0 - x.min(1.0));
-        }
-        let members = self.members(Held::Probabilities(cube.into()), known.clone(), None);
+        let by_class = |(&column, &class): (&usize, &usize)| {
+            [0, 1].map(|of| (of == class).then_some(column)).into()
+        };
+        let held =
+            sheet.probabilities(&Vec::from_iter(columns.iter().zip(classes).map(by_class)), 2)?;
+        let members = self.members(held, known.clone(), None);
         Ok(Members { sources, columns: Some(columns.into()), ..members })
     }
 
     /// Refuses columns that rise with the other class than the one that they were taken for.
     fn check_direction(&self, sheet: &Sheet, columns: &[usize], classes: &[usize]) -> Result<()> {
-        let truth: Vec<f64> = self.truth.iter().map(|&class| class as f64).collect();
+        let truth = self.truth_as_numbers();
         let sign = |member: usize| if classes[member] == 1 { 1.0 } else { -1.0 };
-        let (inverted, judged) = inverted(sheet, columns, &truth, sign);
-        let (rows, truth) = rows_of_both(&truth);
-        let mut sums = vec![0.0; rows.len()];
-        for member in spread(columns.len(), 64) {
-            let cells =
-                sheet.numbers_on(columns[member], rows.iter().copied()).into_iter().flatten();
-            let present = sums.iter_mut().zip(cells).filter(|(_, share)| !share.is_nan());
-            present.for_each(|(sum, share)| *sum += sign(member) * share);
-        }
-        if correlation(&sums, &truth) > 0.0 && 4 * inverted < judged {
+        if direction::rise(sheet, columns, &truth, sign) {
             return Ok(());
         }
         let mut names = self.actual.names().to_vec();
-        let (taken, kept) = (quoted(&names[classes[0]]), self.spelling.list("classes", &names));
+        let (taken, kept) =
+            (quoted(&names[classes[0]]), self.roles.spelling.list("classes", &names));
         names.reverse();
         bail!(sheet.error(format!(
             "the predictions do not bear out that each column is the probability of {taken}; list \
              the class that they are for last, as in {} or {kept}, or name each column \
              `MEMBER:CLASS`",
-            self.spelling.list("classes", &names),
+            self.roles.spelling.list("classes", &names),
         )))
     }
 
@@ -295,12 +294,12 @@ impl<'r> ClassReader<'r> {
         predicted: &Classes,
         notes: &mut Vec<String>,
     ) -> Result<()> {
-        let (names, known) = (predicted.names(), self.given.as_ref().unwrap_or(&self.actual));
+        let (names, known) = (predicted.names(), self.known());
         let is_unknown: Vec<bool> = names.iter().map(|n| known.position(n).is_none()).collect();
         if !is_unknown.contains(&true) {
             return Ok(());
         }
-        let option = self.spelling.name("classes");
+        let option = self.roles.spelling.name("classes");
         let total = labels.iter().filter(|&&label| is_unknown[label]).count();
         let are_common = total > 5 * columns.len() && 10 * total > labels.len();
         for (&column, labels) in columns.iter().zip(labels.rows()) {
@@ -324,38 +323,9 @@ impl<'r> ClassReader<'r> {
     }
 
     fn no_member(&self) -> String {
-        let drop = self.spelling.name("drop");
+        let drop = self.roles.spelling.name("drop");
         format!(
             "a member must predict the target's classes, so leave other columns out with {drop}"
         )
     }
-}
-
-/// How many of a sample of the members clearly fall as a `truth` of 0 and 1 rises, once multiplied
-/// by their `sign`, and the size of that sample.
-pub(super) fn inverted(
-    sheet: &Sheet,
-    columns: &[usize],
-    truth: &[f64],
-    sign: impl Fn(usize) -> f64,
-) -> (usize, usize) {
-    let (rows, truth) = rows_of_both(truth);
-    let is_inverted = |&member: &usize| {
-        sheet.numbers_on(columns[member], rows.iter().copied()).is_some_and(|cells| {
-            let correlation = sign(member) * correlation(&Vec::from_iter(cells), &truth);
-            correlation * (rows.len() as f64).sqrt() < -3.5
-        })
-    };
-    let judged = spread(columns.len(), 16);
-    (judged.clone().filter(is_inverted).count(), judged.count().max(1))
-}
-
-/// A sample of the rows of each of two classes, however rare one is, and their classes.
-fn rows_of_both(truth: &[f64]) -> (Vec<usize>, Vec<f64>) {
-    let (first, second): (Vec<usize>, Vec<usize>) =
-        (0..truth.len()).partition(|&r| truth[r] == 0.0);
-    let sample = |rows: Vec<usize>| spread(rows.len(), 300).map(move |row| rows[row]);
-    let rows: Vec<usize> = sample(first).chain(sample(second)).collect();
-    let truth = pick(truth, &rows);
-    (rows, truth)
 }

@@ -34,8 +34,11 @@ impl PredictionFiles {
         notes: &mut Vec<String>,
     ) -> Result<(Sheet<'static>, Option<Sheet<'static>>)> {
         let PredictionRoles { target, task, classes, id, group, .. } = &self.roles;
+        let has_classes = *task == Some(Task::Classification) || classes.is_some();
+        let labels = id.iter().chain(group).chain(target.iter().filter(|_| has_classes));
         let mut options = Options {
-            text: [target, id, group].into_iter().flatten().cloned().collect(),
+            text: labels.cloned().collect(),
+            target: target.clone(),
             reading: self.reading.clone(),
             // Between two files an empty row is a missing target; skipping it would shift the rest.
             keep_empty_rows: self.truth.is_some(),
@@ -45,13 +48,15 @@ impl PredictionFiles {
         if let Some(truth) = &truth {
             notes.extend_from_slice(truth.notes());
             // Among the predictions, a number names a member and no copy of the target.
-            options.text.retain(|name| name.parse::<usize>().is_err());
+            let is_name = |name: &String| name.parse::<usize>().is_err();
+            options.text.retain(is_name);
+            options.target = options.target.filter(is_name);
         }
         let mut table = Table::read_with(&self.predictions, &options)?;
         let is_mixed = |column: &&Column| matches!(column.values, Values::Mixed { .. });
         let mixed: Vec<String> =
             table.columns().iter().filter(is_mixed).map(|column| column.name.clone()).collect();
-        if (*task == Some(Task::Classification) || classes.is_some()) && !mixed.is_empty() {
+        if has_classes && !mixed.is_empty() {
             // Classes such as 1, 2 and `other` are labels, not numbers with mistakes among them.
             options.text.extend(mixed);
             table = Table::read_with(&self.predictions, &options)?;

@@ -1,7 +1,5 @@
 //! Matches the rows of the predictions with those of a target that stands elsewhere.
 
-use std::collections::HashMap;
-
 use anyhow::{Result, bail, ensure};
 use secateur_core::Classes;
 use secateur_table::quoted;
@@ -10,6 +8,7 @@ use super::Spelling;
 use super::bookkeeping::is_named_for_rows;
 use super::coded::Coded;
 use super::sheet::{ROW_NAMES, Sheet};
+use crate::partition::Partition;
 
 /// The column that `id` means in a sheet: one of that name, or else row names that say something.
 pub(super) fn column(sheet: &Sheet, id: &str) -> Option<usize> {
@@ -36,16 +35,16 @@ pub(super) fn join(predictions: (&Sheet, usize), truth: (&mut Sheet, usize)) -> 
     if our_ids == their_ids {
         return Ok(());
     }
-    let mut row_of = HashMap::new();
+    let mut row_of = vec![None; ours.levels.len() + theirs.levels.len()];
     for (row, &id) in their_ids.iter().enumerate().filter(|&(_, &id)| id != Coded::MISSING) {
-        if let Some(first) = row_of.insert(id, row) {
+        if let Some(first) = row_of[id].replace(row) {
             let (id, first) = (&theirs.levels[theirs.codes[row]], truth.0.origin.place(first));
             let problem = format!("the id {} is also on {first}; give it one target", quoted(id));
             bail!(truth.0.cell_error(row, truth.1, problem));
         }
     }
     let find = |(row, id): (usize, &usize)| {
-        row_of.get(id).copied().ok_or_else(|| {
+        row_of[*id].ok_or_else(|| {
             let (id, source) = (quoted(&ours.levels[ours.codes[row]]), &truth.0.origin.source);
             predictions.0.cell_error(row, predictions.1, format!("{source} has no id {id}"))
         })
@@ -200,18 +199,14 @@ pub(super) fn are_equal(ours: &Coded, theirs: &Coded) -> bool {
 fn common_codes(ours: &Coded, theirs: &Coded) -> [Vec<usize>; 2] {
     // `07` and `7` are two ids in one column, but programs rewrite one as the other.
     let is_exact = [ours, theirs].iter().any(|ids| {
-        let mut seen = std::collections::HashSet::new();
-        !ids.levels.iter().all(|level| seen.insert(Classes::plain(level)))
+        Partition::of(ids.levels.iter().map(|level| Classes::plain(level))).repeats() > 0
     });
-    let mut known = HashMap::new();
-    [ours, theirs].map(|ids| {
-        let of_level: Vec<usize> = (ids.levels.iter())
-            .map(|level| {
-                let (key, next) =
-                    (if is_exact { level.into() } else { Classes::plain(level) }, known.len());
-                *known.entry(key).or_insert(next)
-            })
-            .collect();
+    let levels = ours.levels.iter().chain(&theirs.levels);
+    let common = Partition::of(
+        levels.map(|level| if is_exact { level.into() } else { Classes::plain(level) }),
+    );
+    let (first, second) = common.groups.split_at(ours.levels.len());
+    [(ours, first), (theirs, second)].map(|(ids, of_level)| {
         ids.codes.iter().map(|&code| *of_level.get(code).unwrap_or(&Coded::MISSING)).collect()
     })
 }

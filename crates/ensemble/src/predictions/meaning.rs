@@ -148,26 +148,22 @@ impl Matching<'_> {
             Meaning::Named => "the target's classes of those names".into(),
             Meaning::Coded { classes, .. } => listed(classes.names()),
         };
-        let name = |class: Option<usize>| class.map(|class| self.actual.names()[class].clone());
-        let hint =
-            evidence.likeliest().map(|classes| Vec::from_iter(classes.into_iter().map(name)));
-        let hint =
-            match hint.map(|names| (names.iter().cloned().collect::<Option<Vec<_>>>(), names)) {
-                Some((Some(names), _)) => {
-                    format!(": they fit {}", self.spelling.list("classes", &names))
-                }
-                Some((None, names)) => {
-                    let spell = |name: &Option<String>| name.as_deref().map_or("?".into(), quoted);
-                    let first: Vec<String> = names.iter().take(12).map(spell).collect();
-                    format!(": they fit {}, where the target lacks each ?", first.join(", "))
-                }
-                None => String::new(),
-            };
+        let hint = evidence.likeliest().map(|classes| self.hint(&classes)).unwrap_or_default();
         format!(
             "the predictions do not bear out that their classes {} mean {taken}; list all the \
              classes in the members' order with {}{hint}",
             listed(self.predicted.names()),
             self.spelling.name("classes"),
         )
+    }
+
+    /// Names the target's class, if any, that each predicted one fits.
+    fn hint(&self, fitting: &[Option<usize>]) -> String {
+        let names = || fitting.iter().map(|&class| Some(self.actual.names()[class?].clone()));
+        if let Some(names) = names().collect::<Option<Vec<_>>>() {
+            return format!(": they fit {}", self.spelling.list("classes", &names));
+        }
+        let first = names().take(12).map(|name| name.as_deref().map_or("?".into(), quoted));
+        format!(": they fit {}, where the target lacks each ?", Vec::from_iter(first).join(", "))
     }
 }

@@ -10,6 +10,8 @@ mod class_columns;
 mod classes;
 mod clues;
 mod coded;
+mod column_names;
+mod direction;
 mod evidence;
 mod files;
 mod findings;
@@ -18,6 +20,7 @@ mod meaning;
 mod origin;
 mod repeats;
 mod roles;
+pub(crate) mod shares;
 pub(crate) mod sheet;
 mod sides;
 mod task;
@@ -33,10 +36,11 @@ use self::coded::Coded;
 pub use self::files::PredictionFiles;
 pub use self::findings::Findings;
 use self::origin::Origin;
-use self::repeats::Repeats;
+
 pub use self::roles::{PredictionRoles, Spelling};
 use self::sheet::Sheet;
 use self::sides::Sides;
+use crate::partition::Partition;
 
 /// Someone's ensemble on the rows that have a target.
 pub struct PredictionTable<'a> {
@@ -172,9 +176,9 @@ impl<'a> PredictionTable<'a> {
             return;
         }
         let target = self.truth().view();
-        let found = (left_out.iter().find_map(|cells| Repeats::by_column(cells, target)))
-            .or_else(|| Repeats::find(self.predictions(), target));
-        if let Some(Repeats { groups, count }) = found {
+        let found = (left_out.iter().find_map(|cells| repeats::by_column(cells, target)))
+            .or_else(|| repeats::by_predictions(self.predictions(), target));
+        if let Some(Partition { groups, count }) = found {
             self.notes.push(format!(
                 "the {} rows are repeats of {count}, so repeats stay together in every split; \
                  {} can say which belong together",

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView3, CowArray, Ix1, Ix2, aview1};
-use secateur_core::{hint, pick};
-use secateur_table::{Table, Values, listed, quoted};
+use secateur_core::pick;
+use secateur_table::{Column, Table, Values, no_column, quoted};
 
 use super::clues::{count_up, is_fraction};
 use super::coded::Coded;
@@ -12,6 +12,8 @@ use super::{ArrayCells, ArrayColumn, Arrays};
 
 /// Stands for a column where the names of the rows are meant.
 pub(crate) const ROW_NAMES: usize = usize::MAX;
+
+const NO_COLUMNS: &str = "members x rows x classes have no columns to name";
 
 /// Named columns on some of their rows.
 pub(crate) struct Sheet<'a> {
@@ -114,16 +116,8 @@ impl<'a> Sheet<'a> {
 
     /// As [`find`](Self::find), with an error that suggests the nearest name.
     pub fn index(&self, name: &str) -> Result<usize> {
-        ensure!(
-            self.cube().is_none(),
-            self.error("members x rows x classes have no columns to name")
-        );
-        self.find(name).ok_or_else(|| {
-            let hint = hint::nearest(name, &self.names)
-                .map(|nearest| format!("did you mean {}?", quoted(nearest)))
-                .unwrap_or_else(|| format!("the columns are {}", listed(&self.names)));
-            self.error(format!("there is no column {}; {hint}", quoted(name)))
-        })
+        ensure!(self.cube().is_none(), self.error(NO_COLUMNS));
+        self.find(name).ok_or_else(|| self.error(no_column(name, self.names.iter())))
     }
 
     /// Keeps these of the present rows, in this order.
@@ -132,6 +126,11 @@ impl<'a> Sheet<'a> {
             self.origin.kept = Some(rows.iter().map(|&row| self.origin.position(row)).collect());
             self.rows = rows.len();
         }
+    }
+
+    /// Whether a row of a file has no values.
+    pub fn is_empty_row(&self, row: usize) -> bool {
+        self.table().is_some_and(|table| table.is_empty_row(self.origin.position(row)))
     }
 
     /// Whether a column is meant as numbers, even if it was read as text or has a faulty cell.
@@ -221,25 +220,27 @@ impl<'a> Sheet<'a> {
     /// A column as labels.
     pub fn labels(&self, column: usize) -> Result<Coded> {
         let rows = (0..self.rows).map(|row| self.origin.position(row));
-        match &self.store {
-            Store::File(table) => match table.columns().get(column).or(table.row_names()) {
-                Some(stored) if column == ROW_NAMES => {
-                    if let Values::Text(labels) = &stored.values {
-                        return Ok(Coded::of_labels(labels, rows));
-                    }
-                }
-                // Longer numbers than a float holds are kept as labels too.
-                _ if self.stored_numbers(column).is_some_and(|all| all.iter().all(is_short)) => {}
-                _ => return Ok(Coded::of_labels(&*table.labels(column)?, rows)),
-            },
-            Store::Memory(arrays) => {
-                if let Some(ArrayColumn::Labels(levels, codes)) = arrays.cells(column) {
+        // Longer numbers than a float holds are kept as labels too.
+        let are_short = self.stored_numbers(column).is_some_and(|all| all.iter().all(is_short));
+        let labels = match &self.store {
+            Store::File(_) if are_short => None,
+            Store::File(table) if column == ROW_NAMES => {
+                let names = table.row_names().and_then(Column::labels);
+                Some(names.ok_or_else(|| self.error("the row names cannot be read"))?)
+            }
+            Store::File(table) => Some(table.labels(column)?),
+            Store::Memory(arrays) => match arrays.cells(column) {
+                Some(ArrayColumn::Labels(levels, codes)) => {
                     return Ok(Coded::used(levels, rows.map(|row| codes[row] as usize)));
                 }
-            }
-        }
-        ensure!(self.stored_numbers(column).is_some(), self.error("the row names cannot be read"));
-        Ok(Coded::of_numbers(self.numbers(column)?.view()))
+                Some(ArrayColumn::Numbers(_)) => None,
+                None => bail!(self.error(NO_COLUMNS)),
+            },
+        };
+        Ok(match labels {
+            Some(labels) => Coded::of_labels(&labels, rows),
+            None => Coded::of_numbers(self.numbers(column)?.view()),
+        })
     }
 
     /// A column as labels, of which none may be missing.

@@ -68,7 +68,7 @@ impl<'a> Sides<'a> {
         roles: &PredictionRoles,
         notes: &mut Vec<String>,
     ) -> Result<Option<usize>> {
-        let (predictions, id) = (&self.predictions, roles.id.as_deref());
+        let (predictions, id) = (&mut self.predictions, roles.id.as_deref());
         let ours = id.and_then(|id| ids::column(predictions, id));
         let theirs = id.zip(self.truth.as_ref()).and_then(|(id, truth)| ids::column(truth, id));
         if let Some(id) = id
@@ -79,6 +79,7 @@ impl<'a> Sides<'a> {
         }
         match (&mut self.truth, id, ours, theirs) {
             (Some(truth), _, Some(ours), Some(theirs)) => {
+                leave_out_empty_rows(predictions, notes);
                 ids::join((predictions, ours), (truth, theirs))?;
             }
             (_, Some(id), None, _) => ids::check_one_sided(predictions, id, false)?,
@@ -88,6 +89,8 @@ impl<'a> Sides<'a> {
                     let source = &truth.origin.source;
                     notes.push(format!("{source} has no ids, so its rows are taken in order"));
                 }
+                trim_empty_rows(predictions, truth.rows());
+                trim_empty_rows(truth, predictions.rows());
                 ids::check_positions(predictions, truth, self.target, roles.spelling)?;
             }
             (None, ..) => {}
@@ -141,6 +144,24 @@ impl<'a> Sides<'a> {
     fn keep_rows(&mut self, rows: &[usize]) {
         self.predictions.keep_rows(rows);
         self.truth.iter_mut().for_each(|truth| truth.keep_rows(rows));
+    }
+}
+
+fn leave_out_empty_rows(sheet: &mut Sheet, notes: &mut Vec<String>) {
+    let all = sheet.rows();
+    sheet.keep_rows(&Vec::from_iter((0..all).filter(|&row| !sheet.is_empty_row(row))));
+    if sheet.rows() < all {
+        notes.push(format!(
+            "left out {} of {all} rows, which have no predictions",
+            all - sheet.rows()
+        ));
+    }
+}
+
+/// Keeps the first `rows` if the rest are empty, as spreadsheets leave some below a table.
+fn trim_empty_rows(sheet: &mut Sheet, rows: usize) {
+    if rows < sheet.rows() && (rows..sheet.rows()).all(|row| sheet.is_empty_row(row)) {
+        sheet.keep_rows(&Vec::from_iter(0..rows));
     }
 }
 

@@ -5,8 +5,8 @@ use secateur_core::{Classes, Task};
 
 use super::PredictionRoles;
 use super::class_columns::{ClassColumns, are_shares};
-use super::classes::inverted;
 use super::clues::{correlation, is_fraction, spread};
+use super::direction::inverted;
 use super::sides::Sides;
 
 /// The task of a table whose target is `target`, or is no numbers.

@@ -118,3 +118,47 @@ fn a_damaged_or_newer_blend_is_refused() {
         sandbox.refuses("predict b new.csv", &[part]);
     }
 }
+
+#[test]
+fn a_blend_keeps_a_row_that_looks_like_a_mean() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", "y,a,b\n1.5,2,1\n2.5,3,2\n3.5,4,3\n");
+    sandbox.prints("prune p.csv --target y --keep 2 -o b");
+    let rows: Vec<_> = (0..40).map(|r| [noise(r, 0), noise(r, 1)]).collect();
+    let means = [0, 1].map(|m| rows.iter().map(|row| row[m]).sum::<f64>() / 40.0);
+    sandbox.table("new.csv", "a,b", 41, |r| cells(*rows.get(r).unwrap_or(&means)));
+    assert_eq!(column(&sandbox.prints("predict b new.csv"), 0).len(), 41);
+}
+
+#[test]
+fn one_column_does_not_stand_for_two_members() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", "y,a,A\n1.5,2,1\n2.5,3,2\n3.5,4,3\n");
+    sandbox.prints("prune p.csv --target y --keep 2 -o b");
+    sandbox.write("new.csv", "a\n1\n");
+    sandbox.refuses("predict b new.csv", &["column \"a\"", "two members"]);
+}
+
+#[test]
+fn row_names_are_ids_however_pandas_heads_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", "y,a,b\n1.5,2,1\n2.5,3,2\n3.5,4,3\n");
+    sandbox.prints("prune p.csv --target y --keep 2 -o b");
+    sandbox.write("new.csv", "Unnamed: 0,a,b\n1152921504606846977,1,2\n007,1,2\n");
+    let output = sandbox.prints("predict b new.csv --id ''");
+    assert_eq!(column(&output, 0), ["1152921504606846977", "007"]);
+}
+
+#[test]
+fn a_row_without_predictions_stays_in_its_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("new.csv", "id,a,b,c\n,,,\nx,1,0,1\ny,,,\n");
+    sandbox.write("p.csv", "y,a,b\n1.5,2,1\n2.5,3,2\n3.5,4,3\n");
+    sandbox.prints("prune p.csv --target y --keep 2 -o b");
+    let labels = repo_file("crates/runner/tests/blends-v1/labels.blend");
+    for (blend, expected) in [("b", ",\nx,0.5\ny,\n"), (&labels, ",,,\nx,yes,0.25,0.75\ny,,,\n")] {
+        let output = sandbox.ok(&["predict", blend, "new.csv", "--id", "id"]);
+        assert_eq!(output.stdout.split_once('\n').unwrap().1, expected);
+        assert!(output.stderr.contains("in 2 of the rows, first on line 2"), "{}", output.stderr);
+    }
+}

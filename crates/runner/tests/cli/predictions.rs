@@ -429,3 +429,32 @@ fn a_disguised_table_gives_the_same_selection_or_is_refused() {
     }
     assert!(selected > 15);
 }
+
+#[test]
+fn empty_rows_below_either_of_two_files_change_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.table("p.csv", "id,a,b", 30, |r| format!("r{r},{},{}", noise(r, 1), noise(r, 2)));
+    sandbox.table("t.csv", "id,y", 30, |r| format!("r{r},{}", noise(r, 0)));
+    sandbox.write("p2.csv", sandbox.read("p.csv") + ",,\n,,\n");
+    sandbox.write("t2.csv", sandbox.read("t.csv") + ",\n");
+    for how in ["--id id", "--drop id"] {
+        let error = |predictions, truth| {
+            sandbox.pruned(&format!("{predictions} --truth {truth} --target y {how}"))["error"]
+                .clone()
+        };
+        for (predictions, truth) in [("p2.csv", "t.csv"), ("p.csv", "t2.csv"), ("p2.csv", "t2.csv")]
+        {
+            assert_eq!(error(predictions, truth), error("p.csv", "t.csv"), "{how}");
+        }
+    }
+}
+
+#[test]
+fn long_row_names_keep_their_digits() {
+    let sandbox = Sandbox::new();
+    let name = |row: usize| (1 << 60) + row;
+    sandbox.table("p.csv", ",a,b", 30, |r| format!("{},{r}.5,{}", name(r), noise(r, 1)));
+    sandbox.table("t.csv", "id,y", 30, |r| format!("{},{}.5", name(29 - r), 29 - r));
+    sandbox.write("p.csv", sandbox.read("p.csv").replacen(",a", "Unnamed: 0,a", 1));
+    assert_eq!(sandbox.pruned("p.csv --truth t.csv --id id --keep 1")["error"], 0.0);
+}

@@ -118,3 +118,11 @@ fn long_labels_are_two_classes_to_prune() {
     // Most members miss on 41 of the 60 rows.
     assert!((result["full_error"].as_f64().unwrap() - 41.0 / 60.0).abs() < 1e-12, "{result}");
 }
+
+#[test]
+fn a_year_may_be_both_the_time_and_a_category() {
+    let sandbox = Sandbox::new();
+    sandbox.table("d.csv", "year,y", 40, |r| format!("{},{r}.5", 2000 + r / 4));
+    let config = sandbox.prints("init d.csv --target y --time year --categorical year");
+    assert!(config.contains("categorical; \"2000\""), "{config}");
+}

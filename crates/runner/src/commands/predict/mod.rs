@@ -2,13 +2,14 @@
 
 mod output;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rayon::prelude::*;
 use secateur_ensemble::{Blend, Model};
-use secateur_table::{Labels, Options, Reading, Table, Values, quoted, write_atomically};
+use secateur_table::{Column, Labels, Options, Reading, Table, quoted, write_atomically};
 
 use self::output::Output;
 use super::destination;
@@ -47,10 +48,11 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(output) = &args.output {
         destination::check(output, &[&args.model, &args.data])?;
     }
-    let source = Source { data: &args.data, id: args.id.as_deref(), reading: args.reading.into() };
+    let request =
+        Request { data: &args.data, id: args.id.as_deref(), reading: args.reading.into() };
     let parts = match Blend::is_at(&args.model) {
-        true => with_blend(&Blend::load(&args.model)?, &source),
-        false => with_model(&Model::load(&args.model)?, &source),
+        true => with_blend(&Blend::load(&args.model)?, &request),
+        false => with_model(&Model::load(&args.model)?, &request),
     }?;
     match &args.output {
         Some(output) => write_atomically(output, parts.concat())?,
@@ -60,45 +62,58 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// The rows to predict.
-struct Source<'a> {
+struct Request<'a> {
     data: &'a Path,
     id: Option<&'a str>,
     reading: Reading,
 }
 
-fn with_blend(blend: &Blend, source: &Source) -> Result<Vec<Vec<u8>>> {
-    let (table, id) = read(source, blend.options(source.reading.clone()))?;
+fn with_blend(blend: &Blend, request: &Request) -> Result<Vec<Vec<u8>>> {
+    let (mut table, id) = read(request, blend.options(request.reading.clone()))?;
     let (rows, output) = (table.rows(), Output { id, classes: blend.classes() });
+    let (empty, filled): (Vec<_>, Vec<_>) = (0..rows).partition(|&row| table.is_empty_row(row));
+    let first_empty = empty.first().map(|&row| table.place(row));
+    if first_empty.is_some() {
+        table.keep_rows(&filled)?;
+    }
     let combined = blend.predict(table)?;
+    if let Some(place) = first_empty {
+        warn(format_args!(
+            "no member has a value in {} of the rows, first on {place}; they get an empty \
+             prediction, which keeps the rows aligned",
+            empty.len()
+        ));
+    }
+    let position = |row: usize| empty.binary_search(&row).err().map(|above| row - above);
     let starts = (0..rows).into_par_iter().step_by(BLOCK_ROWS);
-    let lines = starts.map(|start| output.lines(&combined, 0, start..rows.min(start + BLOCK_ROWS)));
+    let lines =
+        starts.map(|start| output.lines(start..rows.min(start + BLOCK_ROWS), &combined, position));
     rayon::iter::once(output.header()).chain(lines).collect()
 }
 
-fn with_model(model: &Model, source: &Source) -> Result<Vec<Vec<u8>>> {
-    let (table, id) = read(source, model.encoder().options(source.reading.clone()))?;
+fn with_model(model: &Model, request: &Request) -> Result<Vec<Vec<u8>>> {
+    let (table, id) = read(request, model.encoder().options(request.reading.clone()))?;
     warn_of_missing_cells(&table, model.encoder().raw);
     let output = Output { id, classes: model.classes() };
-    let (blocks, warnings) =
-        model.predict_table(&table, |rows, block| output.lines(&block, rows.start, rows))?;
+    let (blocks, warnings) = model.predict_table(&table, |rows, block| {
+        output.lines(rows.clone(), &block, |row| Some(row - rows.start))
+    })?;
     warnings.iter().for_each(warn);
     Ok([output.header()?].into_iter().chain(blocks).collect())
 }
 
 /// The columns that `options` ask for, and the ids as the file spells them.
-fn read(source: &Source, mut options: Options) -> Result<(Table, Option<(String, Labels)>)> {
+fn read(request: &Request, mut options: Options) -> Result<(Table, Option<(String, Labels)>)> {
     let used = options.only.clone();
-    options.text.extend(source.id.map(String::from));
-    options.only.iter_mut().for_each(|only| only.extend(source.id.map(String::from)));
-    let mut table = Table::read_with(source.data, &options)?;
+    options.text.extend(request.id.map(String::from));
+    options.only.iter_mut().for_each(|only| only.extend(request.id.map(String::from)));
+    let mut table = Table::read_with(request.data, &options)?;
     table.notes().iter().for_each(|text| note(format_args!("note: {text}")));
-    let Some(name) = source.id else { return Ok((table, None)) };
+    let Some(name) = request.id else { return Ok((table, None)) };
     let Some(column) = table.find(name) else {
-        let ids = match table.row_names().map(|names| &names.values) {
-            Some(Values::Text(labels)) => labels.clone(),
-            Some(Values::Numbers(numbers)) => Labels::from_numbers(numbers),
-            _ => bail!(table.error(format!("there is no column {} for --id", quoted(name)))),
-        };
+        let ids = table.row_names().and_then(Column::labels).map(Cow::into_owned);
+        let ids = ids
+            .ok_or_else(|| table.error(format!("there is no column {} for --id", quoted(name))))?;
         return Ok((table, Some((name.into(), ids))));
     };
     let id = (table.columns()[column].name.clone(), table.labels(column)?.into_owned());
@@ -127,8 +142,7 @@ fn warn_of_missing_cells(table: &Table, members_take_them: bool) {
         first.collect::<Vec<_>>().join(", "),
         if counts.len() > 5 { ", and more in other columns" } else { "" }
     ));
-    let is_empty = |&row: &usize| columns.iter().all(|column| column.values.is_missing(row));
-    let mut empty = (0..table.rows()).filter(is_empty);
+    let mut empty = (0..table.rows()).filter(|&row| table.is_empty_row(row));
     if let Some(first) = empty.next() {
         warn(format_args!(
             "every input is missing in {} of the rows, first on {}; they get a prediction all the \

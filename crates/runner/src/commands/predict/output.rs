@@ -32,19 +32,25 @@ impl Output<'_> {
         Ok(csv.into_inner()?)
     }
 
-    /// The lines for `rows` of the table, of which `combined` holds those from `first` on.
-    pub fn lines(&self, combined: &Combined, first: usize, rows: Range<usize>) -> Result<Vec<u8>> {
+    /// The lines for `rows` of the table, each of which has a `position` in `combined` or stays empty.
+    pub fn lines(
+        &self,
+        rows: Range<usize>,
+        combined: &Combined,
+        position: impl Fn(usize) -> Option<usize>,
+    ) -> Result<Vec<u8>> {
         let mut csv = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         let names = self.classes.map(Classes::names).unwrap_or_default();
         for row in rows {
             if let Some((_, ids)) = &self.id {
                 csv.write_field(escape(ids.get(row).unwrap_or_default()).as_bytes())?;
             }
-            match combined {
-                Combined::Values(values) => csv.serialize(values[row - first])?,
-                Combined::Classes { labels, probabilities } => {
-                    csv.write_field(escape(&names[labels[row - first]]).as_bytes())?;
-                    csv.serialize(probabilities.row(row - first).to_vec())?;
+            match (position(row), combined) {
+                (None, _) => csv.write_record(vec![""; 1 + names.len()])?,
+                (Some(at), Combined::Values(values)) => csv.serialize(values[at])?,
+                (Some(at), Combined::Classes { labels, probabilities }) => {
+                    csv.write_field(escape(&names[labels[at]]).as_bytes())?;
+                    csv.serialize(probabilities.row(at).to_vec())?;
                 }
             }
         }
