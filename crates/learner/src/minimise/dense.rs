@@ -10,7 +10,9 @@
 use pulp::Simd;
 
 use super::{Estimate, Objective, Step};
-use crate::simd::{LANES, Line, for_each_tile, line_sum, line_sums, parts, scalars, scalars_mut};
+use crate::simd::{
+    LANES, Line, Lines, for_each_tile, line_sum, line_sums, parts, scalars, scalars_mut,
+};
 
 /// The most lines in a strip of columns.
 const STRIP: usize = 6;
@@ -20,33 +22,33 @@ const STRIP: usize = 6;
 pub(crate) struct Dense {
     size: usize,
     /// The diagonal factor to start from.
-    reach: Vec<Line>,
+    reach: Lines,
     /// In strips of columns, and row by row within a strip.
-    matrix: Vec<Line>,
+    matrix: Lines,
     scale: f32,
-    step: Vec<Line>,
-    partner: Vec<Line>,
+    step: Lines,
+    partner: Lines,
     /// `Jᵀ g`: the gradient in the coordinates in which the estimate is the identity.
-    whitened: Vec<Line>,
-    product: Vec<Line>,
+    whitened: Lines,
+    product: Lines,
     /// For each row of the matrix, a product that is still to be summed across lanes.
-    row_products: Vec<Line>,
+    row_products: Lines,
 }
 
 impl Dense {
     /// `reach` is, for each of `size` unknowns, about the inverse square root of the curvature.
-    pub fn new(size: usize, reach: Vec<Line>) -> Self {
-        let blank = vec![Line::ZERO; reach.len()];
+    pub fn new(size: usize, reach: Lines) -> Self {
+        let width = reach.len();
         Dense {
             size,
             reach,
-            matrix: Vec::new(),
+            matrix: Lines::zeros(size * width),
             scale: 1.0,
-            row_products: vec![Line::ZERO; blank.len() * LANES],
-            step: blank.clone(),
-            partner: blank.clone(),
-            whitened: blank.clone(),
-            product: blank,
+            row_products: Lines::zeros(width * LANES),
+            step: Lines::zeros(width),
+            partner: Lines::zeros(width),
+            whitened: Lines::zeros(width),
+            product: Lines::zeros(width),
         }
     }
 
@@ -89,7 +91,7 @@ impl Dense {
             for t in 0..T {
                 whitened[t] = self.whitened[first + t].get(part);
             }
-            for (cells, product) in rows.iter().zip(&mut self.row_products) {
+            for (cells, product) in rows.iter().zip(&mut *self.row_products) {
                 let mut sum = if first == 0 { part.splat(0.0) } else { product.get(part) };
                 for t in 0..T {
                     sum = sum.add_product(cells[t].get(part), whitened[t]);
@@ -104,8 +106,7 @@ impl Estimate for Dense {
     #[inline(always)]
     fn restart(&mut self, _: &impl Objective, gradient: &[Line], direction: &mut [Line]) {
         let (size, reach) = (self.size, scalars(&self.reach));
-        self.matrix.clear();
-        self.matrix.resize(size * self.reach.len(), Line::ZERO);
+        self.matrix.fill(Line::ZERO);
         for_each_tile!(self.reach.len(), STRIP, |first, T| {
             let strip = scalars_mut(&mut self.matrix[first * size..]);
             for (column, row) in (first * LANES..size).take(T * LANES).enumerate() {
@@ -163,7 +164,7 @@ impl Estimate for Dense {
 
         for_each_tile!(width, STRIP, |first, T| self.multiply_rows::<S, T>(simd, first));
         let (row_products, _) = self.row_products.as_chunks::<LANES>();
-        for ((direction, taken), rows) in directions.iter_mut().zip(&self.step).zip(row_products) {
+        for ((direction, taken), rows) in directions.iter_mut().zip(&*self.step).zip(row_products) {
             let sums = line_sums(simd, rows);
             for part in parts(simd) {
                 let pending = part.splat(-overlap) * taken.get(part);

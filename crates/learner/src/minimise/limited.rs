@@ -12,7 +12,7 @@ use std::array::from_fn;
 use pulp::Simd;
 
 use super::{Estimate, Objective, Step};
-use crate::simd::{Line, dot, line_sums, parts, scalars_mut, set_sum};
+use crate::simd::{Line, Lines, dot, line_sums, parts, scalars_mut, set_sum};
 
 /// The steps that are remembered. Twice as many would save a twentieth of the evaluations.
 const MEMORY: usize = 8;
@@ -36,7 +36,7 @@ pub(crate) struct Limited {
     slopes: Slots<f32>,
     /// The multiple of the objective's preconditioner from which the estimate starts.
     scale: f32,
-    scratch: Vec<Line>,
+    scratch: Lines,
 }
 
 impl Limited {
@@ -50,7 +50,7 @@ impl Limited {
             products: [[0.0; MEMORY]; MEMORY],
             slopes: [0.0; MEMORY],
             scale: 1.0,
-            scratch: vec![Line::ZERO; lines],
+            scratch: Lines::zeros(lines),
         }
     }
 
@@ -59,7 +59,7 @@ impl Limited {
     fn learn<S: Simd>(&mut self, simd: S, objective: &impl Objective, step: &mut Step) {
         let Step { from, to, length, curvature, ref mut direction, .. } = *step;
         self.newest = (self.newest + MEMORY - 1) % MEMORY;
-        let (newest, change) = (self.newest, &mut self.scratch);
+        let (newest, change) = (self.newest, &mut *self.scratch);
         set_sum(simd, change, &to.gradient, -1.0, &from.gradient);
         let slots = self.steps.iter_mut().zip(&mut self.changes);
         for ((steps, changes), (direction, change)) in slots.zip(direction.iter().zip(&*change)) {

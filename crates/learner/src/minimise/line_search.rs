@@ -39,6 +39,8 @@ pub(super) fn line_search<'a, S: Simd>(
     let mut length = 1.0;
     // The objective is never negative, so a step that promises to make it so is too long.
     if start.value + start.slope < 0.0 {
+        // As a branch, this keeps the first trial from waiting for the slope.
+        std::hint::cold_path();
         length = (start.value / -start.slope) as f32;
     }
     let ceiling = start.value * (1.0 + NOISE);

@@ -10,7 +10,7 @@ use secateur_core::{Cancelled, Watch};
 pub(crate) use self::dense::Dense;
 pub(crate) use self::limited::Limited;
 use self::line_search::line_search;
-use crate::simd::Line;
+use crate::simd::{Line, Lines};
 
 /// The search has converged when so many steps together gain less than its tolerance.
 const PATIENCE: usize = 10;
@@ -60,8 +60,8 @@ pub(crate) struct Stop {
 
 /// A point with the objective's value and gradient there.
 pub(crate) struct Position {
-    point: Vec<Line>,
-    gradient: Vec<Line>,
+    point: Lines,
+    gradient: Lines,
     value: f64,
 }
 
@@ -84,14 +84,15 @@ pub(crate) fn minimise<S: Simd>(
     simd: S,
     objective: &mut impl Objective,
     mut estimate: impl Estimate,
-    point: &mut Vec<Line>,
+    point: &mut [Line],
     stop: &Stop,
     watch: Watch,
 ) -> Result<Convergence, Cancelled> {
-    let blank = vec![Line::ZERO; point.len()];
-    let mut here = Position { point: std::mem::take(point), gradient: blank.clone(), value: 0.0 };
-    let mut trial = Position { point: blank.clone(), gradient: blank.clone(), value: 0.0 };
-    let mut direction = blank;
+    let blank = || Lines::zeros(point.len());
+    let mut here = Position { point: blank(), gradient: blank(), value: 0.0 };
+    let mut trial = Position { point: blank(), gradient: blank(), value: 0.0 };
+    let mut direction = blank();
+    here.point.copy_from_slice(point);
     here.value = objective.evaluate(&here.point, f64::INFINITY, &mut here.gradient);
     let (mut iterations, mut evaluations) = (0, 1);
     let (mut milestone, mut steps_since_milestone) = (here.value, 0);
@@ -125,6 +126,6 @@ pub(crate) fn minimise<S: Simd>(
             break true;
         }
     };
-    *point = here.point;
+    point.copy_from_slice(&here.point);
     Ok(Convergence { objective: here.value, iterations, evaluations, converged })
 }

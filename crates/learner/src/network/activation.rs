@@ -10,14 +10,14 @@ use crate::simd::Register;
 const LIMIT: f32 = 30.0;
 
 /// `exp(-t)` as `power * above / below`, which lets the sigmoid share the one division.
-struct Fraction<S: Simd> {
-    power: Register<S>,
-    above: Register<S>,
-    below: Register<S>,
+struct Fraction<S: Simd, const N: usize> {
+    power: Register<S, N>,
+    above: Register<S, N>,
+    below: Register<S, N>,
 }
 
 #[inline(always)]
-fn exp_of_negative<S: Simd>(t: Register<S>) -> Fraction<S> {
+fn exp_of_negative<S: Simd, const N: usize>(t: Register<S, N>) -> Fraction<S, N> {
     // Adding 1.5 * 2^23 rounds to a whole number and leaves it, with the exponent's bias, in the low bits.
     let (rounder, log2_e) = (t.splat(12_582_912.0 + 127.0), t.splat(-LOG2_E));
     let t = t.max(t.splat(-LIMIT)).min(t.splat(LIMIT));
@@ -30,20 +30,20 @@ fn exp_of_negative<S: Simd>(t: Register<S>) -> Fraction<S> {
 }
 
 #[inline(always)]
-pub(super) fn sigmoid<S: Simd>(t: Register<S>) -> Register<S> {
+pub(super) fn sigmoid<S: Simd, const N: usize>(t: Register<S, N>) -> Register<S, N> {
     let Fraction { power, above, below } = exp_of_negative(t);
     below / below.add_product(power, above)
 }
 
 #[inline(always)]
-pub(super) fn exp<S: Simd>(t: Register<S>) -> Register<S> {
+pub(super) fn exp<S: Simd, const N: usize>(t: Register<S, N>) -> Register<S, N> {
     let Fraction { power, above, below } = exp_of_negative(t);
     below / (power * above)
 }
 
 /// The logarithm of a number that is at least 1.
 #[inline(always)]
-pub(super) fn ln<S: Simd>(x: Register<S>) -> Register<S> {
+pub(super) fn ln<S: Simd, const N: usize>(x: Register<S, N>) -> Register<S, N> {
     let (mantissa, exponent) = x.mantissa_and_exponent(FRAC_1_SQRT_2);
     // ln m = 2 atanh((m - 1) / (m + 1))
     let ratio = (mantissa - x.splat(1.0)) / (mantissa + x.splat(1.0));

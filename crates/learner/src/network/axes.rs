@@ -43,29 +43,17 @@ impl Axes {
 
     #[inline(always)]
     fn turn_group(&mut self, rows: &mut [f32], width: usize, first: usize, size: usize) {
-        let mut covariance = vec![vec![0.0; size]; size];
-        // Some thousands of rows show the correlations well enough.
-        let sample = rows.chunks(width).step_by((rows.len() / width).div_ceil(4096));
-        let (share, mut values) = (1.0 / sample.len() as f64, vec![0.0; size]);
-        for row in sample {
-            values.iter_mut().zip(&row[first..]).for_each(|(value, &x)| *value = x.into());
-            for (sums, value) in covariance.iter_mut().zip(&values) {
-                add_scaled(sums, share * value, &values);
-            }
-        }
-        let (axes, variances) = eigenvectors(covariance);
+        let (axes, variances) = eigenvectors(covariance(rows, width, first, size));
         self.variances.extend(variances.iter().map(|&variance| variance as f32));
         self.groups
             .push(axes.iter().map(|axis| axis.iter().map(|&x| x as f32).collect()).collect());
 
-        let by_input: Vec<Vec<f64>> =
-            (0..size).map(|input| axes.iter().map(|axis| axis[input]).collect()).collect();
+        let by_input =
+            Vec::from_iter((0..size).map(|input| padded(axes.iter().map(|axis| axis[input]))));
         for row in rows.chunks_mut(width) {
-            values.fill(0.0);
-            for (&x, shares) in row[first..].iter().zip(&by_input) {
-                add_scaled(&mut values, x.into(), shares);
-            }
-            row[first..].iter_mut().zip(&values).for_each(|(x, &value)| *x = value as f32);
+            let (inputs, mut turned) = (&mut row[first..][..size], [0.0; GROUP]);
+            add_combination(&mut turned, size, &by_input, |input| inputs[input].into());
+            inputs.iter_mut().zip(&turned).for_each(|(x, &value)| *x = value as f32);
         }
     }
 
@@ -100,6 +88,56 @@ impl Axes {
                 }
             }
         }
+    }
+}
+
+/// The numbers of a group's inputs, followed by zeros.
+type Padded = [f64; GROUP];
+
+#[inline(always)]
+fn padded(numbers: impl Iterator<Item = f64>) -> Padded {
+    let mut padded = [0.0; GROUP];
+    padded.iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
+    padded
+}
+
+/// The covariance of `size` centred columns, from `first` on.
+#[inline(always)]
+fn covariance(rows: &[f32], width: usize, first: usize, size: usize) -> Vec<Vec<f64>> {
+    // Some thousands of rows show the correlations well enough.
+    let sample = Vec::from_iter(rows.chunks(width).step_by((rows.len() / width).div_ceil(4096)));
+    let (share, mut sums, mut values) =
+        (1.0 / sample.len() as f64, vec![[0.0; GROUP]; size], Vec::new());
+    // So many rows stay in the cache.
+    for rows in sample.chunks(32) {
+        values.clear();
+        values
+            .extend(rows.iter().map(|row| padded(row[first..][..size].iter().map(|&x| x.into()))));
+        for (input, sums) in sums.iter_mut().enumerate() {
+            add_combination(sums, size, &values, |row| share * values[row][input]);
+        }
+    }
+    sums.iter().map(|sums| sums[..size].to_vec()).collect()
+}
+
+/// Adds each of the `terms` times its `factor` to the first `size` sums, in strips that stay in
+/// registers.
+#[inline(always)]
+fn add_combination(
+    sums: &mut Padded,
+    size: usize,
+    terms: &[Padded],
+    factor: impl Fn(usize) -> f64,
+) {
+    const STRIP: usize = 16;
+    for (strip, sums) in
+        sums.as_chunks_mut::<STRIP>().0.iter_mut().enumerate().take(size.div_ceil(STRIP))
+    {
+        let mut held = *sums;
+        for (position, term) in terms.iter().enumerate() {
+            add_scaled(&mut held, factor(position), &term[strip * STRIP..][..STRIP]);
+        }
+        *sums = held;
     }
 }
 

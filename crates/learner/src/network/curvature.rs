@@ -11,7 +11,7 @@ use super::Design;
 use super::axes::Axes;
 use super::kernel::{Activations, Kernel};
 use super::shape::Shape;
-use crate::simd::{Line, line_sum, parts, scalars, scalars_mut, zeros};
+use crate::simd::{LANES, Line, Lines, line_sum, parts, scalars, scalars_mut};
 
 /// What a row is expected to add to the curvature along a hidden bias, for an output weight of 1, and
 /// along an output weight.
@@ -31,12 +31,12 @@ pub(super) struct Curvature<'a> {
     /// The curvature that is expected along a hidden bias.
     expected: f32,
     /// One over the curvature along each weight.
-    inverse: Vec<Line>,
+    inverse: Lines,
     /// For each output weight but the biases, its unit's mean.
     means: Vec<f32>,
     /// By lane: the curvature along each hidden bias, then for each output weight that of its output
     /// times the unit, and times the unit's square.
-    sums: Vec<Line>,
+    sums: Lines,
 }
 
 impl<'a> Curvature<'a> {
@@ -53,9 +53,9 @@ impl<'a> Curvature<'a> {
             rows,
             ridge: 2.0 * decay,
             expected: HIDDEN_CURVATURE * rows * output_weight * output_weight * breadth,
-            inverse: zeros(shape.weights()),
+            inverse: Lines::zeros(shape.weights().div_ceil(LANES)),
             means: vec![0.0; shape.hidden * shape.outputs()],
-            sums: vec![Line::ZERO; shape.hidden + 2 * output_weights],
+            sums: Lines::zeros(shape.hidden + 2 * output_weights),
         };
         (0..shape.hidden).for_each(|unit| curvature.set_unit(unit, curvature.expected));
         scalars_mut(&mut curvature.inverse)[shape.hidden_weights()..shape.weights()]
@@ -64,8 +64,10 @@ impl<'a> Curvature<'a> {
     }
 
     /// The square root of the diagonal of the first guess's inverse.
-    pub fn reach(&self) -> Vec<Line> {
-        self.inverse.iter().map(|line| Line(line.0.map(f32::sqrt))).collect()
+    pub fn reach(&self) -> Lines {
+        let mut reach = Lines::padded(scalars(&self.inverse));
+        scalars_mut(&mut reach).iter_mut().for_each(|entry| *entry = entry.sqrt());
+        reach
     }
 
     #[inline(always)]
@@ -148,7 +150,7 @@ impl<'a> Curvature<'a> {
     /// Multiplies `vector` by the inverse of the guess.
     #[inline(always)]
     pub fn divide<S: Simd>(&self, simd: S, vector: &[Line], quotient: &mut [Line]) {
-        for ((quotient, line), inverse) in quotient.iter_mut().zip(vector).zip(&self.inverse) {
+        for ((quotient, line), inverse) in quotient.iter_mut().zip(vector).zip(&*self.inverse) {
             for part in parts(simd) {
                 quotient.set(part, line.get(part) * inverse.get(part));
             }

@@ -4,13 +4,13 @@
 //! deviation, and the kernel moves its centring into the biases. Sorting the rows by their first
 //! such column then leaves few of them in any one block.
 
-use ndarray::{ArrayView2, aview1};
+use ndarray::{ArrayView2, Axis, Zip};
 
 use super::axes::Axes;
-use super::layer::SparseBlock;
 use super::scaling::{Scale, Scaling};
 use super::shape::{Shape, outputs_for};
-use crate::simd::{LANES, Line, scalars_mut};
+use super::sparse::Sparse;
+use crate::simd::{LANES, Line, Lines, scalars_mut};
 use crate::{Samples, Target};
 
 /// About as many training rows as one block of a bootstrap sample spans.
@@ -41,10 +41,10 @@ pub(crate) struct Design {
 pub(super) struct Batch {
     pub blocks: usize,
     pub width: usize,
-    pub dense: Vec<Line>,
-    pub sparse: Vec<SparseBlock>,
-    pub counts: Vec<Line>,
-    pub targets: Vec<Line>,
+    pub dense: Lines,
+    pub sparse: Option<Sparse>,
+    pub counts: Lines,
+    pub targets: Lines,
 }
 
 impl Design {
@@ -81,7 +81,7 @@ impl Design {
         }
         let spread = match samples.target {
             Target::Values(values) if !scaling.target.is_constant() => {
-                Scale::of(aview1(values)).deviation / scaling.target.deviation
+                Scale::of(values).deviation / scaling.target.deviation
             }
             _ => 1.0,
         };
@@ -145,15 +145,21 @@ impl Design {
     pub(super) fn pack(&self, counts: Option<&[u32]>) -> Batch {
         let (width, outputs) = (self.width, outputs_for(self.classes));
         let count_at = |position: usize| counts.map_or(1, |counts| counts[self.order[position]]);
-        let present: Vec<usize> = (0..self.order.len()).filter(|&at| count_at(at) > 0).collect();
+        // Without a branch, which would be mispredicted for every third row.
+        let (mut present, mut found) = (vec![0; self.rows()], 0);
+        for at in 0..self.rows() {
+            present[found] = at;
+            found += usize::from(count_at(at) > 0);
+        }
+        present.truncate(found);
         let blocks = present.len().div_ceil(LANES);
         let mut batch = Batch {
             blocks,
             width,
-            dense: vec![Line::ZERO; blocks * width],
-            sparse: Vec::new(),
-            counts: vec![Line::ZERO; blocks],
-            targets: vec![Line::ZERO; blocks * outputs],
+            dense: Lines::zeros(blocks * width),
+            sparse: None,
+            counts: Lines::zeros(blocks),
+            targets: Lines::zeros(blocks * outputs),
         };
         for (slot, &at) in present.iter().enumerate() {
             scalars_mut(&mut batch.counts)[slot] = count_at(at) as f32;
@@ -161,40 +167,39 @@ impl Design {
             place(&mut batch.targets, slot, &self.targets[at * outputs..][..outputs]);
         }
         if !self.sparse.is_empty() {
-            batch.sparse = present.chunks(LANES).map(|rows| self.pack_sparse(rows)).collect();
+            let rows = Vec::from_iter(present.iter().map(|&at| &self.sparse[at][..]));
+            batch.sparse = Some(Sparse::of(&rows, self.columns.len()));
         }
         batch
-    }
-
-    fn pack_sparse(&self, rows: &[usize]) -> SparseBlock {
-        let mut block: SparseBlock = Vec::new();
-        for (lane, &row) in rows.iter().enumerate() {
-            for &(column, value) in &self.sparse[row] {
-                let at =
-                    block.binary_search_by_key(&column, |entry| entry.0).unwrap_or_else(|at| {
-                        block.insert(at, (column, Line::ZERO));
-                        at
-                    });
-                block[at].1.0[lane] = value;
-            }
-        }
-        block
     }
 }
 
 impl Batch {
     /// Rows to predict. All columns are dense, so a prediction does not depend on the other rows.
+    #[inline(always)]
     pub fn of_inputs(inputs: ArrayView2<f64>, scales: &[Scale]) -> Self {
         let (blocks, width) = (inputs.nrows().div_ceil(LANES), scales.len() + 1);
-        let mut dense = vec![Line::ZERO; blocks * width];
-        let mut scaled = vec![1.0; width];
-        for (slot, row) in inputs.rows().into_iter().enumerate() {
-            for ((scaled, scale), &value) in scaled.iter_mut().zip(scales).zip(row) {
-                *scaled = scale.apply(value);
+        let (mut dense, mut columns) =
+            (Lines::zeros(blocks * width), vec![[0.0; LANES]; scales.len()]);
+        for (rows, lines) in inputs.axis_chunks_iter(Axis(0), LANES).zip(dense.chunks_mut(width)) {
+            for (lane, row) in (0..LANES).zip(rows.rows()) {
+                Zip::from(&mut columns).and(row).for_each(|column, &cell| column[lane] = cell);
             }
-            place(&mut dense, slot, &scaled);
+            for ((line, column), scale) in lines.iter_mut().zip(&columns).zip(scales) {
+                for (scaled, &cell) in line.0.iter_mut().zip(column) {
+                    *scaled = scale.apply(cell);
+                }
+            }
+            lines[scales.len()] = Line([1.0; LANES]);
         }
-        Batch { blocks, width, dense, sparse: Vec::new(), counts: Vec::new(), targets: Vec::new() }
+        Batch {
+            blocks,
+            width,
+            dense,
+            sparse: None,
+            counts: Lines::zeros(0),
+            targets: Lines::zeros(0),
+        }
     }
 }
 
@@ -213,13 +218,15 @@ fn arrange(
     varying: impl Iterator<Item = usize>,
 ) -> (Vec<usize>, Vec<usize>) {
     let rows = inputs.nrows();
-    let is_rare =
-        |&input: &usize| inputs.column(input).iter().filter(|&&x| x != 0.0).count() * 4 <= rows;
-    let mut sparse: Vec<usize> = varying.filter(is_rare).collect();
+    let mut filled = vec![0; inputs.ncols()];
+    for row in inputs.rows() {
+        Zip::from(&mut filled).and(row).for_each(|count, &x| *count += usize::from(x != 0.0));
+    }
+    let mut sparse: Vec<usize> = varying.filter(|&input| filled[input] * 4 <= rows).collect();
     let mut order: Vec<usize> = (0..rows).collect();
     order.sort_by_cached_key(|&row| {
-        let cells = sparse.iter().filter(|&&input| inputs[(row, input)] != 0.0);
-        cells.take(3).copied().collect::<Vec<_>>()
+        let mut held = sparse.iter().filter(|&&input| inputs[(row, input)] != 0.0);
+        [held.next(), held.next(), held.next()]
     });
     sparse.retain(|&input| {
         let holds = |block: &&[usize]| block.iter().any(|&row| inputs[(row, input)] != 0.0);

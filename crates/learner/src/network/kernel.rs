@@ -6,15 +6,17 @@ use pulp::Simd;
 
 use super::centring::{shift, unshift};
 use super::design::Batch;
-use super::layer::{Layer, add_gradient, backward, forward};
+use super::hidden::{activate, backward, backward_lone};
+use super::layer::{Layer, add_gradient, forward};
 use super::loss::{cross_entropy, softmax, squared_error};
 use super::shape::Shape;
 use crate::simd::{
-    LANES, Line, add_scaled, dot_by_lane, line_sum, line_sums, outlined, scalars, scalars_mut,
+    LANES, Line, Lines, add_scaled, dot_by_lane, line_sum, line_sums, outlined, scalars,
+    scalars_mut,
 };
 
 /// Blocks that go forward and back together, few enough to stay in the cache in between.
-const CHUNK: usize = 32;
+pub(super) const CHUNK: usize = 32;
 
 pub(super) struct Kernel<'a, S: Simd> {
     simd: S,
@@ -26,11 +28,11 @@ pub(super) struct Kernel<'a, S: Simd> {
     /// The hidden weights with that centring moved into the biases.
     shifted: Vec<f32>,
     /// For each block of a chunk, the hidden units (later their deltas) and a line of ones.
-    hidden: Vec<Line>,
+    hidden: Lines,
     /// For each block of a chunk, the outputs (later their deltas).
-    outputs: Vec<Line>,
+    outputs: Lines,
     /// For each weight, its gradient's terms by lane.
-    partials: Vec<Line>,
+    partials: Lines,
 }
 
 /// What a network makes of one block of rows.
@@ -47,6 +49,8 @@ impl<'a, S: Simd> Kernel<'a, S> {
     pub fn new(simd: S, batch: Batch, shape: Shape, decay: f32, offsets: &'a [f32]) -> Self {
         let chunk = batch.blocks.min(CHUNK);
         let trained = if batch.counts.is_empty() { 0 } else { shape.weights() };
+        let mut hidden = Lines::zeros(chunk * (shape.hidden + 1));
+        hidden.fill(Line([1.0; LANES]));
         Kernel {
             simd,
             batch,
@@ -54,9 +58,9 @@ impl<'a, S: Simd> Kernel<'a, S> {
             decay,
             offsets,
             shifted: vec![0.0; if offsets.is_empty() { 0 } else { shape.hidden_weights() }],
-            hidden: vec![Line([1.0; LANES]); chunk * (shape.hidden + 1)],
-            outputs: vec![Line::ZERO; chunk * shape.outputs()],
-            partials: vec![Line::ZERO; trained.next_multiple_of(LANES)],
+            hidden,
+            outputs: Lines::zeros(chunk * shape.outputs()),
+            partials: Lines::zeros(trained.next_multiple_of(LANES)),
         }
     }
 
@@ -135,13 +139,25 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     #[inline(always)]
     fn forward(&mut self, weights: &[f32], blocks: &Range<usize>) {
-        let (units, outputs) = (self.shape.hidden, self.shape.outputs());
+        let (simd, units, outputs) = (self.simd, self.shape.hidden, self.shape.outputs());
         let (hidden_weights, output_weights) = weights.split_at(self.shape.hidden_weights());
         let hidden_weights = if self.offsets.is_empty() { hidden_weights } else { &self.shifted };
-        let first = hidden_layer(&self.batch, blocks, units);
-        forward::<S, true>(self.simd, &first, hidden_weights, &mut self.hidden, units + 1);
-        let second = output_layer(&self.hidden, blocks, units, outputs);
-        forward::<S, false>(self.simd, &second, output_weights, &mut self.outputs, outputs);
+        let hidden = &mut self.hidden[..blocks.len() * (units + 1)];
+        forward(
+            simd,
+            &hidden_layer(&self.batch, blocks, units),
+            hidden_weights,
+            (hidden, units + 1),
+        );
+        if let Some(sparse) = &self.batch.sparse {
+            sparse.forward(simd, blocks.start / CHUNK, hidden_weights, (hidden, units));
+        }
+        let lone = (outputs == 1).then_some(output_weights);
+        activate(simd, (hidden, units), lone, &mut self.outputs);
+        if lone.is_none() {
+            let layer = output_layer(hidden, blocks, units, outputs);
+            forward(simd, &layer, output_weights, (&mut self.outputs, outputs));
+        }
     }
 
     /// Adds the loss of the chunk that went forward last, whose outputs become their deltas.
@@ -163,16 +179,19 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let (deltas, fresh) = (&self.outputs[..blocks.len() * outputs], blocks.start == 0);
         let (hidden_partials, output_partials) =
             self.partials.split_at_mut(self.shape.hidden_weights());
-        let second = output_layer(&self.hidden, blocks, units, outputs);
-        add_gradient(simd, &second, (deltas, outputs), output_partials, fresh);
-
-        let output_weights = &weights[self.shape.hidden_weights()..];
-        backward(simd, &mut self.hidden, units, output_weights, deltas, outputs);
-        if fresh && !self.offsets.is_empty() {
-            hidden_partials[self.batch.width * units..].fill(Line::ZERO);
+        let (hidden, weights) = (&mut self.hidden[..], &weights[self.shape.hidden_weights()..]);
+        if outputs == 1 {
+            backward_lone(simd, (hidden, units), weights, deltas, (output_partials, fresh));
+        } else {
+            let layer = output_layer(hidden, blocks, units, outputs);
+            add_gradient(simd, &layer, (deltas, outputs), output_partials, fresh);
+            backward(simd, (hidden, units), weights, (deltas, outputs));
         }
-        let first = hidden_layer(&self.batch, blocks, units);
-        add_gradient(simd, &first, (&self.hidden, units + 1), hidden_partials, fresh);
+        let layer = hidden_layer(&self.batch, blocks, units);
+        add_gradient(simd, &layer, (hidden, units + 1), hidden_partials, fresh);
+        if let Some(sparse) = &self.batch.sparse {
+            sparse.add_gradient(simd, blocks.start / CHUNK, (hidden, units), hidden_partials);
+        }
     }
 
     /// Sums the partial sums across their lanes, and adds the penalty's gradient.
@@ -193,8 +212,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
 #[inline(always)]
 fn hidden_layer<'a>(batch: &'a Batch, blocks: &Range<usize>, units: usize) -> Layer<'a> {
     Layer {
-        dense: &batch.dense[blocks.start * batch.width..],
-        sparse: batch.sparse.get(blocks.clone()).unwrap_or(&[]),
+        inputs: &batch.dense[blocks.start * batch.width..],
         width: batch.width,
         blocks: blocks.len(),
         units,
@@ -208,5 +226,5 @@ fn output_layer<'a>(
     units: usize,
     outputs: usize,
 ) -> Layer<'a> {
-    Layer { dense: hidden, sparse: &[], width: units + 1, blocks: blocks.len(), units: outputs }
+    Layer { inputs: hidden, width: units + 1, blocks: blocks.len(), units: outputs }
 }

@@ -5,6 +5,7 @@ mod axes;
 mod centring;
 mod curvature;
 mod design;
+mod hidden;
 mod kernel;
 mod layer;
 mod loss;
@@ -12,6 +13,7 @@ mod ncl;
 mod predict;
 mod scaling;
 mod shape;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod train;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks};
 use crate::error::require;
-use crate::simd::{LANES, Line, add_scaled, dot, line_sum, padded, parts, scalars, set_sum};
+use crate::simd::{LANES, Line, Lines, add_scaled, dot, line_sum, parts, scalars, set_sum};
 use crate::{Error, Learner, Pool, Samples, Watch};
 
 /// The settings of [`ncl`].
@@ -105,7 +105,7 @@ impl<'a, S: Simd> Joint<'a, S> {
             lambda,
             decay,
             width: shape.weights().div_ceil(LANES),
-            targets: kernel.batch.targets.clone(),
+            targets: kernel.batch.targets.to_vec(),
             outputs: vec![Line::ZERO; members * kernel.batch.blocks],
             mean: vec![Line::ZERO; kernel.batch.blocks],
             kernel,
@@ -188,7 +188,7 @@ impl WithSimd for Descent<'_> {
             Joint::new(simd, design, hidden, members.len(), decay, params.lambda as f32);
         let mut point = Vec::new();
         for member in members {
-            point.extend(padded(&design.to_kernel(hidden, &member.weights)));
+            point.extend_from_slice(&Lines::padded(&design.to_kernel(hidden, &member.weights)));
         }
         let (mut trial, mut gradient) = (point.clone(), point.clone());
         let mut value = joint.value(&point, watch)?;

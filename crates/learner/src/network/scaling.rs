@@ -1,7 +1,7 @@
 //! Standardisation, learnt from the training rows alone.
 
-use ndarray::{ArrayView1, aview1};
 use secateur_core::maths::square;
+use secateur_core::simd::vectorised;
 
 use crate::{Samples, Target};
 
@@ -18,26 +18,44 @@ pub(crate) struct Scale {
 impl Scale {
     const IDENTITY: Scale = Scale { mean: 0.0, deviation: 1.0 };
 
-    pub fn of(column: ArrayView1<f64>) -> Self {
-        let rows = column.len() as f64;
-        let (low, high) =
-            column.fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
-        let (middle, reach) = (low / 2.0 + high / 2.0, high / 2.0 - low / 2.0);
-        if reach <= 2.0 * f64::EPSILON * middle.abs() {
-            return Scale { mean: middle, deviation: 0.0 };
-        }
+    pub fn of(column: &[f64]) -> Self {
+        Self::of_columns(column, 1)[0]
+    }
+
+    /// The scales of a matrix that is given row by row, and is read in that order.
+    fn of_columns(cells: &[f64], width: usize) -> Vec<Self> {
+        let rows = (cells.len() / width.max(1)) as f64;
+        let lows = fold_columns(cells, width, f64::MAX, |low, x, _| if x < low { x } else { low });
+        let highs = fold_columns(cells, width, f64::MIN, |top, x, _| if x > top { x } else { top });
+        let halves = lows.iter().zip(highs).map(|(low, high)| (low / 2.0, high / 2.0));
+        let (middles, reaches): (Vec<f64>, Vec<f64>) =
+            halves.map(|(low, high)| (low + high, high - low)).unzip();
         // In units of the range, neither a large offset nor an extreme scale costs any digits.
-        let unit = |x: f64| (x - middle) / reach;
-        let mean = column.iter().map(|&x| unit(x)).sum::<f64>() / rows;
-        let squares = column.iter().map(|&x| square(unit(x) - mean)).sum::<f64>();
-        let deviation = (reach * (squares / (rows - 1.0)).sqrt()).min(f64::MAX);
-        Scale { mean: middle + reach * mean, deviation }
+        let (middles, reaches) = (&middles[..width], &reaches[..width]);
+        let unit = move |x: f64, column: usize| (x - middles[column]) / reaches[column];
+        let mut means =
+            fold_columns(cells, width, 0.0, move |sum, x, column| sum + unit(x, column));
+        means.iter_mut().for_each(|sum| *sum /= rows);
+        let means = &means[..width];
+        let squares = fold_columns(cells, width, 0.0, move |sum, x, column| {
+            sum + square(unit(x, column) - means[column])
+        });
+        let scale = |column: usize| {
+            let (middle, reach) = (middles[column], reaches[column]);
+            if reach <= 2.0 * f64::EPSILON * middle.abs() {
+                return Scale { mean: middle, deviation: 0.0 };
+            }
+            let deviation = (reach * (squares[column] / (rows - 1.0)).sqrt()).min(f64::MAX);
+            Scale { mean: middle + reach * means[column], deviation }
+        };
+        (0..width).map(scale).collect()
     }
 
     pub fn is_constant(self) -> bool {
         self.deviation == 0.0
     }
 
+    #[inline(always)]
     pub fn apply(self, value: f64) -> f32 {
         if self.is_constant() {
             return 0.0;
@@ -50,6 +68,28 @@ impl Scale {
     }
 }
 
+/// Folds each column from `start`. A `step` takes the result so far, a cell and its column.
+fn fold_columns(
+    cells: &[f64],
+    width: usize,
+    start: f64,
+    step: impl Fn(f64, f64, usize) -> f64,
+) -> Vec<f64> {
+    let mut results = vec![start; width];
+    let folded = &mut results[..];
+    vectorised(
+        #[inline(always)]
+        move || {
+            for row in cells.chunks_exact(width.max(1)) {
+                for (column, (folded, &cell)) in folded.iter_mut().zip(row).enumerate() {
+                    *folded = step(*folded, cell, column);
+                }
+            }
+        },
+    );
+    results
+}
+
 /// The scales that all the networks of a pool share.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scaling {
@@ -60,9 +100,11 @@ pub(crate) struct Scaling {
 impl Scaling {
     pub fn of(samples: &Samples, scale_target: bool) -> Self {
         let target = match samples.target {
-            Target::Values(values) if scale_target => Scale::of(aview1(values)),
+            Target::Values(values) if scale_target => Scale::of(values),
             _ => Scale::IDENTITY,
         };
-        Scaling { inputs: samples.inputs.columns().into_iter().map(Scale::of).collect(), target }
+        let inputs = samples.inputs.as_standard_layout();
+        let cells = inputs.as_slice().expect("the layout is standard");
+        Scaling { inputs: Scale::of_columns(cells, inputs.ncols()), target }
     }
 }

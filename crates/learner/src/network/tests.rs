@@ -12,7 +12,7 @@ use super::kernel::Kernel;
 use super::train::Training;
 use super::{Design, NetworkParams};
 use crate::builders::{bootstrap, rows_of};
-use crate::simd::{Line, scalars, scalars_mut, zeros};
+use crate::simd::{LANES, Line, scalars, scalars_mut};
 use crate::{Samples, Seed, Target};
 
 const DECAY: f64 = 0.3;
@@ -84,7 +84,7 @@ impl WithSimd for Evaluation<'_> {
 fn check(design: &Design, samples: &Samples, hidden: usize, seed: u64) {
     let counts = bootstrap(samples.rows(), seed, 0);
     let (shape, mut rng) = (design.shape(hidden), Seed::new(seed).rng());
-    let mut point = zeros(shape.weights());
+    let mut point = vec![Line::ZERO; shape.weights().div_ceil(LANES)];
     scalars_mut(&mut point)[..shape.weights()].fill_with(|| rng.gen_range(-0.7..0.7));
     let evaluation = Evaluation { design, counts: &counts, hidden, point: &point };
     let (value, gradient) = dispatch(evaluation);

@@ -9,7 +9,7 @@ use super::curvature::Curvature;
 use super::kernel::Kernel;
 use super::{Design, Network, NetworkParams, Networks, Scaling};
 use crate::minimise::{Dense, Limited, Objective, Stop, minimise};
-use crate::simd::{Line, outlined, padded, scalars};
+use crate::simd::{Line, Lines, outlined, scalars};
 use crate::{Error, Samples, Seed, Target, Watch};
 
 /// Weights start uniformly within this distance of 0.
@@ -77,7 +77,7 @@ impl WithSimd for Training<'_> {
         let mut start = vec![0.0; shape.weights()];
         start.fill_with(|| rng.gen_range(-START_RANGE..START_RANGE));
         design.axes.turn_forward(&mut start, params.hidden);
-        let (mut point, decay) = (padded(&start), params.decay as f32);
+        let (mut point, decay) = (Lines::padded(&start), params.decay as f32);
 
         let mut fit = Fit {
             simd,

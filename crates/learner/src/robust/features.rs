@@ -130,7 +130,7 @@ fn of_numbers(column: ArrayView1<f64>, rows: &[usize], ramps: usize) -> Vec<Form
         return Vec::new();
     }
     let trimmed: Vec<f64> = sorted.iter().map(|value| value.clamp(low, high)).collect();
-    let deviation = crate::network::Scale::of(ndarray::aview1(&trimmed)).deviation;
+    let deviation = crate::network::Scale::of(&trimmed).deviation;
     let mut forms = vec![Form::Squashed { centre, deviation: deviation.max(reach / 4.0) }];
 
     let mut knots: Vec<f64> = (0..=ramps).map(|knot| trimmed[knot * last / ramps.max(1)]).collect();

@@ -23,7 +23,7 @@ impl LevelMeans {
         let outputs = target.classes().filter(|&classes| classes > 2).unwrap_or(1);
         let of_output = |output| {
             let ideal: Vec<f64> = (0..cells.len()).map(|row| target.ideal(row, output)).collect();
-            let scale = Scale::of(ndarray::aview1(&ideal));
+            let scale = Scale::of(&ideal);
             let (mut sums, mut of_rows) = (vec![(0.0, PRIOR_ROWS); levels], vec![0.0; cells.len()]);
             for &row in order.iter().filter(|&&row| !cells[row].is_nan()) {
                 let (sum, count) = &mut sums[cells[row] as usize];

@@ -6,12 +6,14 @@
 //!
 //! Everything here is inlined into a function that was compiled for the running processor.
 
+mod lines;
 mod register;
 mod tiles;
 mod vector;
 
 use pulp::Simd;
 
+pub(crate) use self::lines::Lines;
 pub(crate) use self::register::Register;
 pub(crate) use self::tiles::{for_each_tile, outlined, strided};
 pub(crate) use self::vector::{add_scaled, dot, dot_by_lane, line_sum, line_sums, set_sum};
@@ -34,12 +36,12 @@ impl Line {
 
     #[inline(always)]
     pub fn get<S: Simd>(&self, part: Part<S>) -> Register<S> {
-        Register::new(part.simd, S::as_simd_f32s(&self.0).0[part.index()])
+        Register::new(part.simd, [S::as_simd_f32s(&self.0).0[part.index()]])
     }
 
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, part: Part<S>, register: Register<S>) {
-        S::as_mut_simd_f32s(&mut self.0).0[part.index()] = register.lanes;
+        S::as_mut_simd_f32s(&mut self.0).0[part.index()] = register.lanes[0];
     }
 }
 
@@ -61,25 +63,49 @@ impl<S: Simd> Part<S> {
 
     #[inline(always)]
     pub fn splat(self, value: f32) -> Register<S> {
-        Register::new(self.simd, self.simd.splat_f32s(value))
+        Register::new(self.simd, [self.simd.splat_f32s(value)])
+    }
+
+    /// Registers that each hold the `value` for their position in every lane.
+    #[inline(always)]
+    pub fn splat_each<const N: usize>(self, value: impl Fn(usize) -> f32) -> Register<S, N> {
+        let mut registers = self.splat(0.0).repeat();
+        for (i, lanes) in registers.lanes.iter_mut().enumerate() {
+            *lanes = self.simd.splat_f32s(value(i));
+        }
+        registers
+    }
+
+    /// This part of `N` lines, `stride` apart.
+    #[inline(always)]
+    pub fn load<const N: usize>(self, lines: &[Line], stride: usize) -> Register<S, N> {
+        let mut registers = self.splat(0.0).repeat();
+        for (lanes, [line]) in registers.lanes.iter_mut().zip(strided(lines, stride, N)) {
+            *lanes = line.get(self).lanes[0];
+        }
+        registers
+    }
+
+    /// The inverse of [`Self::load`].
+    #[inline(always)]
+    pub fn store<const N: usize>(
+        self,
+        lines: &mut [Line],
+        stride: usize,
+        registers: Register<S, N>,
+    ) {
+        // One check of the bounds: a branch between the stores would undo the alternation.
+        assert!((N - 1).saturating_mul(stride) < lines.len());
+        for i in 0..N {
+            // SAFETY: the last line is within `lines`, so all of them are.
+            unsafe { lines.get_unchecked_mut(i * stride) }.set(self, registers.at(i));
+        }
     }
 }
 
 #[inline(always)]
 pub(crate) fn parts<S: Simd>(simd: S) -> impl Iterator<Item = Part<S>> {
     (0..Part::<S>::COUNT).map(move |index| Part { simd, index })
-}
-
-/// Enough lines of zeros for `count` numbers.
-pub(crate) fn zeros(count: usize) -> Vec<Line> {
-    vec![Line::ZERO; count.div_ceil(LANES)]
-}
-
-/// The numbers, followed by zeros to the end of their last line.
-pub(crate) fn padded(numbers: &[f32]) -> Vec<Line> {
-    let mut lines = zeros(numbers.len());
-    scalars_mut(&mut lines)[..numbers.len()].copy_from_slice(numbers);
-    lines
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Loops whose sums stay in registers.
 
-use pulp::Simd;
+use pulp::{Simd, WithSimd};
 
 /// Splits `0..$width` into near-equal tiles of at most `$widest`, a constant up to 10, and runs
 /// `$body` on each with its width as the constant `$T`.
@@ -27,9 +27,28 @@ pub(crate) use for_each_tile;
 /// Compiles `work` once as a function of its own, for the processor's instruction set.
 ///
 /// Inlining every tile width into every caller would take minutes to compile, and gain nothing.
-#[inline(never)]
-pub(crate) fn outlined<S: Simd, R>(simd: S, work: impl FnOnce() -> R) -> R {
-    simd.vectorize(work)
+#[inline(always)]
+pub(crate) fn outlined<S: Simd, R>(simd: S, mut work: impl FnMut() -> R) -> R {
+    Outlined(&mut work).call(simd)
+}
+
+/// By reference, since a copy of the captures would wait for the stores that have just made them.
+struct Outlined<'a, F>(&'a mut F);
+
+impl<R, F: FnMut() -> R> Outlined<'_, F> {
+    #[inline(never)]
+    fn call<S: Simd>(self, simd: S) -> R {
+        simd.vectorize(self)
+    }
+}
+
+impl<R, F: FnMut() -> R> WithSimd for Outlined<'_, F> {
+    type Output = R;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> R {
+        (self.0)()
+    }
 }
 
 /// `count` runs of `N` values, `stride` apart, with the bounds checked once and not in the hot loop.

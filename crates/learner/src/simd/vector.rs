@@ -12,12 +12,10 @@ pub(crate) fn dot<S: Simd>(simd: S, a: &[Line], b: &[Line]) -> f32 {
 #[inline(always)]
 pub(crate) fn dot_by_lane<S: Simd>(simd: S, a: &[Line], b: &[Line]) -> Line {
     let mut total = Line::ZERO;
-    for part in parts(simd) {
-        let mut sum = part.splat(0.0);
-        for (a, b) in a.iter().zip(b) {
-            sum = sum.add_product(a.get(part), b.get(part));
+    for (a, b) in a.iter().zip(b) {
+        for part in parts(simd) {
+            total.set(part, total.get(part).add_product(a.get(part), b.get(part)));
         }
-        total.set(part, sum);
     }
     total
 }
@@ -51,8 +49,7 @@ pub(crate) fn set_sum<S: Simd>(
 /// Adds the upper half of a line to the lower until one number is left.
 #[inline(always)]
 pub(crate) fn line_sum<S: Simd>(simd: S, line: &Line) -> f32 {
-    let sums = add_parts(simd, line).halve::<8>().halve::<4>().halve::<2>().halve::<1>();
-    bytemuck::cast_slice(&[sums.lanes])[0]
+    add_parts(simd, line).sum()
 }
 
 /// The [`line_sum`] of up to sixteen lines, one to a lane.
@@ -97,6 +94,43 @@ fn add_pairs<S: Simd, const DISTANCE: usize>(level: &mut [Register<S>; LANES]) {
     if const { DISTANCE < S::F32_LANES } {
         for i in 0..DISTANCE {
             level[i] = level[i].add_pairs::<DISTANCE>(level[i + DISTANCE]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pulp::WithSimd;
+    use rand::Rng;
+    use secateur_core::Seed;
+    use secateur_core::simd::InstructionSet;
+
+    use super::*;
+
+    struct Sums([Line; LANES]);
+
+    impl WithSimd for Sums {
+        type Output = [[f32; LANES]; 2];
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) -> Self::Output {
+            [self.0.map(|line| line_sum(simd, &line)), line_sums(simd, &self.0).0]
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_sums_a_line_by_halves() {
+        let mut rng = Seed::new(1).rng();
+        let lines =
+            [(); LANES].map(|()| Line(rng.r#gen::<[f32; LANES]>().map(|x| 1.0 / (x - 0.5))));
+        let by_halves = lines.map(|Line(mut lanes)| {
+            for half in [8, 4, 2, 1] {
+                (0..half).for_each(|lane| lanes[lane] += lanes[lane + half]);
+            }
+            lanes[0]
+        });
+        for set in InstructionSet::available() {
+            assert_eq!(set.dispatch(Sums(lines)), [by_halves; 2], "{}", set.name());
         }
     }
 }
