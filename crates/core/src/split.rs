@@ -1,6 +1,7 @@
 //! The one way to split rows: into folds, or into two parts.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rand::seq::SliceRandom;
@@ -50,16 +51,26 @@ pub enum Layout<'a> {
     Stratified(&'a [usize]),
     /// Each row's group: a group's rows stay together.
     Grouped(&'a [usize]),
+    /// Both: a group's rows stay together, and every part gets about its share of each class.
+    StratifiedGroups {
+        /// Each row's group.
+        groups: &'a [usize],
+        /// Each row's class.
+        labels: &'a [usize],
+    },
     /// Each row's time: test rows are later than training rows, and rows of one time stay together.
     /// The seed plays no part.
     Timed(&'a [f64]),
 }
 
 impl<'a> Layout<'a> {
-    /// The groups if there are any, and otherwise the classes.
+    /// The groups and the classes, as far as there are any.
     pub fn of(target: Target<'a>, groups: Option<&'a [usize]>) -> Self {
         match (groups, target) {
-            (Some(groups), _) => Self::Grouped(groups),
+            (Some(groups), Target::Classes { labels, .. }) => {
+                Self::StratifiedGroups { groups, labels }
+            }
+            (Some(groups), Target::Values(_)) => Self::Grouped(groups),
             (None, Target::Classes { labels, .. }) => Self::Stratified(labels),
             (None, Target::Values(values)) => Self::Plain(values.len()),
         }
@@ -70,7 +81,7 @@ impl<'a> Layout<'a> {
         match self {
             Self::Plain(rows) => rows,
             Self::Stratified(labels) => labels.len(),
-            Self::Grouped(groups) => distinct(groups).len(),
+            Self::Grouped(groups) | Self::StratifiedGroups { groups, .. } => distinct(groups).len(),
             Self::Timed(times) => moments(times).len(),
         }
     }
@@ -111,21 +122,25 @@ impl<'a> Layout<'a> {
         if let Self::Timed(times) = self {
             return stretches(times, folds);
         }
-        let Units { of_row, sizes, mut order } = Units::shuffled(self, folds, seed)?;
-        let mut fold_of = vec![0; sizes.len()];
-        if sizes.len() == of_row.len() {
-            order.into_iter().zip((0..folds).cycle()).for_each(|(unit, fold)| fold_of[unit] = fold);
+        let units = Units::shuffled(self, folds, seed)?;
+        let mut fold_of = vec![0; units.sizes.len()];
+        if units.sizes.len() == units.of_row.len() {
+            units
+                .order
+                .iter()
+                .zip((0..folds).cycle())
+                .for_each(|(&unit, fold)| fold_of[unit] = fold);
         } else {
-            // Large groups go first, so that the small ones can even the folds out. Those of about
-            // the same size keep their shuffled order, or every repeat would draw the same folds.
-            order.sort_by_key(|&unit| Reverse((sizes[unit] * folds * 2 / of_row.len()).min(2)));
-            let mut filled = vec![0; folds];
-            for unit in order {
-                fold_of[unit] = lowest(filled.iter().enumerate());
-                filled[fold_of[unit]] += sizes[unit];
-            }
+            fold_of = units.balanced_folds(folds, self.labels());
         }
-        Ok(pick(&fold_of, &of_row))
+        Ok(pick(&fold_of, &units.of_row))
+    }
+
+    fn labels(self) -> Option<&'a [usize]> {
+        match self {
+            Self::Stratified(labels) | Self::StratifiedGroups { labels, .. } => Some(labels),
+            _ => None,
+        }
     }
 
     /// One split that tests on about `share` of the rows, and leaves neither side empty.
@@ -156,14 +171,14 @@ impl<'a> Layout<'a> {
 struct Units {
     of_row: Vec<usize>,
     sizes: Vec<usize>,
-    /// Shuffled, with each class in one run.
+    /// Shuffled, with each class in one run. A group goes by the rarest class in it.
     order: Vec<usize>,
 }
 
 impl Units {
     fn shuffled(layout: Layout, parts: usize, seed: Seed) -> Result<Self, SplitError> {
         let (of_row, unit): (Vec<usize>, _) = match layout {
-            Layout::Grouped(groups) => {
+            Layout::Grouped(groups) | Layout::StratifiedGroups { groups, .. } => {
                 let known = distinct(groups);
                 let unit = |group| known.partition_point(|other| other < group);
                 (groups.iter().map(unit).collect(), "groups")
@@ -178,11 +193,55 @@ impl Units {
         of_row.iter().for_each(|&unit| sizes[unit] += 1);
         let mut order: Vec<usize> = (0..found).collect();
         order.shuffle(&mut seed.with("split").rng());
-        if let Layout::Stratified(labels) = layout {
-            order.sort_by_key(|&row| labels[row]);
+        if let Some(labels) = layout.labels() {
+            let (totals, mut rarest) = (class_totals(labels), vec![(usize::MAX, 0); found]);
+            for (&unit, &label) in of_row.iter().zip(labels) {
+                rarest[unit] = rarest[unit].min((totals[label], label));
+            }
+            order.sort_by_key(|&unit| rarest[unit].1);
         }
         Ok(Self { of_row, sizes, order })
     }
+
+    /// Each group's fold: the one that has least of its classes so far, and of those the smallest.
+    fn balanced_folds(&self, folds: usize, labels: Option<&[usize]>) -> Vec<usize> {
+        let labels = labels.map_or_else(|| vec![0; self.of_row.len()], Vec::from);
+        let (totals, mut contents) =
+            (class_totals(&labels), vec![BTreeMap::new(); self.sizes.len()]);
+        for (&unit, label) in self.of_row.iter().zip(labels) {
+            *contents[unit].entry(label).or_insert(0) += 1;
+        }
+        // Groups with much of a class go first, so that the others can even the folds out. Those of
+        // about the same bulk keep their shuffled order, or every repeat would draw the same folds.
+        let mut order = self.order.clone();
+        order.sort_by_cached_key(|&unit| {
+            let bulk = |(&class, rows): (&usize, &usize)| (rows * folds * 2 / totals[class]).min(2);
+            Reverse(contents[unit].iter().map(bulk).max())
+        });
+        let (mut filled, mut sizes) = (vec![vec![0; totals.len()]; folds], vec![0; folds]);
+        let mut fold_of = vec![0; self.sizes.len()];
+        for unit in order {
+            // What the group adds to the sum of the squares of the folds' shares of each class.
+            let overlap = |filled: &Vec<usize>| -> f64 {
+                let share = |rows: usize, class: usize| rows as f64 / totals[class] as f64;
+                let classes = contents[unit].iter();
+                classes
+                    .map(|(&class, &rows)| share(rows, class) * share(filled[class], class))
+                    .sum()
+            };
+            let fold = lowest(filled.iter().map(overlap).zip(&sizes).enumerate());
+            contents[unit].iter().for_each(|(&class, rows)| filled[fold][class] += rows);
+            sizes[fold] += self.sizes[unit];
+            fold_of[unit] = fold;
+        }
+        fold_of
+    }
+}
+
+fn class_totals(labels: &[usize]) -> Vec<usize> {
+    let mut totals = vec![0; labels.iter().max().map_or(0, |last| last + 1)];
+    labels.iter().for_each(|&label| totals[label] += 1);
+    totals
 }
 
 fn distinct(groups: &[usize]) -> Vec<usize> {

@@ -1,5 +1,8 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use secateur_core::Target;
 use secateur_core::split::{Layout, Split};
 
 #[test]
@@ -14,6 +17,26 @@ fn stratified_folds_are_as_even_as_can_be() {
                 (2..=3).contains(&split.test.iter().filter(|&&row| labels[row] == class).count())
             );
         }
+    }
+}
+
+/// Ten of a hundred patients are sick: on all their visits, or on one.
+#[test]
+fn groups_of_a_rare_class_are_spread_over_the_parts() {
+    let groups = Vec::from_iter((0..100).flat_map(|patient| vec![patient; 2 + patient % 3]));
+    for (seed, is_pure) in (0..40).zip([true, false].into_iter().cycle()) {
+        let is_sick = |row: usize| groups[row] < 10 && (is_pure || groups[row + 1] != groups[row]);
+        let labels = Vec::from_iter((0..groups.len()).map(|row| usize::from(is_sick(row))));
+        let layout = Layout::of(Target::Classes { labels: &labels, count: 2 }, Some(&groups));
+        let sick = |rows: &[usize]| {
+            BTreeSet::from_iter(rows.iter().filter(|&&row| is_sick(row)).map(|&row| groups[row]))
+                .len()
+        };
+        for rows in layout.deal(10, seed).unwrap() {
+            assert_eq!(sick(&rows), 1);
+            assert!((26..=34).contains(&rows.len()), "{}", rows.len());
+        }
+        assert!((2..=4).contains(&sick(&layout.hold_out(0.3, seed).unwrap().test)));
     }
 }
 
@@ -72,7 +95,10 @@ proptest! {
         seed: u64,
     ) {
         keys.extend(0..folds);
-        for layout in [Layout::Plain(keys.len()), Layout::Stratified(&keys), Layout::Grouped(&keys)] {
+        let labels = Vec::from_iter(keys.iter().enumerate().map(|(row, key)| (key + row / 30) % 3));
+        let both = Layout::StratifiedGroups { groups: &keys, labels: &labels };
+        for layout in [Layout::Plain(keys.len()), Layout::Stratified(&keys), Layout::Grouped(&keys), both] {
+            let has_groups = !matches!(layout, Layout::Plain(_) | Layout::Stratified(_));
             let mut splits = layout.k_fold(folds, seed).unwrap();
             let mut tested: Vec<usize> = splits.iter().flat_map(|split| split.test.clone()).collect();
             tested.sort_unstable();
@@ -82,10 +108,10 @@ proptest! {
             for split in &splits {
                 prop_assert!(!split.train.is_empty() && !split.test.is_empty());
                 prop_assert_eq!(split.train.len() + split.test.len(), keys.len());
-                let key = |row: usize| if matches!(layout, Layout::Grouped(_)) { keys[row] } else { row };
+                let key = |row: usize| if has_groups { keys[row] } else { row };
                 prop_assert!(split.test.iter().all(|&a| split.train.iter().all(|&b| key(a) != key(b))));
             }
-            if !matches!(layout, Layout::Grouped(_)) {
+            if !has_groups {
                 prop_assert!((splits[folds].test.len() as f64 - share * keys.len() as f64).abs() <= 1.0);
             }
         }

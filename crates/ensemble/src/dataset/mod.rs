@@ -140,7 +140,7 @@ impl Dataset {
     pub fn check_size(&self) -> Result<()> {
         let unit = match self.layout() {
             Layout::Timed(_) => "distinct times",
-            Layout::Grouped(_) => "groups",
+            Layout::Grouped(_) | Layout::StratifiedGroups { .. } => "groups",
             _ => "rows with a target",
         };
         let units = self.layout().units();

@@ -83,7 +83,8 @@ fn folds(shrink: &Shrink, rows: &Rows, counted: &[usize]) -> Option<Vec<Split>> 
         Target::Values(_) => None,
     };
     let layout = match (&groups, &labels) {
-        (Some(groups), _) => Layout::Grouped(groups),
+        (Some(groups), Some(labels)) => Layout::StratifiedGroups { groups, labels },
+        (Some(groups), None) => Layout::Grouped(groups),
         (None, Some(labels)) => Layout::Stratified(labels),
         (None, None) => Layout::Plain(counted.len()),
     };
