@@ -2,11 +2,10 @@
 //!
 //! Run with `cargo run --example prune`.
 
-use secateur_core::maths::sin;
-
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use secateur_core::maths::sin;
 use secateur_pruning::{Error, Keep, Predictions, Problem, Procedure, Target};
 
 fn main() -> Result<(), Error> {

@@ -1,3 +1,5 @@
+//! The paired differences from which the tests of two methods are made.
+
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -81,12 +83,9 @@ impl Differences {
 
     /// The same, from the side of the second method.
     pub fn reversed(&self) -> Self {
-        Self(
-            self.0
-                .iter()
-                .map(|&Rounded { value, slack }| Rounded { value: 0.0 - value, slack })
-                .collect(),
-        )
+        // Unlike a minus sign, subtraction leaves a zero without one.
+        let reversed = |&Rounded { value, slack }| Rounded { value: 0.0 - value, slack };
+        Self(self.0.iter().map(reversed).collect())
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = f64> + Clone {

@@ -1,3 +1,5 @@
+//! Why a test cannot be made.
+
 /// Why a test cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! The correction for many comparisons.
+
 /// Holm's adjustment of p-values for multiple comparisons, in the order given.
 ///
 /// Rejecting where the adjusted value is below a level keeps the chance of any false rejection

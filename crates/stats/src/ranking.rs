@@ -2,7 +2,7 @@
 
 use crate::special::{beta_below, chi_squared_above};
 use crate::ties::{Rounded, ranks};
-use crate::{Error, Scale, studentised_range};
+use crate::{Alpha, Error, Scale, studentised_range};
 
 /// A test's statistic and p-value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Ranking {
         let datasets = rows.len() as f64;
         let middle = (methods + 1) as f64 / 2.0;
         let mut sums = vec![0.0; methods];
-        let mut total = 0.0;
+        let (mut total, square) = (0.0, |x: f64| x * x);
         for row in rows.iter().map(AsRef::as_ref) {
             if row.len() != methods {
                 return Err(Error::Lengths(methods, row.len()));
@@ -46,13 +46,13 @@ impl Ranking {
             let scores: Vec<Rounded> = scores.collect::<Result<_, _>>()?;
             for (sum, rank) in sums.iter_mut().zip(ranks(&scores)) {
                 *sum += rank;
-                total += datasets * libm::pow(rank - middle, 2.0);
+                total += datasets * square(rank - middle);
             }
         }
         Ok(Self {
             datasets,
             mean_ranks: sums.iter().map(|sum| sum / datasets).collect(),
-            between_methods: sums.iter().map(|sum| libm::pow(sum - datasets * middle, 2.0)).sum(),
+            between_methods: sums.iter().map(|sum| square(sum - datasets * middle)).sum(),
             total,
         })
     }
@@ -93,12 +93,8 @@ impl Ranking {
 
     /// The gap between two mean ranks beyond which Nemenyi's test is significant at `level`.
     pub fn critical_difference(&self, level: f64) -> Result<f64, Error> {
-        if level > 0.0 && level < 1.0 {
-            let range = studentised_range::critical_range(level, self.mean_ranks.len());
-            Ok(range * self.standard_error())
-        } else {
-            Err(Error::Level(level))
-        }
+        let level = Alpha::new(level)?.get();
+        Ok(studentised_range::critical_range(level, self.mean_ranks.len()) * self.standard_error())
     }
 
     /// The p-value of Nemenyi's test for the methods in two columns.

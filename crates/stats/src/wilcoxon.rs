@@ -45,10 +45,7 @@ impl Differences {
     /// ranks, up to [`Wilcoxon::EXACT_LIMIT`] differences.
     pub fn wilcoxon(&self) -> Wilcoxon {
         let nonzero = || self.0.iter().filter(|difference| difference.value != 0.0);
-        let size = |&Rounded { value, slack }| {
-            let value = value.abs();
-            Rounded { value, slack }
-        };
+        let size = |&Rounded { value, slack }| Rounded { value: f64::abs(value), slack };
         let ranks = ranks(&nonzero().map(size).collect::<Vec<_>>());
         let (mut positive, mut negative) = (0.0_f64, 0.0);
         for (difference, rank) in nonzero().zip(&ranks) {

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::lightgbm::{Shell, default_name, stored_name};
-use super::{Balance, Foreign, Format, Input, Outputs, enter, single_precision_threshold};
+use super::reading::{TreeGroups, enter, single_precision_threshold};
+use super::{Balance, Foreign, Format, Input};
 
 /// What a fitted ensemble is, but for its trees.
 #[derive(Clone, Debug, Deserialize)]
@@ -55,9 +56,9 @@ impl Foreign {
     /// A model of scikit-learn.
     pub fn of_estimator(estimator: &Estimator, trees: &[EstimatorTree]) -> Result<Self> {
         let (outputs, objective) = match estimator.classes {
-            None => (Outputs::NUMBER, "regression".into()),
-            Some(2) => (Outputs::LOGIT, "binary sigmoid:1".into()),
-            Some(count) => (Outputs::softmax(count)?, format!("multiclass num_class:{count}")),
+            None => (TreeGroups::NUMBER, "regression".into()),
+            Some(2) => (TreeGroups::LOGIT, "binary sigmoid:1".into()),
+            Some(count) => (TreeGroups::softmax(count)?, format!("multiclass num_class:{count}")),
         };
         let trees = trees.iter().map(|stored| tree(estimator, stored)).collect::<Result<_>>()?;
         let sum = TreeSum { base: estimator.base.clone(), trees };

@@ -13,7 +13,7 @@ const FOLDS: usize = 10;
 
 /// The loss before and after.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Verdict {
+pub struct HeldOutLoss {
     /// The held-out rows whose weight is above 0.
     pub rows: usize,
     /// The mean squared error, or the Brier score.
@@ -33,7 +33,7 @@ pub struct Verdict {
     pub curve: Vec<(usize, f64)>,
 }
 
-pub(super) struct Judge {
+pub(super) struct SizeChoice {
     rows: Labelled,
     /// The original's loss on each row.
     original: Vec<f64>,
@@ -44,7 +44,7 @@ pub(super) struct Judge {
     choices: Vec<Split>,
 }
 
-impl Judge {
+impl SizeChoice {
     pub fn new(
         model: &dyn Shrinkable,
         rows: &Labelled,
@@ -86,7 +86,7 @@ impl Judge {
     }
 
     /// The position of the stage to keep, and the verdict on it.
-    pub fn decide(self) -> Result<(usize, Verdict)> {
+    pub fn decide(self) -> Result<(usize, HeldOutLoss)> {
         let rows = self.original.len();
         let mean = |losses: &[f64]| losses.iter().sum::<f64>() / rows as f64;
         let curve =
@@ -108,7 +108,7 @@ impl Judge {
             ),
         };
         let paired = Paired::of(&losses, &self.original, None);
-        let verdict = Verdict {
+        let verdict = HeldOutLoss {
             rows,
             metric: self.rows.metric(),
             original_loss: paired.rival.value,
@@ -134,7 +134,7 @@ mod tests {
         let truth = Truth::Values(vec![0.0; 2]);
         let split =
             |train: &[usize], test: &[usize]| Split { train: train.into(), test: test.into() };
-        let judge = Judge {
+        let judge = SizeChoice {
             rows: Labelled { inputs: Array2::zeros((2, 0)), truth, weights: None },
             original: vec![2.0, 2.0],
             // The small stage is within the tolerance by its luck on the first row alone.

@@ -5,9 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::{Result, ensure};
 use ndarray::{Array2, Axis};
-use secateur_core::{Classes, Forecast, Metric, Scorecard, Target, Truth, pick};
-use secateur_pruning::splits::Rows;
-use secateur_table::{Table, listed, quoted};
+use secateur_core::{Forecast, Metric, Scorecard, Target, Truth, pick};
+use secateur_pruning::splits::TrainingRows;
 
 /// Rows as a model takes them, with their answers.
 #[derive(Clone, Debug)]
@@ -22,10 +21,10 @@ pub struct Labelled {
 
 impl Labelled {
     /// The rows as the pruner takes them.
-    pub fn rows(&self) -> Rows<'_> {
-        Rows {
+    pub fn rows(&self) -> TrainingRows<'_> {
+        TrainingRows {
             weights: self.weights.as_deref(),
-            ..Rows::new(self.inputs.view(), self.truth.view())
+            ..TrainingRows::new(self.inputs.view(), self.truth.view())
         }
     }
 
@@ -109,52 +108,5 @@ impl Labelled {
             }
             hasher.finish()
         })
-    }
-}
-
-/// The columns of a table that are not inputs.
-#[derive(Clone, Debug, Default)]
-pub struct Targets {
-    /// The right answers.
-    pub target: String,
-    /// The rows' weights.
-    pub weight: Option<String>,
-}
-
-impl Targets {
-    /// Each row's number or one of `classes`, and its weight.
-    pub fn read(
-        &self,
-        table: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<(Truth, Option<Vec<f64>>)> {
-        let column = table.index(&self.target)?;
-        let truth = match classes {
-            None => Truth::Values(table.complete_numbers(column)?.into_owned()),
-            Some(classes) => {
-                let labels = table.labels(column)?;
-                let known =
-                    Vec::from_iter(labels.levels().iter().map(|label| classes.position(label)));
-                let class = |row| {
-                    labels.code(row).and_then(|code| known[code]).ok_or_else(|| {
-                        let found = labels.get(row).map_or("missing".into(), quoted);
-                        let problem = format!(
-                            "the class is {found}, but the model has {}",
-                            listed(classes.names())
-                        );
-                        table.cell_error(row, column, problem)
-                    })
-                };
-                let labels = (0..table.rows()).map(class).collect::<Result<_, _>>()?;
-                Truth::Classes { labels, classes: classes.clone() }
-            }
-        };
-        let Some(name) = &self.weight else { return Ok((truth, None)) };
-        let column = table.index(name)?;
-        let weights = table.complete_numbers(column)?.into_owned();
-        match weights.iter().position(|&weight| weight < 0.0) {
-            Some(row) => Err(table.cell_error(row, column, "a weight cannot be negative").into()),
-            None => Ok((truth, Some(weights))),
-        }
     }
 }

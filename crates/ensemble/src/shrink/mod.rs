@@ -19,19 +19,21 @@
 
 mod held_out;
 mod labelled;
+mod targets;
 
 use anyhow::{Result, bail, ensure};
 use ndarray::ArrayView2;
 use secateur_core::{Effect, Paired, Seed, Watch};
-use secateur_pruning::splits::{Path, Rows, Shrink, Stage, score_count};
+use secateur_pruning::splits::{Shrink, ShrinkPath, Stage, TrainingRows, score_count};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use held_out::Verdict;
-pub use labelled::{Labelled, Targets};
+pub use held_out::HeldOutLoss;
+pub use labelled::Labelled;
+pub use targets::Targets;
 
 use crate::memory;
-use held_out::Judge;
+use held_out::SizeChoice;
 
 /// By default a model keeps one leaf in this many.
 const USUAL_CUT: usize = 10;
@@ -57,7 +59,7 @@ pub trait Shrinkable: Sync {
     ) -> Result<Vec<f64>>;
 
     /// Runs the pruner on its trees.
-    fn path(&self, shrink: Shrink, rows: Rows, watch: Watch) -> Result<Path>;
+    fn path(&self, shrink: Shrink, rows: TrainingRows, watch: Watch) -> Result<ShrinkPath>;
 }
 
 /// How small a model is to become.
@@ -82,7 +84,7 @@ pub struct Shrunk {
     /// Its leaves before.
     pub original_leaves: usize,
     /// What held-out rows say, if there were any.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<HeldOutLoss>,
 }
 
 impl Goal {
@@ -111,8 +113,8 @@ impl Goal {
         ensure!(model.leaves() > 0, "the model has no trees to shrink");
         check_rows(model, training, watch)?;
         let seed = Seed::new(self.seed);
-        let judge =
-            held_out.map(|rows| Judge::new(model, rows, training, self.tolerance, seed, watch));
+        let judge = held_out
+            .map(|rows| SizeChoice::new(model, rows, training, self.tolerance, seed, watch));
         let mut judge = judge.transpose()?;
 
         let (original_leaves, mut stages) = (model.leaves(), Vec::<Stage>::new());
@@ -142,7 +144,7 @@ impl Goal {
                 !stages.is_empty(),
                 "cannot keep {leaves} leaves: this model needs at least {least}"
             );
-            if judge.as_ref().is_none_or(Judge::is_content) {
+            if judge.as_ref().is_none_or(SizeChoice::is_content) {
                 break;
             }
         }

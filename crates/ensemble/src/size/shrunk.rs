@@ -7,7 +7,7 @@ use secateur_core::tree::TreeSum;
 use secateur_core::{Seed, Watch, lowest};
 use secateur_learner::{Boosters, Pool, Teams, out_of_fold};
 use secateur_pruning::Selection;
-use secateur_pruning::splits::{Original, Path, Rows, Shrink, score_count};
+use secateur_pruning::splits::{Original, Shrink, ShrinkPath, TrainingRows, score_count};
 
 use super::model_bytes;
 use crate::{Cases, Outputs, Pipeline, Trained};
@@ -46,16 +46,17 @@ impl Pipeline {
         let shrink = |(sum, fold): (&TreeSum, &Vec<usize>)| {
             let mut weights = vec![1.0; cases.rows()];
             fold.iter().for_each(|&row| weights[row] = 0.0);
-            let rows = Rows {
+            let rows = TrainingRows {
                 weights: Some(&weights),
                 groups: cases.groups.as_deref(),
-                ..Rows::new(cases.inputs.view(), cases.target.view())
+                ..TrainingRows::new(cases.inputs.view(), cases.target.view())
             };
             Shrink { seed, ..Shrink::to(leaves) }.run(Original::Scores(sum), rows, watch)
         };
-        let paths: Vec<Path> = sums.par_iter().zip(&folds).map(shrink).collect::<Result<_, _>>()?;
+        let paths: Vec<ShrinkPath> =
+            sums.par_iter().zip(&folds).map(shrink).collect::<Result<_, _>>()?;
         for leaves in [leaves, leaves / 2, leaves / 4] {
-            let stage = |path: &Path| {
+            let stage = |path: &ShrinkPath| {
                 let within = path.stages.iter().rfind(|stage| stage.leaves <= leaves);
                 Boosters::rounded(&within.unwrap_or(&path.stages[0]).sum, BITS)
             };

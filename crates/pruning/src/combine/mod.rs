@@ -8,10 +8,10 @@ mod totals;
 use ndarray::Array2;
 use secateur_core::{Forecast, Metric};
 
-pub(crate) use self::scoring::{Judge, Trial};
+pub(crate) use self::scoring::{Contenders, Judge};
 pub use self::selection::{Rule, Selection, Voting};
 pub use self::tally::Tally;
-use self::totals::{Sums, Totals, Weights};
+use self::totals::{RowTotal, Totals, Weights};
 use crate::problem::check_target;
 use crate::problem::positions::{Positions, blocks};
 use crate::{Error, Predictions, Target, Task};
@@ -66,14 +66,14 @@ impl Combined {
 impl Selection {
     /// Combines the predictions of the pool that this selection was made from.
     pub fn predict(&self, pool: Predictions) -> Result<Combined, Error> {
-        self.predict_rows(pool, &Positions::All(pool.rows()), Sums::One)
+        self.predict_rows(pool, &Positions::All(pool.rows()), RowTotal::One)
     }
 
     fn predict_rows(
         &self,
         pool: Predictions,
         rows: &Positions,
-        sums: Sums,
+        sums: RowTotal,
     ) -> Result<Combined, Error> {
         self.check(pool.members(), pool.task())?;
         let weights = Weights::of(self);

@@ -2,7 +2,7 @@
 
 use secateur_core::{Forecast, Metric, Scorecard};
 
-use super::totals::{Sums, Totals, Weights};
+use super::totals::{RowTotal, Totals, Weights};
 use crate::problem::positions::blocks;
 use crate::{Error, Problem, Rule, Selection, Target};
 
@@ -20,7 +20,7 @@ pub(crate) enum Judge {
 }
 
 /// Selections, and the rows to test them on.
-pub(crate) type Trial<'t, 'p> = (&'t Problem<'p>, Vec<&'t Selection>);
+pub(crate) type Contenders<'t, 'p> = (&'t Problem<'p>, Vec<&'t Selection>);
 
 impl Judge {
     pub fn metric(self) -> Metric {
@@ -28,22 +28,22 @@ impl Judge {
         metric
     }
 
-    /// The record of each trial's selection number `index`, on all their rows together.
-    pub fn scorecard(self, trials: &[Trial], index: usize) -> Result<Scorecard, Error> {
+    /// The record of each fold's selection number `index`, on all their rows together.
+    pub fn scorecard(self, contenders: &[Contenders], index: usize) -> Result<Scorecard, Error> {
         let mut card = Scorecard::new(self.metric());
-        for (problem, selections) in trials {
+        for (problem, selections) in contenders {
             self.walk(problem, &selections[index..=index], |_, add| add(&mut card))?;
         }
         Ok(card)
     }
 
-    /// The score of each such record. The trials, at least one, have equally many selections.
-    pub fn scores(self, trials: &[Trial]) -> Result<Vec<f64>, Error> {
-        let (metric, count) = (self.metric(), trials[0].1.len());
-        let rows: usize = trials.iter().map(|(problem, _)| problem.rows()).sum();
+    /// The score of each such record. The folds, at least one, have equally many selections.
+    pub fn scores(self, contenders: &[Contenders]) -> Result<Vec<f64>, Error> {
+        let (metric, count) = (self.metric(), contenders[0].1.len());
+        let rows: usize = contenders.iter().map(|(problem, _)| problem.rows()).sum();
         if metric.is_mean() {
             let mut sums = vec![0.0; count];
-            for (problem, selections) in trials {
+            for (problem, selections) in contenders {
                 self.walk(problem, selections, |index, add| {
                     let mut block = Scorecard::new(metric);
                     add(&mut block)?;
@@ -53,15 +53,15 @@ impl Judge {
             }
             return Ok(sums.iter().map(|sum| sum / rows as f64).collect());
         }
-        let cells = rows * (1 + trials[0].0.target().classes().unwrap_or(1));
+        let cells = rows * (1 + contenders[0].0.target().classes().unwrap_or(1));
         let mut scores = Vec::with_capacity(count);
         for batch in blocks(0..count, MOST_CELLS.div_ceil(cells)) {
             let mut cards = vec![Scorecard::new(metric); batch.len()];
-            for (problem, selections) in trials {
+            for (problem, selections) in contenders {
                 self.walk(problem, &selections[batch.clone()], |at, add| add(&mut cards[at]))?;
             }
             for card in cards {
-                trials[0].0.checkpoint()?;
+                contenders[0].0.checkpoint()?;
                 scores.push(card.score());
             }
         }
@@ -115,7 +115,7 @@ impl Judge {
                 let labels = &totals.labels(selection.rule);
                 let wanted = self.metric().reads_probabilities();
                 let probabilities = &if wanted {
-                    totals.probabilities(labels, weights, Sums::AsGiven)
+                    totals.probabilities(labels, weights, RowTotal::AsGiven)
                 } else {
                     Vec::new()
                 };
@@ -184,7 +184,7 @@ impl Problem<'_> {
         }
         self.checkpoint()?;
         let combined =
-            selection.predict_rows(self.predictions(), self.row_positions(), Sums::AsGiven)?;
+            selection.predict_rows(self.predictions(), self.row_positions(), RowTotal::AsGiven)?;
         let score = |metric| combined.score(metric, self.target());
         Ok((score(Metric::plain_error(self.task()))?, score(self.metric())?))
     }

@@ -23,7 +23,7 @@ impl Weights {
 
 /// What the combined probabilities of a row sum to, if the members' were saved with few decimals.
 #[derive(Clone, Copy)]
-pub(crate) enum Sums {
+pub(crate) enum RowTotal {
     /// 1, as a prediction must.
     One,
     /// What the members' do, so that a score is that of their plain average.
@@ -66,7 +66,7 @@ impl<'a> Totals<'a> {
             self.leaders.fill(0);
         }
         if let Predictions::Values(values) = self.pool
-            && !is_member_major(values)
+            && !is_member_major(values.strides())
         {
             // The same sums in the same order, but reading along the rows.
             let added = || {
@@ -130,11 +130,13 @@ impl<'a> Totals<'a> {
     }
 
     /// Each class's share of the positive totals. If subtraction left none, the winner takes all.
-    pub fn probabilities(&self, winners: &[usize], weights: &Weights, sums: Sums) -> Vec<f64> {
+    pub fn probabilities(&self, winners: &[usize], weights: &Weights, sums: RowTotal) -> Vec<f64> {
         // One divisor for all rows keeps equal probabilities equal, which the AUC needs.
         let whole: f64 = weights.relative.iter().sum();
         let slack = match sums {
-            Sums::AsGiven if weights.relative.iter().all(|&weight| weight >= 0.0) => f64::INFINITY,
+            RowTotal::AsGiven if weights.relative.iter().all(|&weight| weight >= 0.0) => {
+                f64::INFINITY
+            }
             _ => 1e-12 * whole,
         };
         let mut probabilities = self.sums.clone();

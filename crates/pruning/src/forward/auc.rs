@@ -17,14 +17,14 @@ const OCTAVES: u32 = 16;
 const FEW: usize = 16;
 
 pub(super) struct Auc<'a> {
-    curves: Vec<Curve>,
+    curves: Vec<RocCurve>,
     size: usize,
-    bins: Bins,
+    bins: OddsBins,
     watch: Watch<'a>,
 }
 
 /// One class against the rest.
-struct Curve {
+struct RocCurve {
     /// Members x rows: the probability of the class. The rows are in the order of their classes.
     cells: Vec<f64>,
     /// Each row's sum over the picks.
@@ -33,7 +33,7 @@ struct Curve {
     inside: Range<usize>,
 }
 
-impl Curve {
+impl RocCurve {
     fn column(&self, member: usize) -> &[f64] {
         &self.cells[member * self.sums.len()..][..self.sums.len()]
     }
@@ -61,7 +61,7 @@ impl<'a> Auc<'a> {
             let inside = start_of(class)..start_of(class + 1);
             if (1..rows).contains(&inside.len()) {
                 let cells = Vec::with_capacity(votes.members() * rows);
-                curves.push((class, Curve { cells, sums: vec![0.0; rows], inside }));
+                curves.push((class, RocCurve { cells, sums: vec![0.0; rows], inside }));
             }
         }
         let (positions, mut buffer) = (problem.prediction_rows(), Vec::new());
@@ -73,14 +73,14 @@ impl<'a> Auc<'a> {
             }
         }
         let curves = curves.into_iter().map(|(_, curve)| curve).collect();
-        Ok(Self { curves, size: 0, bins: Bins::new(rows), watch: problem.watch() })
+        Ok(Self { curves, size: 0, bins: OddsBins::new(rows), watch: problem.watch() })
     }
 
     /// The mean over the classes of what `measure` makes of their bins with `member` added.
     fn mean<const N: usize>(
         &mut self,
         member: usize,
-        measure: impl Fn(&mut Bins, &Curve) -> [f64; N],
+        measure: impl Fn(&mut OddsBins, &RocCurve) -> [f64; N],
     ) -> Result<[f64; N], Error> {
         let mut means = [0.0; N];
         for curve in &self.curves {
@@ -112,7 +112,7 @@ impl Average for Auc<'_> {
     }
 
     fn push(&mut self, member: usize) -> Result<(), Error> {
-        for Curve { cells, sums, .. } in &mut self.curves {
+        for RocCurve { cells, sums, .. } in &mut self.curves {
             let column = &cells[member * sums.len()..];
             sums.iter_mut().zip(column).for_each(|(sum, cell)| *sum += cell);
         }
@@ -122,7 +122,7 @@ impl Average for Auc<'_> {
 }
 
 /// The rows of one curve with one candidate, counted into bins of increasing probability.
-struct Bins {
+struct OddsBins {
     /// A bin is 2 to this power steps of single precision wide.
     width: u32,
     of_row: Vec<u32>,
@@ -132,7 +132,7 @@ struct Bins {
     rivals: Vec<f64>,
 }
 
-impl Bins {
+impl OddsBins {
     const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
     /// Up to about as many bins as rows.
@@ -148,7 +148,7 @@ impl Bins {
         }
     }
 
-    fn fill(&mut self, curve: &Curve, member: usize, size: usize) {
+    fn fill(&mut self, curve: &RocCurve, member: usize, size: usize) {
         let (scale, width) = ((size as f64).recip(), self.width);
         // The bits of a positive number rise with it, and about as its logarithm does.
         let bits = |share: f32| share.clamp(1.0 / (1 << OCTAVES) as f32, 1.0).to_bits();
@@ -183,7 +183,7 @@ impl Bins {
     }
 
     /// The pairs in the right order, and half of the tied ones. The counts are used up.
-    fn pairs_won(&mut self, curve: &Curve, member: usize) -> f64 {
+    fn pairs_won(&mut self, curve: &RocCurve, member: usize) -> f64 {
         let column = curve.column(member);
         let score = |row: usize| curve.sums[row] + column[row];
         let (starts, ends) = (&mut self.inside, &mut self.outside);

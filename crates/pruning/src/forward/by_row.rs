@@ -25,7 +25,7 @@ const LANES: usize = 32;
 const STREAMS: usize = 4;
 
 pub(super) struct ByRow<'a> {
-    loss: Loss,
+    loss: RowLoss,
     /// Members x rows.
     cells: Vec<f32>,
     /// Each row's sum over the picks.
@@ -35,7 +35,7 @@ pub(super) struct ByRow<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Loss {
+enum RowLoss {
     /// The cells are residuals, in this unit.
     Absolute(f64),
     /// The cells are the probabilities of the true class.
@@ -48,7 +48,7 @@ impl<'a> ByRow<'a> {
         let errors = problem.member_errors().iter().copied().filter(|error| error.is_normal());
         let unit = errors.reduce(f64::min).map_or(1.0, f64::sqrt);
         let scale = unit.recip();
-        Self::new(problem, Loss::Absolute(unit), |first, outputs, cells| {
+        Self::new(problem, RowLoss::Absolute(unit), |first, outputs, cells| {
             for ((cell, f), y) in cells.iter_mut().zip(outputs).zip(&target[first..]) {
                 *cell = ((f - y) * scale).clamp(-WILDEST, WILDEST) as f32;
             }
@@ -57,7 +57,7 @@ impl<'a> ByRow<'a> {
 
     pub fn log_loss(problem: &'a Problem) -> Result<Self, Error> {
         let votes = problem.votes()?;
-        Self::new(problem, Loss::Log, |first, outputs, cells| {
+        Self::new(problem, RowLoss::Log, |first, outputs, cells| {
             let rows = cells.iter_mut().zip(&votes.truth()[first..]);
             if votes.classes() == 2 {
                 // A choice of two vectorises, as an index does not.
@@ -82,7 +82,7 @@ impl<'a> ByRow<'a> {
     /// `fill` is given a first row and a member's outputs from there on, and sets their cells.
     fn new(
         problem: &'a Problem,
-        loss: Loss,
+        loss: RowLoss,
         fill: impl Fn(usize, &[f64], &mut [f32]),
     ) -> Result<Self, Error> {
         let (mut cells, mut buffer) = (vec![0.0; problem.members() * problem.rows()], Vec::new());
@@ -112,10 +112,10 @@ impl Average for ByRow<'_> {
             Ok(vectorised(
                 #[inline(always)]
                 || match self.loss {
-                    Loss::Absolute(unit) => {
+                    RowLoss::Absolute(unit) => {
                         sums_of_sizes(&sums, columns).map(|sum| sum * unit / (size * rows))
                     }
-                    Loss::Log => {
+                    RowLoss::Log => {
                         sums_of_logarithms(&sums, columns, floor).map(|sum| ln(size) - sum / rows)
                     }
                 },

@@ -32,7 +32,7 @@ pub(crate) enum Picks {
 
 /// The member picked at each step, and the loss after it.
 #[derive(Default)]
-pub(crate) struct Path {
+pub(crate) struct ForwardPath {
     pub picks: Vec<usize>,
     pub losses: Vec<f64>,
 }
@@ -43,10 +43,10 @@ pub(crate) fn path(
     metric: Metric,
     steps: usize,
     picks: Picks,
-) -> Result<Path, Error> {
+) -> Result<ForwardPath, Error> {
     let mut average = average(problem, metric, steps)?;
     let mut candidates: Vec<usize> = (0..problem.members()).collect();
-    let (mut path, mut alone) = (Path::default(), Vec::new());
+    let (mut path, mut alone) = (ForwardPath::default(), Vec::new());
     for step in 0..steps {
         problem.checkpoint()?;
         if let Some(&last) = path.picks.last() {
@@ -103,6 +103,6 @@ fn average<'a>(
         Metric::LogLoss => Box::new(by_row::ByRow::log_loss(problem)?),
         Metric::Auc => Box::new(auc::Auc::new(problem)?),
         Metric::Error => Box::new(Tally::new(problem, Voting::Soft)?),
-        Metric::BalancedError | Metric::F1 => Box::new(voted::ByClass::new(problem, metric)?),
+        Metric::BalancedError | Metric::F1 => Box::new(voted::Confusions::new(problem, metric)?),
     })
 }

@@ -10,7 +10,7 @@ use crate::{Error, ErrorMatrix, Problem, Task};
 const BATCH: usize = 24;
 
 pub(super) struct Squared<'a> {
-    rows: Rows<'a>,
+    rows: MatrixRows<'a>,
     /// The sum of the picks' block of the matrix.
     total: f64,
     /// What each member would add to it: its diagonal entry, plus twice those with each pick.
@@ -19,7 +19,7 @@ pub(super) struct Squared<'a> {
 }
 
 /// The rows of the error matrix.
-enum Rows<'a> {
+enum MatrixRows<'a> {
     All(&'a ErrorMatrix),
     /// For few steps on many members, only those that are likely to be needed.
     OnDemand(Residuals<'a>, Vec<Option<Vec<f64>>>),
@@ -30,11 +30,11 @@ impl<'a> Squared<'a> {
         let members = problem.members();
         let (rows, costs) = if problem.task() == Task::Regression && members > 8 * steps.max(BATCH)
         {
-            let rows = Rows::OnDemand(problem.residuals()?, vec![None; members]);
+            let rows = MatrixRows::OnDemand(problem.residuals()?, vec![None; members]);
             (rows, problem.member_errors().to_vec())
         } else {
             let matrix = problem.error_matrix()?;
-            (Rows::All(matrix), matrix.diagonal())
+            (MatrixRows::All(matrix), matrix.diagonal())
         };
         Ok(Self { rows, total: 0.0, costs, size: 0 })
     }
@@ -49,8 +49,8 @@ impl Average for Squared<'_> {
     fn push(&mut self, pick: usize) -> Result<(), Error> {
         let costs = &mut self.costs;
         let row = match &mut self.rows {
-            Rows::All(matrix) => matrix.row(pick),
-            Rows::OnDemand(residuals, rows) => {
+            MatrixRows::All(matrix) => matrix.row(pick),
+            MatrixRows::OnDemand(residuals, rows) => {
                 if rows[pick].is_none() {
                     // A pass costs little more for several rows than for one, so it also computes
                     // those of the runners-up, which are likely to be picked next.

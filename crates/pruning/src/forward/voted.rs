@@ -18,14 +18,14 @@ impl Average for Tally<'_> {
 }
 
 /// The balanced error or F1.
-pub(super) struct ByClass<'a> {
+pub(super) struct Confusions<'a> {
     metric: Metric,
     votes: &'a Votes,
     tally: Tally<'a>,
     watch: Watch<'a>,
 }
 
-impl<'a> ByClass<'a> {
+impl<'a> Confusions<'a> {
     pub fn new(problem: &'a Problem, metric: Metric) -> Result<Self, Error> {
         let tally = Tally::new(problem, Voting::Soft)?;
         Ok(Self { metric, votes: problem.votes()?, tally, watch: problem.watch() })
@@ -50,7 +50,7 @@ impl<'a> ByClass<'a> {
     }
 }
 
-impl Average for ByClass<'_> {
+impl Average for Confusions<'_> {
     fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
         if self.tally.voters() == 0 {
             return Ok(candidates.iter().map(|&member| self.alone(member)).collect());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use secateur_core::simd::{add_scaled, dot};
 
-use super::gram::Block;
+use super::gram::ResidualBlock;
 use super::positions::blocks;
 use crate::{Error, Watch};
 
@@ -39,10 +39,10 @@ impl ErrorMatrix {
         rows: usize,
         outputs: usize,
         watch: Watch,
-        fill: impl Fn(Range<usize>, &mut Block) + Sync,
+        fill: impl Fn(Range<usize>, &mut ResidualBlock) + Sync,
     ) -> Result<Self, Error> {
         let mut entries = sum_over_stripes(members, rows, members * members, |rows, sums| {
-            let mut block = Block::default();
+            let mut block = ResidualBlock::default();
             for rows in blocks(rows, 256_usize.div_ceil(outputs)) {
                 watch.checkpoint()?;
                 fill(rows, &mut block);

@@ -18,13 +18,13 @@ struct Line([f64; PANEL]);
 
 /// Members x rows, in panels of members that lie row after row.
 #[derive(Default)]
-pub(crate) struct Block {
+pub(crate) struct ResidualBlock {
     lines: Vec<Line>,
     members: usize,
     rows: usize,
 }
 
-impl Block {
+impl ResidualBlock {
     /// Takes this shape. Every member, or every row, must then be set.
     pub fn reshape(&mut self, members: usize, rows: usize) {
         (self.members, self.rows) = (members, rows);
@@ -66,7 +66,7 @@ impl Block {
     }
 
     /// Adds the products of each member of `other` with each of these, to `other`'s members x these.
-    pub fn add_products_with(&self, other: &Block, sums: &mut [f64]) {
+    pub fn add_products_with(&self, other: &ResidualBlock, sums: &mut [f64]) {
         dispatch(Products { along: self, down: other, is_symmetric: false, sums });
     }
 
@@ -77,8 +77,8 @@ impl Block {
 }
 
 struct Products<'a> {
-    along: &'a Block,
-    down: &'a Block,
+    along: &'a ResidualBlock,
+    down: &'a ResidualBlock,
     is_symmetric: bool,
     sums: &'a mut [f64],
 }
@@ -170,7 +170,7 @@ mod tests {
         let entry = |member: usize, row: usize| 1.0 / (1 + (member * 31 + row * row) % 11) as f64;
         let plain =
             |i, j| 1.0 + (0..7).fold(0.0, |sum, row| entry(i, row).mul_add(entry(j, row), sum));
-        let (mut along, mut down) = (Block::default(), Block::default());
+        let (mut along, mut down) = (ResidualBlock::default(), ResidualBlock::default());
         for (members, set) in (1..60)
             .rev()
             .flat_map(|n| InstructionSet::available().into_iter().map(move |set| (n, set)))

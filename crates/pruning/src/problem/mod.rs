@@ -36,7 +36,7 @@ const MAX_TOTALS: usize = 500_000_000;
 pub struct Problem<'a> {
     predictions: Predictions<'a>,
     rows: Positions,
-    truth: Answers<'a>,
+    truth: TrueAnswers<'a>,
     groups: Option<Cow<'a, [usize]>>,
     metric: Option<Metric>,
     watch: Watch<'a>,
@@ -49,7 +49,7 @@ pub struct Problem<'a> {
 /// A quicker way to the error matrix than a pass over the rows.
 type MatrixSource<'a> = &'a (dyn Fn() -> Result<ErrorMatrix, Error> + Sync);
 
-enum Answers<'a> {
+enum TrueAnswers<'a> {
     Values(Cow<'a, [f64]>),
     Classes(Cow<'a, [usize]>, Votes),
 }
@@ -73,9 +73,9 @@ impl<'a> Problem<'a> {
             }
         }
         let truth = match target {
-            Target::Values(values) => Answers::Values(values.into()),
+            Target::Values(values) => TrueAnswers::Values(values.into()),
             Target::Classes { labels, .. } => {
-                Answers::Classes(labels.into(), Votes::new(predictions, labels)?)
+                TrueAnswers::Classes(labels.into(), Votes::new(predictions, labels)?)
             }
         };
         Self::assemble(predictions, Positions::All(rows), truth, Watch::default()).measured()
@@ -105,9 +105,9 @@ impl<'a> Problem<'a> {
     /// timed on it pays for just what it needs.
     pub fn unshared(&self) -> Problem<'_> {
         let truth = match &self.truth {
-            Answers::Values(values) => Answers::Values(Cow::from(&**values)),
-            Answers::Classes(labels, votes) => {
-                Answers::Classes(Cow::from(&**labels), votes.clone())
+            TrueAnswers::Values(values) => TrueAnswers::Values(Cow::from(&**values)),
+            TrueAnswers::Classes(labels, votes) => {
+                TrueAnswers::Classes(Cow::from(&**labels), votes.clone())
             }
         };
         Problem {
@@ -120,9 +120,9 @@ impl<'a> Problem<'a> {
 
     fn unmeasured_subset(&self, rows: &[usize]) -> Problem<'_> {
         let truth = match &self.truth {
-            Answers::Values(values) => Answers::Values(pick(values, rows).into()),
-            Answers::Classes(labels, votes) => {
-                Answers::Classes(pick(labels, rows).into(), votes.subset(rows))
+            TrueAnswers::Values(values) => TrueAnswers::Values(pick(values, rows).into()),
+            TrueAnswers::Classes(labels, votes) => {
+                TrueAnswers::Classes(pick(labels, rows).into(), votes.subset(rows))
             }
         };
         let groups = self.groups().map(|groups| pick(groups, rows).into());
@@ -137,7 +137,7 @@ impl<'a> Problem<'a> {
     fn assemble(
         predictions: Predictions<'a>,
         rows: Positions,
-        truth: Answers<'a>,
+        truth: TrueAnswers<'a>,
         watch: Watch<'a>,
     ) -> Self {
         Self {
@@ -156,8 +156,8 @@ impl<'a> Problem<'a> {
 
     fn measured(mut self) -> Result<Self, Error> {
         self.member_errors = match &self.truth {
-            Answers::Values(_) => self.residuals()?.mean_squares()?,
-            Answers::Classes(_, votes) => (0..votes.members())
+            TrueAnswers::Values(_) => self.residuals()?.mean_squares()?,
+            TrueAnswers::Classes(_, votes) => (0..votes.members())
                 .map(|member| votes.errors(member) as f64 / votes.rows() as f64)
                 .collect(),
         };
@@ -234,8 +234,10 @@ impl<'a> Problem<'a> {
     /// The true answers.
     pub fn target(&self) -> Target<'_> {
         match &self.truth {
-            Answers::Values(values) => Target::Values(values),
-            Answers::Classes(labels, votes) => Target::Classes { labels, count: votes.classes() },
+            TrueAnswers::Values(values) => Target::Values(values),
+            TrueAnswers::Classes(labels, votes) => {
+                Target::Classes { labels, count: votes.classes() }
+            }
         }
     }
 
@@ -266,8 +268,8 @@ impl<'a> Problem<'a> {
     /// The members' answers in a classification problem.
     pub fn votes(&self) -> Result<&Votes, Error> {
         match &self.truth {
-            Answers::Classes(_, votes) => Ok(votes),
-            Answers::Values(_) => Err(Error::wrong_task("voting", self.task())),
+            TrueAnswers::Classes(_, votes) => Ok(votes),
+            TrueAnswers::Values(_) => Err(Error::wrong_task("voting", self.task())),
         }
     }
 

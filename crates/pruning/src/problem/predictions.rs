@@ -88,8 +88,11 @@ impl<'a> Predictions<'a> {
             Self::Probabilities(probabilities) => probabilities.strides(),
             Self::Labels { labels, .. } => labels.strides(),
         };
-        let is_member_major = strides[1].abs() <= strides[0].abs();
-        if is_member_major { (4096 / self.classes().unwrap_or(1).max(1)).max(16) } else { 256 }
+        if is_member_major(strides) {
+            (4096 / self.classes().unwrap_or(1).max(1)).max(16)
+        } else {
+            256
+        }
     }
 
     /// A member's numbers or probabilities on some increasing rows, row after row. They are gathered
@@ -150,6 +153,6 @@ pub(crate) fn top_class(scores: impl IntoIterator<Item = f64>) -> usize {
 }
 
 /// Whether a member's values lie closer together in memory than a row's.
-pub(crate) fn is_member_major(values: ArrayView2<f64>) -> bool {
-    values.strides()[1].abs() <= values.strides()[0].abs()
+pub(crate) fn is_member_major(strides: &[isize]) -> bool {
+    strides[1].abs() <= strides[0].abs()
 }

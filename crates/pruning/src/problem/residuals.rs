@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use ndarray::ArrayView2;
+use secateur_core::lowest;
+use secateur_core::simd::{sum_pairs, vectorised};
 
 use super::error_matrix::{ErrorMatrix, sum_over_stripes};
-use super::gram::Block;
+use super::gram::ResidualBlock;
 use super::positions::{Positions, blocks};
 use super::predictions::is_member_major;
 use crate::{Error, Watch};
-use secateur_core::lowest;
-use secateur_core::simd::{sum_pairs, vectorised};
 
 /// Prediction minus target, members x rows, never held whole.
 pub(crate) struct Residuals<'a> {
@@ -39,7 +39,7 @@ impl Residuals<'_> {
     pub fn mean_squares(&self) -> Result<Vec<f64>, Error> {
         let means = self.mean_over_rows(self.members(), |rows, sums| {
             let mut buffer = Vec::new();
-            if is_member_major(self.values) {
+            if is_member_major(self.values.strides()) {
                 for (member, sum) in sums.iter_mut().enumerate() {
                     let values = self.member_values(member, rows.clone(), &mut buffer);
                     let target = &self.target[rows.clone()];
@@ -93,7 +93,7 @@ impl Residuals<'_> {
     pub fn mean_products(&self, vectors: &[f64]) -> Result<Vec<f64>, Error> {
         let (members, count) = (self.members(), vectors.len() / self.rows.len());
         self.mean_over_rows(members * count, |rows, sums| {
-            let (mut block, mut others) = (Block::default(), Block::default());
+            let (mut block, mut others) = (ResidualBlock::default(), ResidualBlock::default());
             for rows in blocks(rows, 64) {
                 self.watch.checkpoint()?;
                 others.reshape(count, rows.len());
@@ -122,13 +122,13 @@ impl Residuals<'_> {
     }
 
     /// Makes `block` the residuals of some rows, reading the predictions in their memory order.
-    fn fill(&self, rows: Range<usize>, block: &mut Block) {
+    fn fill(&self, rows: Range<usize>, block: &mut ResidualBlock) {
         let mut buffer = Vec::new();
         block.reshape(self.members(), rows.len());
         vectorised(
             #[inline(always)]
             || {
-                if is_member_major(self.values) {
+                if is_member_major(self.values.strides()) {
                     for member in 0..self.members() {
                         let values = self.member_values(member, rows.clone(), &mut buffer);
                         let pairs = values.iter().zip(&self.target[rows.clone()]);

@@ -7,7 +7,7 @@ use secateur_core::tree::{Node, Split, Tree};
 use secateur_core::{Cancelled, Watch};
 
 use super::routed::Routed;
-use super::rows::Sample;
+use super::sample::Sample;
 use super::slope::{Ridge, Slope};
 
 /// Each tree costs a pass over its rows and nodes in each round, and neighbours offer much the same.

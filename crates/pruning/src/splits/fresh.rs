@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use secateur_core::tree::{Side, Split, Test, Tree};
 
-use super::rows::Columns;
+use super::sample::SampleColumns;
 use super::slope::{Ridge, Slope};
 
 /// An input keeps this many thresholds, closest together where the original asks most often.
@@ -99,7 +99,7 @@ pub(super) struct Bins<'a> {
 }
 
 impl<'a> Bins<'a> {
-    pub fn of(questions: &'a Questions, columns: &Columns, rows: usize) -> Self {
+    pub fn of(questions: &'a Questions, columns: &SampleColumns, rows: usize) -> Self {
         let (mut binned, mut fullest) = (Vec::new(), Vec::new());
         let mut starts = vec![0; rows + 1];
         for (input, cuts) in &questions.0 {
@@ -143,7 +143,7 @@ impl<'a> Bins<'a> {
             }
         }
         let whole = ridge.worth(total);
-        let mut search = Search { total, ridge, worth: whole, split: None };
+        let mut search = SplitSearch { total, ridge, worth: whole, split: None };
         for ((input, cuts), &fullest) in self.questions.0.iter().zip(&self.fullest) {
             let bins;
             (bins, rest) = rest.split_at_mut(cuts.bins());
@@ -162,14 +162,14 @@ impl<'a> Bins<'a> {
 }
 
 /// The best split of one node so far.
-struct Search {
+struct SplitSearch {
     total: Slope,
     ridge: Ridge,
     worth: f64,
     split: Option<Split>,
 }
 
-impl Search {
+impl SplitSearch {
     /// Whether parting `low` from the other rows is the best so far.
     #[inline(always)]
     fn improves(&mut self, low: Slope) -> bool {

@@ -7,7 +7,7 @@ use secateur_core::tree::{Leaf, Tree, TreeSum, Unfolded};
 use super::branches::Origin;
 use super::loss::constants;
 use super::routed::Routed;
-use super::rows::Sample;
+use super::sample::Sample;
 use super::slope::Ridge;
 
 /// What is known of a kept node.

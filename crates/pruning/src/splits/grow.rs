@@ -7,10 +7,10 @@ use secateur_core::{Cancelled, Watch};
 
 use super::branches::{Branches, Link, Origin};
 use super::grove::Grove;
-use super::loss::Loss;
+use super::loss::ScoreLoss;
 use super::refit::refit;
 use super::routed::Routed;
-use super::rows::Sample;
+use super::sample::Sample;
 use super::slope::{Ridge, Slope};
 
 /// The penalty rises as this power of the size, since a small model cannot overfit as much.
@@ -124,7 +124,7 @@ impl<'r, 'a> Round<'r, 'a> {
         ridge: Ridge,
         number: usize,
     ) -> Self {
-        let mut loss = Loss::at(grove.sample, &grove.scores);
+        let mut loss = ScoreLoss::at(grove.sample, &grove.scores);
         let slopes = Vec::from_iter(grove.scores.iter().enumerate().map(|(score, scores)| {
             loss.focus(scores);
             let slopes = loss.slopes(score, scores);

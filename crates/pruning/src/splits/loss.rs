@@ -3,7 +3,7 @@
 use secateur_core::maths::{exp, ln};
 use secateur_core::simd::{self, vectorised};
 
-use super::rows::Sample;
+use super::sample::Sample;
 use super::slope::Slope;
 
 /// A row that is all but certain still has this curvature, so that it can be divided by.
@@ -49,13 +49,13 @@ fn odds(score: f64) -> f64 {
 }
 
 /// The loss as a function of one score at a time.
-pub(super) struct Loss<'a> {
+pub(super) struct ScoreLoss<'a> {
     sample: &'a Sample<'a>,
     /// Each row's odds of all classes, or while a score is in focus, of all the others.
     odds: Vec<f64>,
 }
 
-impl<'a> Loss<'a> {
+impl<'a> ScoreLoss<'a> {
     /// At these scores, of which there is a row for each.
     pub fn at(sample: &'a Sample, scores: &[Vec<f64>]) -> Self {
         let start = if sample.classes == Some(2) { 1.0 } else { 0.0 };

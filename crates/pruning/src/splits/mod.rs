@@ -20,7 +20,7 @@
 //! use ndarray::array;
 //! use secateur_core::tree::{Leaf, Node, Side, Split, Test, Tree, TreeSum};
 //! use secateur_core::{Target, Watch};
-//! use secateur_pruning::splits::{Original, Rows, Shrink};
+//! use secateur_pruning::splits::{Original, Shrink, TrainingRows};
 //!
 //! let split = Split { input: 0, test: Test::AtMost(2.5), missing: Side::High };
 //! let [low, high] = [-0.1, 0.1].map(|value| Node::Leaf(Leaf::one(0, value)));
@@ -28,7 +28,7 @@
 //! let booster = TreeSum { base: vec![5.0], trees: vec![stump; 10] };
 //!
 //! let inputs = array![[1.0], [2.0], [3.0], [4.0]];
-//! let rows = Rows::new(inputs.view(), Target::Values(&[4.0, 4.0, 6.0, 6.0]));
+//! let rows = TrainingRows::new(inputs.view(), Target::Values(&[4.0, 4.0, 6.0, 6.0]));
 //! let shrink = Shrink { penalty: Some(1e-6), ..Shrink::to(2) };
 //! let path = shrink.run(Original::Scores(&booster), rows, Watch::default())?;
 //! assert!((path.largest().sum.scores(&[3.0])[0] - 6.0).abs() < 1e-4);
@@ -45,6 +45,7 @@ mod pilot;
 mod refit;
 mod routed;
 mod rows;
+mod sample;
 mod slope;
 
 use secateur_core::tree::TreeSum;
@@ -52,12 +53,12 @@ use secateur_core::{Cancelled, Seed, Watch};
 
 pub use loss::{answers, score_count};
 pub use original::Original;
-pub use rows::Rows;
+pub use rows::TrainingRows;
 
 use branches::Branches;
 use fresh::Questions;
 use grow::{Growth, Pace};
-use rows::Sample;
+use sample::Sample;
 
 /// The share of the original's answer in a row's aim. It is less noisy than the target.
 const ORIGINALS_SHARE: f64 = 0.5;
@@ -85,7 +86,7 @@ pub struct Stage {
 
 /// The models of one run.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Path {
+pub struct ShrinkPath {
     /// By rising size, about an eighth apart, from a constant on.
     pub stages: Vec<Stage>,
     /// The penalty at the size asked for. Smaller stages have less.
@@ -126,7 +127,12 @@ impl Shrink {
     }
 
     /// Shrinks `original` on the rows that it was trained on.
-    pub fn run(&self, original: Original, rows: Rows, watch: Watch) -> Result<Path, ShrinkError> {
+    pub fn run(
+        &self,
+        original: Original,
+        rows: TrainingRows,
+        watch: Watch,
+    ) -> Result<ShrinkPath, ShrinkError> {
         let counted = rows.counted()?;
         original.check(&rows)?;
         let least = score_count(rows.target.classes());
@@ -154,11 +160,11 @@ impl Shrink {
             stages.retain(|smaller| smaller.leaves < leaves);
             stages.push(Stage { leaves, sum: grove.sum() });
         })?;
-        Ok(Path { stages, penalty })
+        Ok(ShrinkPath { stages, penalty })
     }
 }
 
-impl Path {
+impl ShrinkPath {
     /// The last stage. It is smaller than was asked for if no further split lowers the loss.
     pub fn largest(&self) -> &Stage {
         self.stages.last().expect("a path starts with a constant")

@@ -6,8 +6,8 @@ use secateur_core::tree::{Node, Tree, TreeSum};
 use secateur_core::{Cancelled, Watch};
 
 use super::loss::{answers, score_count};
-use super::rows::{Columns, Sample};
-use super::{Rows, ShrinkError};
+use super::sample::{Sample, SampleColumns};
+use super::{ShrinkError, TrainingRows};
 
 /// So many rows go through the trees together. Their cells stay in the cache.
 const BLOCK: usize = 4096;
@@ -38,7 +38,7 @@ impl<'a> Original<'a> {
         }
     }
 
-    pub(super) fn check(&self, rows: &Rows) -> Result<(), ShrinkError> {
+    pub(super) fn check(&self, rows: &TrainingRows) -> Result<(), ShrinkError> {
         let (inputs, classes) = (rows.inputs.ncols(), rows.target.classes());
         let mut splits = self.trees().iter().flat_map(Tree::splits);
         let (suits, found, expected) = match *self {
@@ -53,11 +53,10 @@ impl<'a> Original<'a> {
                 (suits, answers.ncols(), classes.unwrap_or(1))
             }
         };
-        match () {
-            () if !suits => Err(ShrinkError::Inputs { inputs }),
-            () if found != expected => Err(ShrinkError::Outputs { found, expected }),
-            () => Ok(()),
+        if !suits {
+            return Err(ShrinkError::Inputs { inputs });
         }
+        if found == expected { Ok(()) } else { Err(ShrinkError::Outputs { found, expected }) }
     }
 
     /// Its answers to the `sample` of the `chosen` rows, laid out as the aims are.
@@ -119,7 +118,7 @@ fn sums(sum: &TreeSum, sample: &Sample, watch: Watch) -> Result<Vec<f64>, Cancel
 fn pour(
     tree: &Tree,
     rows: &mut [u32],
-    columns: &Columns,
+    columns: &SampleColumns,
     spare: &mut Vec<u32>,
     mut add: impl FnMut(usize, usize, f64),
 ) {

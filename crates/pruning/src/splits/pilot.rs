@@ -13,8 +13,8 @@ use super::branches::Branches;
 use super::fresh::Questions;
 use super::grow::{Growth, Pace};
 use super::loss::{answers, score_count};
-use super::rows::Sample;
-use super::{Rows, Shrink};
+use super::sample::Sample;
+use super::{Shrink, TrainingRows};
 
 const FOLDS: usize = 5;
 /// Further folds are run until this many rows judge, or [`MOST_FOLDS_RUN`] have been.
@@ -43,7 +43,7 @@ fn usual(classes: Option<usize>) -> f64 {
 pub(super) fn penalty(
     shrink: &Shrink,
     questions: &Questions,
-    rows: &Rows,
+    rows: &TrainingRows,
     counted: &[usize],
     watch: Watch,
 ) -> Result<f64, Cancelled> {
@@ -76,7 +76,7 @@ pub(super) fn penalty(
 }
 
 /// The folds that are run, as positions among all rows. `None` if there are too few.
-fn folds(shrink: &Shrink, rows: &Rows, counted: &[usize]) -> Option<Vec<Split>> {
+fn folds(shrink: &Shrink, rows: &TrainingRows, counted: &[usize]) -> Option<Vec<Split>> {
     let groups = rows.groups.map(|groups| pick(groups, counted));
     let labels = match rows.target {
         Target::Classes { labels, .. } => Some(pick(labels, counted)),

@@ -6,7 +6,7 @@
 use secateur_core::{Cancelled, Watch};
 
 use super::grove::{Grove, Kept, Stand};
-use super::loss::Loss;
+use super::loss::ScoreLoss;
 use super::routed::Routed;
 use super::slope::{Ridge, Slope};
 
@@ -21,7 +21,7 @@ pub(super) fn refit(
     sweeps: usize,
     watch: Watch,
 ) -> Result<(), Cancelled> {
-    let mut loss = Loss::at(grove.sample, &grove.scores);
+    let mut loss = ScoreLoss::at(grove.sample, &grove.scores);
     for (score, (stand, scores)) in grove.stands.iter_mut().zip(&mut grove.scores).enumerate() {
         loss.focus(scores);
         let (old_base, old_values) = (stand.base, Vec::from_iter(values(stand).map(|v| *v)));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use secateur_core::tree::Split;
 
-use super::rows::Columns;
+use super::sample::SampleColumns;
 use super::slope::Slope;
 
 /// A node, with its user's `note`.
@@ -51,7 +51,7 @@ impl<T: Default> Routed<T> {
         &mut self,
         at: usize,
         split: Split,
-        columns: &Columns,
+        columns: &SampleColumns,
         spare: &mut Vec<u32>,
     ) -> usize {
         let (Range { start, end }, depth) = (self.knots[at].span.clone(), self.knots[at].depth);

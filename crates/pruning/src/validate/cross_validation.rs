@@ -3,7 +3,7 @@
 use secateur_core::{Effect, Metric, Paired, Scorecard, Seed, lowest};
 
 use super::folds::Folds;
-use crate::combine::{Judge, Trial};
+use crate::combine::{Contenders, Judge};
 use crate::method::usual_size;
 use crate::{Curve, Error, Estimate, Keep, Problem, Procedure, Selection};
 
@@ -54,14 +54,14 @@ impl<'a, 'p> CrossValidation<'a, 'p> {
         let folds = self.folds.numbers();
         let selections = self.folds.map(&folds, |&fold| self.select(&[fold]))?;
         if self.procedure.needs_curve() {
-            let trials = self.trials(&folds, |fold| selections[fold].iter().collect());
-            let scores = self.sizer().scores(&trials)?;
+            let contenders = self.contenders(&folds, |fold| selections[fold].iter().collect());
+            let scores = self.sizer().scores(&contenders)?;
             if self.procedure.keep == Keep::Auto {
-                found.keep = self.sizes[self.best_size(&folds, &trials, &scores)?];
+                found.keep = self.sizes[self.best_size(&folds, &contenders, &scores)?];
             }
             let errors = match self.problem.metric() {
                 Metric::Mse => scores.clone(),
-                _ => Judge::Predictions(self.plain_error()).scores(&trials)?,
+                _ => Judge::Predictions(self.plain_error()).scores(&contenders)?,
             };
             found.curve = Some(Curve { sizes: self.sizes.clone(), errors, scores });
         }
@@ -78,8 +78,8 @@ impl<'a, 'p> CrossValidation<'a, 'p> {
         let (folds, metric) = (self.folds.numbers(), self.problem.metric());
         let full = Selection::uniform(0..self.problem.members(), pruned[0].rule);
         let singles = self.folds.best_singles()?;
-        let trials = self.trials(&folds, |fold| vec![pruned[fold], &full, &singles[fold]]);
-        let card = |metric, index| Judge::Predictions(metric).scorecard(&trials, index);
+        let contenders = self.contenders(&folds, |fold| vec![pruned[fold], &full, &singles[fold]]);
+        let card = |metric, index| Judge::Predictions(metric).scorecard(&contenders, index);
         let own = card(metric, 0)?;
         let rivals = [card(metric, 1)?, self.folds.constants()?, card(metric, 2)?];
         let scores = self.folds.map(&rivals, |rival| self.paired(&own, rival, &folds))?;
@@ -90,18 +90,23 @@ impl<'a, 'p> CrossValidation<'a, 'p> {
         Ok(Estimate::new(folds.len(), errors, [scores[0], scores[1], scores[2]]))
     }
 
-    /// The place in `sizes` of the best of `scores`, which are those of the trials on `folds`.
+    /// The place in `sizes` of the best of `scores`, which are those of the contenders on `folds`.
     ///
     /// The score of a few members is noisy, and among many small sizes one is lucky. So a size below
     /// the usual one wins only if it is clearly better than the best of the others.
-    fn best_size(&self, folds: &[usize], trials: &[Trial], scores: &[f64]) -> Result<usize, Error> {
+    fn best_size(
+        &self,
+        folds: &[usize],
+        contenders: &[Contenders],
+        scores: &[f64],
+    ) -> Result<usize, Error> {
         let small = self.sizes.partition_point(|&size| size < usual_size(self.problem.members()));
         let losses = || scores.iter().map(|&score| self.problem.metric().loss(score)).enumerate();
         let (best, best_large) = (lowest(losses()), lowest(losses().skip(small)));
         if best >= small {
             return Ok(best_large);
         }
-        let card = |index| self.sizer().scorecard(trials, index);
+        let card = |index| self.sizer().scorecard(contenders, index);
         let effect = self.paired(&card(best)?, &card(best_large)?, folds)?.effect;
         Ok(if effect == Effect::Lower { best } else { best_large })
     }
@@ -123,11 +128,11 @@ impl<'a, 'p> CrossValidation<'a, 'p> {
         let selections = self.folds.map(&pairs, |pair| self.select(pair))?;
         self.folds.map(&folds, |&fold| {
             let others = Vec::from_iter(folds.iter().copied().filter(|&other| other != fold));
-            let trials = self.trials(&others, |other| {
+            let contenders = self.contenders(&others, |other| {
                 let pair = pairs.partition_point(|&pair| pair < [fold.max(other), fold.min(other)]);
                 selections[pair].iter().collect()
             });
-            self.best_size(&others, &trials, &self.sizer().scores(&trials)?)
+            self.best_size(&others, &contenders, &self.sizer().scores(&contenders)?)
         })
     }
 
@@ -138,11 +143,11 @@ impl<'a, 'p> CrossValidation<'a, 'p> {
         Ok(selections)
     }
 
-    fn trials<'t>(
+    fn contenders<'t>(
         &'t self,
         folds: &[usize],
         selections: impl Fn(usize) -> Vec<&'t Selection>,
-    ) -> Vec<Trial<'t, 'a>> {
+    ) -> Vec<Contenders<'t, 'a>> {
         folds.iter().map(|&fold| (&self.folds.parts[fold], selections(fold))).collect()
     }
 

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use ndarray::ArrayView2;
 use secateur_core::maths::square;
 
 use crate::{Predictions, Problem, Target, Votes};
@@ -53,7 +54,9 @@ impl Memorised {
     /// rows too well without reproducing them leave no sign.
     pub fn find(problem: &Problem) -> Option<Self> {
         match (problem.predictions(), problem.target()) {
-            (Predictions::Values(_), Target::Values(target)) => in_values(problem, target),
+            (Predictions::Values(values), Target::Values(target)) => {
+                in_values(problem, values, target)
+            }
             _ => in_classes(problem),
         }
     }
@@ -97,10 +100,7 @@ fn are_missed_together(votes: &Votes, misses: &[usize]) -> bool {
     })
 }
 
-fn in_values(problem: &Problem, target: &[f64]) -> Option<Memorised> {
-    let Predictions::Values(values) = problem.predictions() else {
-        return None;
-    };
+fn in_values(problem: &Problem, values: ArrayView2<f64>, target: &[f64]) -> Option<Memorised> {
     let mut sorted = target.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     let distinct = sorted.chunk_by(|a, b| a == b).count();

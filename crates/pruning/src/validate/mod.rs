@@ -91,7 +91,7 @@ pub struct Pruned {
 impl Pruned {
     /// Everything as one JSON object, without the keys that do not apply.
     pub fn to_json(&self) -> Value {
-        let Outcome { selection, lower_bound, proved_optimal, search_finished, .. } = &self.outcome;
+        let Outcome { selection, lower_bound, proved_optimal, search_finished } = &self.outcome;
         let mut json = json!({
             "method": self.method,
             "members": selection.members,
@@ -197,17 +197,17 @@ impl Procedure {
     }
 
     /// The folds to use, or `None` if nothing needs any.
-    fn fold_count(&self, rows: usize) -> Result<Option<usize>, Error> {
+    fn fold_count(&self, units: usize) -> Result<Option<usize>, Error> {
         let least = if self.keep == Keep::Auto { 3 } else { 2 };
         let folds = match self.folds {
             Some(0) if !self.needs_curve() => return Ok(None),
-            None if !self.needs_curve() && rows < least => return Ok(None),
-            Some(0) | None => DEFAULT_FOLDS.min(rows).max(least),
+            None if !self.needs_curve() && units < least => return Ok(None),
+            Some(0) | None => DEFAULT_FOLDS.min(units).max(least),
             Some(folds) => folds,
         };
-        if (least..=MAX_FOLDS.min(rows)).contains(&folds) {
+        if (least..=MAX_FOLDS.min(units)).contains(&folds) {
             return Ok(Some(folds));
         }
-        Err(Error::Folds { folds, rows, least, most: MAX_FOLDS })
+        Err(Error::Folds { folds, rows: units, least, most: MAX_FOLDS })
     }
 }

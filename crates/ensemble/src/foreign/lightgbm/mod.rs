@@ -35,11 +35,14 @@ pub(super) struct Shell {
 }
 
 pub(super) fn prepared(cell: f64, input: &Input) -> f64 {
-    match () {
-        () if input.is_categorical => cell.trunc(),
-        () if cell.abs() > ZERO || cell.is_nan() => cell,
-        () if input.zero_is_missing => f64::NAN,
-        () => 0.0,
+    if input.is_categorical {
+        cell.trunc()
+    } else if cell.abs() > ZERO || cell.is_nan() {
+        cell
+    } else if input.zero_is_missing {
+        f64::NAN
+    } else {
+        0.0
     }
 }
 

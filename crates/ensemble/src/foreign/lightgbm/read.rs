@@ -10,13 +10,14 @@ use secateur_table::quoted;
 use super::{
     IS_CATEGORICAL, MISSING_GOES_LEFT, NAN_IS_MISSING, Shell, ZERO_IS_MISSING, default_name,
 };
-use crate::foreign::{Balance, Foreign, Format, Input, MAX_INPUTS, Outputs, enter};
+use crate::foreign::reading::{MAX_INPUTS, TreeGroups, enter};
+use crate::foreign::{Balance, Foreign, Format, Input};
 
 /// Lines of `key=value`.
 #[derive(Clone, Copy)]
-struct Block<'a>(&'a [&'a str]);
+struct Entries<'a>(&'a [&'a str]);
 
-impl<'a> Block<'a> {
+impl<'a> Entries<'a> {
     fn get(self, key: &str) -> Option<&'a str> {
         self.0.iter().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))
     }
@@ -44,8 +45,8 @@ pub(in crate::foreign) fn read(text: &str) -> Result<Foreign> {
     let lines = Vec::from_iter(text.lines());
     let end = lines.iter().position(|&line| line == "end of trees");
     let (body, tail) = lines.split_at(end.context("the file is cut short: its trees have no end")?);
-    let mut blocks = body.split(|line| line.starts_with("Tree=")).map(Block);
-    let header = blocks.next().unwrap_or(Block(&[]));
+    let mut blocks = body.split(|line| line.starts_with("Tree=")).map(Entries);
+    let header = blocks.next().unwrap_or(Entries(&[]));
     let blocks = Vec::from_iter(blocks);
     let parameters = tail.iter().skip_while(|&&line| line != "parameters:");
     let parameters = Vec::from_iter(parameters.filter(|line| line.starts_with('[')).copied());
@@ -107,16 +108,16 @@ pub(in crate::foreign) fn read(text: &str) -> Result<Foreign> {
 }
 
 /// The outputs, and the sigmoid's parameter.
-fn objective(header: Block) -> Result<(Outputs, f64)> {
+fn objective(header: Entries) -> Result<(TreeGroups, f64)> {
     let objective = header.get("objective").unwrap_or("custom");
-    let found = match objective.split_once([' ']).unwrap_or((objective, "")) {
-        ("regression", "") => (Outputs::NUMBER, 1.0),
+    let found = match objective.split_once(' ').unwrap_or((objective, "")) {
+        ("regression", "") => (TreeGroups::NUMBER, 1.0),
         ("binary", option) => {
             let sigmoid = option.strip_prefix("sigmoid:").and_then(|number| number.parse().ok());
             let sigmoid = sigmoid.filter(|&sigmoid: &f64| sigmoid > 0.0 && sigmoid.is_normal());
-            (Outputs::LOGIT, sigmoid.context("the objective binary lacks its sigmoid")?)
+            (TreeGroups::LOGIT, sigmoid.context("the objective binary lacks its sigmoid")?)
         }
-        ("multiclass", _) => (Outputs::softmax(header.one("num_class")?)?, 1.0),
+        ("multiclass", _) => (TreeGroups::softmax(header.one("num_class")?)?, 1.0),
         _ => bail!(
             "the objective {} is not handled, only regression, binary and multiclass",
             quoted(objective)
@@ -128,7 +129,7 @@ fn objective(header: Block) -> Result<(Outputs, f64)> {
 }
 
 /// `declared` is the parameter that lists the categorical inputs.
-fn inputs(header: Block, declared: &str) -> Result<Vec<Input>> {
+fn inputs(header: Entries, declared: &str) -> Result<Vec<Input>> {
     let last: usize = header.one("max_feature_idx")?;
     ensure!(last < MAX_INPUTS, "the model has more than the limit of {MAX_INPUTS} inputs");
     let names: Vec<String> = header.list("feature_names", last + 1)?;
@@ -146,7 +147,7 @@ fn inputs(header: Block, declared: &str) -> Result<Vec<Input>> {
 }
 
 /// `missing_kinds` collects, for each input, the bits that say what its splits take for missing.
-fn tree(block: Block, leaf: impl Fn(f64) -> Leaf, missing_kinds: &mut [u8]) -> Result<Tree> {
+fn tree(block: Entries, leaf: impl Fn(f64) -> Leaf, missing_kinds: &mut [u8]) -> Result<Tree> {
     let is_linear = block.get("is_linear").is_some_and(|flag| flag != "0");
     ensure!(!is_linear, "it is a linear_tree, which is not handled");
     let leaves: usize = block.one("num_leaves")?;
@@ -183,7 +184,7 @@ fn tree(block: Block, leaf: impl Fn(f64) -> Leaf, missing_kinds: &mut [u8]) -> R
 }
 
 /// The sets of the categorical splits, which are stored as one bit a level.
-fn level_sets(block: Block) -> Result<Vec<Levels>> {
+fn level_sets(block: Entries) -> Result<Vec<Levels>> {
     let (bounds, words) =
         (block.any::<usize>("cat_boundaries")?, block.any::<u32>("cat_threshold")?);
     let set = |bounds: &[usize]| {

@@ -77,13 +77,9 @@ fn block(Filed { tree, figures }: &Filed, inputs: &[Input], digits: usize) -> St
             (format!("{threshold:?}"), missing | side)
         }
         Test::Among(levels) => {
-            let start = words.len();
-            words
-                .resize(start + 1 + levels.codes().last().map_or(0, |&last| last as usize / 32), 0);
-            levels
-                .codes()
-                .iter()
-                .for_each(|code| words[start + *code as usize / 32] |= 1 << (code % 32));
+            let (start, codes) = (words.len(), levels.codes());
+            words.resize(start + 1 + codes.last().map_or(0, |&last| last as usize / 32), 0);
+            codes.iter().for_each(|&code| words[start + code as usize / 32] |= 1 << (code % 32));
             bounds.push(words.len());
             ((bounds.len() - 2).to_string(), IS_CATEGORICAL | NAN_IS_MISSING)
         }

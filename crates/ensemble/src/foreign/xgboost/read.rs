@@ -11,10 +11,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Shell, ubjson};
-use crate::foreign::{
-    Balance, Foreign, Format, Input, MAX_INPUTS, Outputs, Rounds, StoredLevels, enter,
-    single_precision_threshold,
-};
+use crate::foreign::reading::{MAX_INPUTS, TreeGroups, enter, single_precision_threshold};
+use crate::foreign::{Balance, Foreign, Format, Input, Rounds, StoredLevels};
 
 /// XGBoost has no level from this code on.
 const CODES: u32 = 1 << 24;
@@ -98,14 +96,16 @@ fn setting<T: FromStr>(parameters: &Value, name: &str) -> Result<T> {
     number.with_context(|| format!("{name} is missing or not a number"))
 }
 
-fn objective(learner: &Value) -> Result<Outputs> {
+fn objective(learner: &Value) -> Result<TreeGroups> {
     let parameters = &learner["learner_model_param"];
     let targets = setting(parameters, "num_target").unwrap_or(1usize);
     ensure!(targets <= 1, "the model has {targets} targets (num_target), and only one is handled");
     match learner["objective"]["name"].as_str().context("the model has no objective")? {
-        "reg:squarederror" | "reg:linear" => Ok(Outputs::NUMBER),
-        "binary:logistic" => Ok(Outputs::LOGIT),
-        "multi:softprob" | "multi:softmax" => Outputs::softmax(setting(parameters, "num_class")?),
+        "reg:squarederror" | "reg:linear" => Ok(TreeGroups::NUMBER),
+        "binary:logistic" => Ok(TreeGroups::LOGIT),
+        "multi:softprob" | "multi:softmax" => {
+            TreeGroups::softmax(setting(parameters, "num_class")?)
+        }
         other => bail!(
             "the objective {} is not handled, only reg:squarederror, binary:logistic, \
              multi:softprob and multi:softmax",
@@ -115,7 +115,7 @@ fn objective(learner: &Value) -> Result<Outputs> {
 }
 
 /// `base_score` is one number for all groups or, since 3.1, a list. For a logit it is a probability.
-fn base(learner: &Value, outputs: Outputs) -> Result<Vec<f64>> {
+fn base(learner: &Value, outputs: TreeGroups) -> Result<Vec<f64>> {
     let text = learner["learner_model_param"]["base_score"].as_str().unwrap_or_default();
     let given = text.trim_matches(['[', ']']).split(',').map(|number| number.trim().parse());
     let given: Vec<f32> = given.collect::<Result<_, _>>().context("base_score")?;
@@ -152,7 +152,7 @@ fn trees_in_use(
     learner: &Value,
     model: &Value,
     all: usize,
-    outputs: Outputs,
+    outputs: TreeGroups,
     rounds: Option<Rounds>,
 ) -> Result<(usize, Option<String>)> {
     let Ok(best) = setting::<u32>(&learner["attributes"], "best_iteration") else {
@@ -165,25 +165,20 @@ fn trees_in_use(
         None => count.saturating_mul(side_by_side).saturating_mul(outputs.groups),
     };
     let is_wrapped = learner["attributes"].get("scikit_learn").is_some();
-    Ok(match rounds {
-        _ if up_to_best >= all => (all, None),
-        Some(Rounds::All) => (all, None),
-        Some(Rounds::Best) => (up_to_best, None),
-        None if is_wrapped => {
-            let note = format!(
-                "the original is taken up to its best round, {count}, as the scikit-learn class \
-                 that saved it predicts; `--rounds all` takes the later ones too"
-            );
-            (up_to_best, Some(note))
-        }
-        None => {
-            let note = format!(
-                "the original is taken with all its rounds, as the Booster that saved it \
-                 predicts; `--rounds best` stops at round {count}"
-            );
-            (all, Some(note))
-        }
-    })
+    let note = if is_wrapped {
+        format!(
+            "the original is taken up to its best round, {count}, as the scikit-learn class that \
+             saved it predicts; `--rounds all` takes the later ones too"
+        )
+    } else {
+        format!(
+            "the original is taken with all its rounds, as the Booster that saved it predicts; \
+             `--rounds best` stops at round {count}"
+        )
+    };
+    let stops = rounds.map_or(is_wrapped, |rounds| rounds == Rounds::Best);
+    let is_assumed = rounds.is_none() && up_to_best < all;
+    Ok((if stops { up_to_best.min(all) } else { all }, is_assumed.then_some(note)))
 }
 
 fn inputs(learner: &Value, model: &Value) -> Result<Vec<Input>> {
@@ -222,7 +217,7 @@ fn levels(stored: &Value) -> Result<StoredLevels> {
 
 /// A tree's arrays, with an entry for each node or for each categorical split.
 #[derive(Deserialize)]
-struct Arrays {
+struct ReadTree {
     left_children: Vec<i32>,
     right_children: Vec<i32>,
     split_indices: Vec<u32>,
@@ -244,8 +239,8 @@ struct Arrays {
 fn tree(stored: &Value, leaf: impl Fn(f64) -> Leaf) -> Result<Tree> {
     let width = setting(&stored["tree_param"], "size_leaf_vector").unwrap_or(1usize);
     ensure!(width <= 1, "it is a multi_output_tree, which is not handled");
-    let arrays = Arrays::deserialize(stored)?;
-    let Arrays { left_children, right_children, split_indices, split_conditions, .. } = &arrays;
+    let arrays = ReadTree::deserialize(stored)?;
+    let ReadTree { left_children, right_children, split_indices, split_conditions, .. } = &arrays;
     let nodes = left_children.len();
     let lengths = [right_children.len(), split_indices.len(), split_conditions.len()];
     ensure!(

@@ -53,7 +53,7 @@ fn single(number: f32) -> f64 {
 }
 
 #[derive(Default, Serialize)]
-struct Arrays {
+struct WrittenTree {
     base_weights: Vec<f64>,
     categories: Vec<u32>,
     categories_nodes: Vec<usize>,
@@ -72,8 +72,8 @@ struct Arrays {
     tree_param: Map<String, Value>,
 }
 
-fn tree(shell: &Shell, id: usize, Filed { tree, figures }: &Filed) -> Arrays {
-    let mut out = Arrays { id, parents: vec![i32::MAX], ..Arrays::default() };
+fn tree(shell: &Shell, id: usize, Filed { tree, figures }: &Filed) -> WrittenTree {
+    let mut out = WrittenTree { id, parents: vec![i32::MAX], ..WrittenTree::default() };
     // The right child must follow the left, so the nodes are laid out anew.
     let mut order = vec![0];
     for place in 0..figures.len() {

@@ -58,7 +58,7 @@ impl Backtracking {
     fn search(&self, problem: &Problem, cap: usize) -> Result<Outcome, Error> {
         let votes = problem.votes()?;
         let ranked = votes.by_accuracy();
-        let mut subset = Subset::new(votes);
+        let mut subset = Voters::new(votes);
         let (mut fewest, mut best) = (u64::MAX, Vec::new());
         let (mut steps, mut nodes, mut finished) = (vec![Step::Decide(0)], 0, true);
         while let Some(step) = steps.pop() {
@@ -100,7 +100,7 @@ impl Backtracking {
 }
 
 /// A hard vote from which the last voter can be taken out again.
-struct Subset<'a> {
+struct Voters<'a> {
     votes: &'a Votes,
     /// The rows that some member gets wrong. The others are right in every subset.
     rows: Vec<usize>,
@@ -118,7 +118,7 @@ struct Lead {
     classes: u16,
 }
 
-impl<'a> Subset<'a> {
+impl<'a> Voters<'a> {
     fn new(votes: &'a Votes) -> Self {
         let mut disputed = vec![false; votes.rows()];
         (0..votes.members())

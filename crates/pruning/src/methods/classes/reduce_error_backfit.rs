@@ -26,7 +26,7 @@ pub struct ReduceErrorBackfit {
 
 impl Pruner for ReduceErrorBackfit {
     fn prune(&self, problem: &Problem, sizes: &[usize], _seed: u64) -> Result<Vec<Outcome>, Error> {
-        let mut subset = Subset {
+        let mut subset = Seats {
             problem,
             tally: Tally::new(problem, self.voting)?,
             chosen: Vec::new(),
@@ -55,14 +55,14 @@ impl Pruner for ReduceErrorBackfit {
 }
 
 #[derive(Clone)]
-struct Subset<'a, 'p> {
+struct Seats<'a, 'p> {
     problem: &'a Problem<'p>,
     tally: Tally<'a>,
     chosen: Vec<usize>,
     unused: Vec<usize>,
 }
 
-impl Subset<'_, '_> {
+impl Seats<'_, '_> {
     fn grow(&mut self) -> Result<(), Error> {
         self.problem.checkpoint()?;
         let best = self.best_unused(&self.tally.errors_with_each());

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use secateur_core::lowest;
 use serde::{Deserialize, Serialize};
 
 use super::reduce_error;
 use crate::combine::tally::prefix_errors;
 use crate::pruner::{Pruner, Sizing, best_length, largest};
 use crate::{Error, Outcome, Problem, Selection, Size, Voting};
-use secateur_core::lowest;
 
 /// Takes the best prefix of the Reduce-Error order, and subtracts the votes of the least accurate
 /// member outside it, which is listed last with a negative weight.

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use rand::distributions::WeightedIndex;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use secateur_core::lowest;
+use secateur_core::simd::{sum, vectorised};
 use serde::{Deserialize, Serialize};
 
 use crate::pruner::{Pruner, Sizing, prefixes};
 use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
-use secateur_core::lowest;
-use secateur_core::simd::{sum, vectorised};
 
 /// Each rank is this much less likely to be selected than the one before.
 const RANK_DECAY: f64 = 0.08;

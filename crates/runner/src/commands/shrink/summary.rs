@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use secateur_core::Effect;
-use secateur_ensemble::shrink::{Shrunk, Verdict};
+use secateur_ensemble::shrink::{HeldOutLoss, Shrunk};
 use secateur_report::number::significant;
 use secateur_report::{Chart, Column, Series, Table};
 
@@ -31,7 +31,7 @@ pub fn text(shrunk: &Shrunk, library: &str, output: &Path, bytes: [usize; 2]) ->
     format!("{}\n\n{finding}\n", table.to_text().trim_end())
 }
 
-fn finding(verdict: &Verdict) -> String {
+fn finding(verdict: &HeldOutLoss) -> String {
     let [change, error] = [(verdict.loss - verdict.original_loss).abs(), verdict.standard_error];
     let size = format!("{} (standard error {})", significant(change, 4), significant(error, 4));
     let effect = match verdict.effect {
@@ -48,7 +48,7 @@ fn finding(verdict: &Verdict) -> String {
 }
 
 /// The held-out loss against the size, as SVG.
-pub fn chart(shrunk: &Shrunk, verdict: &Verdict) -> String {
+pub fn chart(shrunk: &Shrunk, verdict: &HeldOutLoss) -> String {
     let points = verdict.curve.iter().map(|&(leaves, loss)| (leaves as f64, loss));
     let original = format!("original, {} leaves", shrunk.original_leaves);
     Chart::new("Leaves", verdict.metric.title())

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::methods::optimal::sdp::Start;
 
 /// The subsets that hold all of `taken`, and otherwise only members of `free`.
-pub(super) struct Node {
+pub(super) struct SearchNode {
     /// None of them has a lower objective.
     pub bound: f64,
     pub taken: Vec<usize>,
@@ -14,7 +14,7 @@ pub(super) struct Node {
     pub start: Start,
 }
 
-impl Node {
+impl SearchNode {
     /// The part of this node in which each free member is in, out or (`None`) still free, unless
     /// that leaves no subset of `size`.
     pub fn child(&self, choices: &[Option<bool>], bound: f64, size: usize) -> Option<Self> {
@@ -38,22 +38,22 @@ impl Node {
 }
 
 /// The greatest node, which a heap gives first, has the lowest bound.
-impl Ord for Node {
+impl Ord for SearchNode {
     fn cmp(&self, other: &Self) -> Ordering {
         other.bound.total_cmp(&self.bound)
     }
 }
 
-impl PartialOrd for Node {
+impl PartialOrd for SearchNode {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Node {
+impl PartialEq for SearchNode {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Node {}
+impl Eq for SearchNode {}

@@ -2,16 +2,16 @@
 
 use std::collections::BinaryHeap;
 
+use secateur_core::lowest;
 use secateur_core::maths::square;
 
 use super::budget::Budget;
 use super::enumerate;
 use super::incumbent::Incumbent;
-use super::node::Node;
+use super::node::SearchNode;
 use crate::methods::general::ordered;
 use crate::methods::optimal::sdp::{Quadratic, ROUNDING, Relaxation, Start, bounded, spread, unit};
 use crate::{Error, ErrorMatrix, Outcome, Problem, Rule};
-use secateur_core::lowest;
 
 /// The search for the best subset of one size.
 pub(super) struct Search<'a, 'p> {
@@ -23,7 +23,7 @@ pub(super) struct Search<'a, 'p> {
     unit: f64,
     best: Incumbent,
     budget: Budget,
-    open: BinaryHeap<Node>,
+    open: BinaryHeap<SearchNode>,
     relaxation: Relaxation<'p>,
 }
 
@@ -33,7 +33,7 @@ impl<'a, 'p> Search<'a, 'p> {
         let (unit, spread) = (unit(matrix), spread(matrix, size));
         let best = Incumbent::from_swaps(matrix, ordered::order(matrix, size));
         let root = centred(matrix, &best, unit, spread);
-        let whole = Node {
+        let whole = SearchNode {
             bound: f64::NEG_INFINITY,
             taken: Vec::new(),
             free: (0..matrix.members()).collect(),
@@ -77,7 +77,7 @@ impl<'a, 'p> Search<'a, 'p> {
         (self.best.cutoff - self.origin) / self.unit
     }
 
-    fn visit(&mut self, mut node: Node) -> Result<(), Error> {
+    fn visit(&mut self, mut node: SearchNode) -> Result<(), Error> {
         let quadratic = self.root.restrict(&node.taken, &node.free);
         if enumerate::is_cheap(quadratic.members(), quadratic.size) {
             let best = enumerate::best_subset(&quadratic, self.problem.watch())?;
@@ -98,7 +98,11 @@ impl<'a, 'p> Search<'a, 'p> {
 
     /// Raises the node's bound for as long as that pays. Returns, for each free member, bounds on
     /// the subsets without it and with it.
-    fn tighten(&mut self, node: &mut Node, quadratic: &Quadratic) -> Result<Vec<[f64; 2]>, Error> {
+    fn tighten(
+        &mut self,
+        node: &mut SearchNode,
+        quadratic: &Quadratic,
+    ) -> Result<Vec<[f64; 2]>, Error> {
         let cutoff = self.cutoff();
         let relaxation = &mut self.relaxation;
         let mut forced = vec![[node.bound; 2]; quadratic.members()];
@@ -131,7 +135,7 @@ impl<'a, 'p> Search<'a, 'p> {
     }
 
     /// Fixes the members that the bounds decide and, unless they are many, splits on another.
-    fn branch(&mut self, node: &Node, quadratic: &Quadratic, forced: &[[f64; 2]]) {
+    fn branch(&mut self, node: &SearchNode, quadratic: &Quadratic, forced: &[[f64; 2]]) {
         let mut choices = decided(forced, self.cutoff());
         if worth_shrinking(&choices) {
             self.open.extend(node.child(&choices, node.bound, self.root.size));

@@ -1,7 +1,8 @@
 //! A subset that knows what adding or removing each member would cost.
 
-use crate::ErrorMatrix;
 use secateur_core::lowest;
+
+use crate::ErrorMatrix;
 
 /// The share of an entry of the matrix that may be rounding error.
 pub(crate) const ROUNDING: f64 = 1e-13;

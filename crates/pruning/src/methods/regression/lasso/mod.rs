@@ -4,6 +4,7 @@ mod cholesky;
 mod moments;
 mod solver;
 
+use secateur_core::{lowest, pick};
 use serde::{Deserialize, Serialize};
 
 use secateur_core::maths::powf;
@@ -11,7 +12,6 @@ use secateur_core::maths::powf;
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem, Selection};
 use moments::Moments;
-use secateur_core::{lowest, pick};
 use solver::Solver;
 
 const PENALTIES: usize = 100;

@@ -3,11 +3,12 @@
 //! Members are nearly collinear, which makes coordinate descent crawl. Newton steps on the members
 //! in use reach the optimum in a few iterations whatever the correlation.
 
+use secateur_core::lowest;
+use secateur_core::simd::{add_scaled, vectorised};
+
 use super::cholesky::Cholesky;
 use super::moments::Standardised;
 use crate::{Rule, Selection};
-use secateur_core::lowest;
-use secateur_core::simd::{add_scaled, vectorised};
 
 /// A member enters only if its slope exceeds the penalty by this share, which keeps twins out.
 const TOLERANCE: f64 = 1e-9;
