@@ -4,15 +4,14 @@ mod cholesky;
 mod moments;
 mod solver;
 
+use secateur_core::maths::powf;
 use secateur_core::{lowest, pick};
 use serde::{Deserialize, Serialize};
 
-use secateur_core::maths::powf;
-
+use self::moments::Moments;
+use self::solver::Solver;
 use crate::pruner::{Pruner, Sizing};
 use crate::{Error, Outcome, Problem, Selection};
-use moments::Moments;
-use solver::Solver;
 
 const PENALTIES: usize = 100;
 const FOLDS: usize = 10;
@@ -44,57 +43,48 @@ impl Pruner for Lasso {
             count => layout.deal(count, seed)?,
         };
         let all = Moments::of(problem)?;
-        let path = self.path(problem, &all, &folds)?;
-        let best = &path[lowest(path.iter().map(|fit| fit.held_out_error).enumerate())].selection;
-        let within = |&cap: &usize| match path.iter().find(|fit| fit.selection.size() > cap) {
-            Some(fit) if best.size() > cap => {
-                Ok(self.refit(problem, &all, &fit.selection, cap)?.into())
-            }
+        let mut solver = Solver::new(all.standardised(None), self.non_negative);
+        let penalties = penalties(problem, solver.largest_penalty());
+        let errors = self.held_out_errors(problem, &all, &folds, &penalties)?;
+        let fit = |&penalty: &f64| problem.checkpoint().map(|()| by_weight(solver.solve(penalty)));
+        let up_to_best = &penalties[..=lowest(errors.iter().enumerate())];
+        let path: Vec<Selection> = up_to_best.iter().map(fit).collect::<Result<_, _>>()?;
+        let best = &path[path.len() - 1];
+        let within = |&cap: &usize| match path.iter().find(|fit| fit.size() > cap) {
+            Some(fit) if best.size() > cap => Ok(self.refit(problem, &all, fit, cap)?.into()),
             _ => Ok(best.clone().into()),
         };
         sizes.iter().map(within).collect()
     }
 }
 
-/// The fit on all rows at one penalty, and the cross-validated error of that penalty.
-struct Fit {
-    selection: Selection,
-    held_out_error: f64,
+/// The penalties to try, from the `largest` down.
+fn penalties(problem: &Problem, largest: f64) -> Vec<f64> {
+    let smallest_share: f64 = if problem.rows() < problem.members() { 1e-2 } else { 1e-4 };
+    let share = |index| powf(smallest_share, index as f64 / (PENALTIES - 1) as f64);
+    (0..PENALTIES).map(|index| largest * share(index)).collect()
 }
 
 impl Lasso {
-    /// The fits from the largest penalty to the smallest.
-    fn path(
+    /// The cross-validated mean squared error of each penalty.
+    fn held_out_errors(
         &self,
         problem: &Problem,
         all: &Moments,
         folds: &[Vec<usize>],
-    ) -> Result<Vec<Fit>, Error> {
-        let mut solver = Solver::new(all.standardised(None), self.non_negative);
-        let smallest_share: f64 = if problem.rows() < problem.members() { 1e-2 } else { 1e-4 };
-        let share = |index| powf(smallest_share, index as f64 / (PENALTIES - 1) as f64);
-        let penalties: Vec<f64> =
-            (0..PENALTIES).map(|index| solver.largest_penalty() * share(index)).collect();
-
-        let mut path = Vec::with_capacity(PENALTIES);
-        for &penalty in &penalties {
-            problem.checkpoint()?;
-            path.push(Fit { selection: by_weight(solver.solve(penalty)), held_out_error: 0.0 });
-        }
+        penalties: &[f64],
+    ) -> Result<Vec<f64>, Error> {
+        let mut errors = vec![0.0; penalties.len()];
         for rows in folds {
-            let fold = problem.subset(rows)?;
+            let (fold, share) = (problem.subset(rows)?, rows.len() as f64 / problem.rows() as f64);
             let held_out = all.of_part(&fold)?;
             let mut solver = Solver::new(all.standardised(Some(&held_out)), self.non_negative);
-            let mut selections = Vec::with_capacity(PENALTIES);
-            for &penalty in &penalties {
+            for (error, &penalty) in errors.iter_mut().zip(penalties) {
                 problem.checkpoint()?;
-                selections.push(solver.solve(penalty));
-            }
-            for (fit, error) in path.iter_mut().zip(fold.errors(&selections)?) {
-                fit.held_out_error += error * rows.len() as f64 / problem.rows() as f64;
+                *error += share * held_out.error_of(&solver.solve(penalty));
             }
         }
-        Ok(path)
+        Ok(errors)
     }
 
     /// Least squares on the `cap` members of `fit` with the largest standardised coefficients.

@@ -1,8 +1,9 @@
 //! The covariances that the lasso needs, from the error matrix that other methods share.
 
 use secateur_core::pick;
+use secateur_core::simd::{add_scaled, vectorised};
 
-use crate::{Error, ErrorMatrix, Problem};
+use crate::{Error, ErrorMatrix, Problem, Selection};
 
 /// A variance below this share of the terms that it is the difference of is rounding.
 const ROUNDING: f64 = 1e-12;
@@ -64,6 +65,27 @@ impl<'a> Moments<'a> {
         let t_t = centred.iter().map(|t| t * t).sum::<f64>() / rows;
         let t = centred.iter().sum::<f64>() / rows;
         Ok(Self { rows, centre, r_r: problem.error_matrix()?, r_t, r, t_t, t })
+    }
+
+    /// The mean squared error of a weighted sum on these rows.
+    pub fn error_of(&self, Selection { members, weights, intercept, .. }: &Selection) -> f64 {
+        // Its residual is the weighted sum of the members', plus `surplus` times `t`, plus `offset`.
+        let surplus = weights.iter().sum::<f64>() - 1.0;
+        let offset = intercept + surplus * self.centre;
+        let weighted = || members.iter().copied().zip(weights.iter().copied());
+        let sum_of = |values: &[f64]| weighted().map(|(i, weight)| weight * values[i]).sum::<f64>();
+        let mut r_r = vec![0.0; self.r.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (member, weight) in weighted() {
+                    add_scaled(&mut r_r, weight, self.r_r.row(member));
+                }
+            },
+        );
+        sum_of(&r_r)
+            + surplus * (2.0 * sum_of(&self.r_t) + surplus * self.t_t)
+            + offset * (2.0 * (sum_of(&self.r) + surplus * self.t) + offset)
     }
 
     /// The regression on these rows, less those of `held_out`.

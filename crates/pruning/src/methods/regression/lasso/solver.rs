@@ -102,12 +102,8 @@ impl Solver {
             excess.iter_mut().for_each(|excess| *excess *= 1.0 - length);
         }
         self.slopes.copy_from_slice(&self.data.with_target);
-        for active in &self.active {
-            add_scaled(
-                &mut self.slopes,
-                -active.coefficient,
-                self.data.correlations.row(active.member),
-            );
+        for Active { member, coefficient, .. } in &self.active {
+            add_scaled(&mut self.slopes, -coefficient, self.data.correlations.row(*member));
         }
     }
 
@@ -123,20 +119,16 @@ impl Solver {
     /// Activates the member that pulls hardest, if it beats the penalty.
     #[inline(always)]
     fn admit(&mut self, penalty: f64) -> bool {
+        let least = penalty * (1.0 + TOLERANCE);
         let mut pulls: Vec<f64> = self.slopes.iter().map(|&slope| self.pull(slope)).collect();
         self.active.iter().for_each(|active| pulls[active.member] = 0.0);
-        let member = lowest(pulls.iter().map(|pull| -pull).enumerate());
-        let enters = pulls[member] > penalty * (1.0 + TOLERANCE);
-        if enters {
-            let correlations = self.data.correlations.row(member);
-            self.factor
-                .push(self.active.iter().map(|active| correlations[active.member]).collect());
-            self.active.push(Active {
-                member,
-                sign: self.slopes[member].signum(),
-                coefficient: 0.0,
-            });
+        if !pulls.iter().fold(false, |any, &pull| any | (pull > least)) {
+            return false;
         }
-        enters
+        let member = lowest(pulls.iter().map(|pull| -pull).enumerate());
+        let correlations = self.data.correlations.row(member);
+        self.factor.push(self.active.iter().map(|active| correlations[active.member]).collect());
+        self.active.push(Active { member, sign: self.slopes[member].signum(), coefficient: 0.0 });
+        true
     }
 }

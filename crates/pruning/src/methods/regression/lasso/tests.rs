@@ -35,17 +35,20 @@ fn the_path_and_its_cross_validation_match_glmnet() {
         let folds: Vec<Vec<usize>> =
             (0..FOLDS).map(|fold| (fold..rows.len()).step_by(FOLDS).collect()).collect();
 
-        let path =
-            Lasso { non_negative }.path(&problem, &Moments::of(&problem).unwrap(), &folds).unwrap();
+        let all = Moments::of(&problem).unwrap();
+        let mut solver = Solver::new(all.standardised(None), non_negative);
+        let penalties = penalties(&problem, solver.largest_penalty());
+        let errors =
+            Lasso { non_negative }.held_out_errors(&problem, &all, &folds, &penalties).unwrap();
         // At the first penalty, rounding decides whether glmnet counts a member.
-        for (index, (ours, theirs)) in path.iter().zip(expected).enumerate().skip(1) {
-            let selection = &ours.selection;
+        for (index, theirs) in expected.iter().enumerate().skip(1) {
+            let selection = solver.solve(penalties[index]);
             assert_eq!(selection.size(), theirs.size, "{pool}, penalty {index}");
             for (ours, theirs, scale) in [
                 (selection.intercept, theirs.intercept, target[0]),
                 (selection.weights.iter().map(|w| w.abs()).sum(), theirs.absolute_sum, 1.0),
                 (selection.error(&problem).unwrap(), theirs.error, theirs.error),
-                (ours.held_out_error, theirs.held_out_error, theirs.held_out_error),
+                (errors[index], theirs.held_out_error, theirs.held_out_error),
             ] {
                 assert!(
                     (ours - theirs).abs() < 1e-5 * scale.abs(),
