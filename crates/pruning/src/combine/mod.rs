@@ -1,5 +1,6 @@
 //! Combines and scores the predictions of a selection.
 
+pub(crate) mod ballots;
 mod scoring;
 mod selection;
 pub(crate) mod tally;
@@ -13,7 +14,7 @@ pub use self::selection::{Rule, Selection, Voting};
 pub use self::tally::Tally;
 use self::totals::{RowTotal, Totals, Weights};
 use crate::problem::check_target;
-use crate::problem::positions::{Positions, blocks};
+use crate::problem::positions::blocks;
 use crate::{Error, Predictions, Target, Task};
 
 /// An ensemble's prediction for each row.
@@ -66,26 +67,28 @@ impl Combined {
 impl Selection {
     /// Combines the predictions of the pool that this selection was made from.
     pub fn predict(&self, pool: Predictions) -> Result<Combined, Error> {
-        self.predict_rows(pool, &Positions::All(pool.rows()), RowTotal::One)
+        let blocks = blocks(0..pool.rows(), pool.block_rows());
+        self.combine(pool, blocks.map(|rows| Totals::new(pool, rows.collect())), RowTotal::One)
     }
 
-    fn predict_rows(
+    /// `blocks` are empty totals for the rows of `pool` that are wanted.
+    fn combine<'a>(
         &self,
         pool: Predictions,
-        rows: &Positions,
-        sums: RowTotal,
+        blocks: impl Iterator<Item = Result<Totals<'a>, Error>>,
+        total: RowTotal,
     ) -> Result<Combined, Error> {
         self.check(pool.members(), pool.task())?;
         let weights = Weights::of(self);
         let (mut values, mut labels) = (Vec::new(), Vec::new());
-        for block in blocks(0..rows.len(), pool.block_rows()) {
-            let mut totals = Totals::new(pool, rows.positions(block))?;
+        for totals in blocks {
+            let mut totals = totals?;
             totals.add(self, &weights, 0)?;
             if pool.task() == Task::Regression {
                 values.extend(totals.values(self, &weights));
             } else {
                 let winners = totals.labels(self.rule);
-                values.extend(totals.probabilities(&winners, &weights, sums));
+                values.extend(totals.probabilities(&winners, &weights, total));
                 labels.extend(winners);
             }
         }

@@ -78,9 +78,8 @@ impl Judge {
     ) -> Result<(), Error> {
         self.metric().check_task(problem.task())?;
         let stages = stages(problem, selections)?;
-        for (rows, positions) in problem.row_blocks() {
-            problem.checkpoint()?;
-            let mut totals = Totals::new(problem.predictions(), positions)?;
+        for block in Totals::of_blocks(problem) {
+            let (rows, mut totals) = block?;
             let truth = match problem.target() {
                 Target::Values(values) => Target::Values(&values[rows]),
                 Target::Classes { labels, count } => {
@@ -182,9 +181,8 @@ impl Problem<'_> {
         if let Some(error) = self.error_from_matrix(selection) {
             return Ok((error, error));
         }
-        self.checkpoint()?;
-        let combined =
-            selection.predict_rows(self.predictions(), self.row_positions(), RowTotal::AsGiven)?;
+        let blocks = Totals::of_blocks(self).map(|block| Ok(block?.1));
+        let combined = selection.combine(self.predictions(), blocks, RowTotal::AsGiven)?;
         let score = |metric| combined.score(metric, self.target());
         Ok((score(Metric::plain_error(self.task()))?, score(self.metric())?))
     }

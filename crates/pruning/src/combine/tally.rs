@@ -1,9 +1,12 @@
 //! Running vote totals, from which the errors with each candidate follow.
 
-use ndarray::{ArrayView3, Axis};
+use std::sync::{Arc, OnceLock};
 
+use ndarray::ArrayView3;
+use secateur_core::simd::vectorised;
+
+use super::ballots::{Ballots, TIED};
 use crate::problem::positions::Positions;
-use crate::problem::predictions::top_class;
 use crate::problem::votes::MAX_PROBABILITY;
 use crate::{Error, Predictions, Problem, Votes, Voting};
 
@@ -25,6 +28,8 @@ pub struct Tally<'a> {
     votes: &'a Votes,
     /// None if each member gives its whole vote to one class.
     probabilities: Option<ArrayView3<'a, f64>>,
+    /// Those again, copied when candidates are first tried.
+    ballots: Arc<OnceLock<Ballots>>,
     positions: &'a Positions,
     /// The rows of the problem that are counted.
     rows: Vec<usize>,
@@ -85,6 +90,7 @@ impl<'a> Tally<'a> {
         Ok(Self {
             votes,
             probabilities,
+            ballots: Arc::default(),
             positions: problem.row_positions(),
             rows: (0..votes.rows()).collect(),
             totals: vec![0.0; votes.rows() * votes.classes()],
@@ -134,7 +140,7 @@ impl<'a> Tally<'a> {
         }
         let costs = match self.probabilities {
             None => self.hard_costs(&close),
-            Some(probabilities) => self.soft_costs(&close, probabilities),
+            Some(_) => self.soft_costs(&close),
         };
         costs.iter().map(|cost| (settled + cost) as f64 / f64::from(WRONG)).collect()
     }
@@ -153,7 +159,7 @@ impl<'a> Tally<'a> {
                 totals.extend(its_totals);
             }
         }
-        Self { rows, totals, ..*self }
+        Self { rows, totals, ballots: self.ballots.clone(), ..*self }
     }
 
     /// Each row with its totals.
@@ -221,90 +227,78 @@ impl<'a> Tally<'a> {
         (0..self.votes.members()).map(cost).collect()
     }
 
-    /// Each member's cost on the close rows.
-    ///
-    /// Few members turn a given row. Most vote for its leader, which their label shows. Of the others,
-    /// most cannot close the gap, which two probabilities show. The reads are scattered, so
-    /// they stand in short loops without branches, where the processor can overlap them.
-    fn soft_costs(&self, close: &[CloseRow], probabilities: ArrayView3<f64>) -> Vec<u64> {
-        let leads = Vec::from_iter(close.iter().map(|close| Lead::of(close, self.positions)));
-        let before: u64 = close.iter().map(|close| u64::from(close.contest.cost())).sum();
-        let (mut dissents, mut turns) = (vec![0; close.len()], vec![0; close.len()]);
-        let (classes, mut ballots) = (self.votes.classes(), Vec::new());
-        let cost = |member| {
-            let (labels, own) =
-                (self.votes.labels(member), probabilities.index_axis(Axis(0), member));
-            let dissents = sieve(0..leads.len(), &mut dissents, |index| {
-                let Lead { row, leader, gap, .. } = leads[index];
-                (labels[row] != leader) | (gap < 0.0)
-            });
-            let turns = sieve(dissents.iter().copied(), &mut turns, |index| {
-                let Lead { row, position, truth, leader, gap } = leads[index];
-                let challenger = if leader == truth { labels[row] } else { truth };
-                own[[position, challenger.into()]] - own[[position, leader.into()]] >= gap
-            });
-            ballots.resize(turns.len() * classes, 0.0);
-            for (class, column) in own.columns().into_iter().enumerate() {
-                for (ballot, &index) in ballots.chunks_exact_mut(classes).zip(turns) {
-                    ballot[class] = column[leads[index].position];
+    /// Each member's cost on the close rows, from the class that wins each with its vote.
+    fn soft_costs(&self, close: &[CloseRow]) -> Vec<u64> {
+        let (mut not_won, mut refunds) =
+            (vec![0_u32; self.votes.members()], vec![0; self.votes.members()]);
+        let mut after = vec![0.0; self.votes.classes()];
+        let rows = close.iter().map(|close| (close.row, close.totals));
+        self.for_winners(rows, |row, totals, winners| {
+            let truth = self.truth(row);
+            let any_tied = vectorised(
+                #[inline(always)]
+                || {
+                    let mut any_tied = false;
+                    for (not_won, &winner) in not_won.iter_mut().zip(winners) {
+                        *not_won += u32::from(winner != truth as u32);
+                        any_tied |= winner == TIED;
+                    }
+                    any_tied
+                },
+            );
+            if any_tied {
+                for member in (0..winners.len()).filter(|&member| winners[member] == TIED) {
+                    after.copy_from_slice(totals);
+                    self.cast(member, row, 1.0, &mut after);
+                    refunds[member] += u64::from(WRONG - self.contest(row, &after).cost());
                 }
             }
-            turns.iter().zip(ballots.chunks_exact(classes)).fold(
-                before,
-                |cost, (&index, ballot)| {
-                    let CloseRow { truth, totals, contest, .. } = close[index];
-                    let after = totals.iter().zip(ballot).map(|(total, &p)| total + parts(p));
-                    let after = Contest::of(truth, totals[truth] + parts(ballot[truth]), after);
-                    cost + u64::from(after.cost()) - u64::from(contest.cost())
-                },
-            )
-        };
-        (0..self.votes.members()).map(cost).collect()
+        });
+        let cost = |(rows, refund)| u64::from(rows) * u64::from(WRONG) - refund;
+        not_won.into_iter().zip(refunds).map(cost).collect()
     }
-}
 
-/// What it takes to turn a close row of a soft vote.
-#[derive(Clone, Copy)]
-struct Lead {
-    row: usize,
-    /// Its place in the predictions.
-    position: usize,
-    truth: u16,
-    /// A class with the highest total.
-    leader: u16,
-    /// A little less than the probability that parts the true class from its strongest rival. On a
-    /// tied row every member must be tried, and it is minus infinity.
-    gap: f64,
-}
-
-impl Lead {
-    fn of(&CloseRow { row, truth, totals, contest }: &CloseRow, positions: &Positions) -> Self {
-        Self {
-            row,
-            position: positions.position(row),
-            truth: truth as u16,
-            leader: top_class(totals.iter().copied()) as u16,
-            gap: match contest.lead.abs() {
-                0.0 => f64::NEG_INFINITY,
-                parts => (parts - 2.0) / VOTE,
-            },
+    /// Shows `visit` each of `rows` with its totals and, for each member, the class that would win
+    /// it if that member voted too, or [`TIED`].
+    pub(crate) fn for_winners<'t>(
+        &self,
+        rows: impl Iterator<Item = (usize, &'t [f64])>,
+        mut visit: impl FnMut(usize, &[f64], &[u32]),
+    ) {
+        let ballots = self.probabilities.map(|all| {
+            let positions = || self.positions.positions(0..self.votes.rows());
+            self.ballots
+                .get_or_init(|| Ballots::of(Predictions::Probabilities(all), &positions(), parts))
+        });
+        let (mut tops, mut winners) =
+            (vec![0; self.votes.members()], vec![0; self.votes.members()]);
+        for (row, totals) in rows {
+            match ballots {
+                Some(ballots) => {
+                    ballots.winners(row, totals, self.reach(), &mut tops, &mut winners)
+                }
+                None => self.hard_winners(row, totals, &mut winners),
+            }
+            visit(row, totals, &winners);
         }
     }
-}
 
-/// The indices that pass `test`, in `room`, without a branch.
-#[inline]
-fn sieve(
-    indices: impl Iterator<Item = usize>,
-    room: &mut [usize],
-    test: impl Fn(usize) -> bool,
-) -> &[usize] {
-    let mut count = 0;
-    for index in indices {
-        room[count] = index;
-        count += usize::from(test(index));
+    fn hard_winners(&self, row: usize, totals: &[f64], winners: &mut [u32]) {
+        let mut leaders = leaders(totals);
+        let first = leaders.next().expect("there is a class");
+        let (top, unmoved) = (totals[first], leaders.next().map_or(first as u32, |_| TIED));
+        for (member, winner) in winners.iter_mut().enumerate() {
+            let label = self.votes.labels(member)[row];
+            let after = totals[usize::from(label)] + VOTE;
+            *winner = if after > top {
+                label.into()
+            } else if after == top {
+                TIED
+            } else {
+                unmoved
+            };
+        }
     }
-    &room[..count]
 }
 
 #[inline]
@@ -331,4 +325,41 @@ pub(crate) fn prefix_errors(
         Ok(tally.errors())
     });
     errors.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array3;
+    use rand::Rng;
+    use secateur_core::Seed;
+
+    use super::*;
+    use crate::Target;
+
+    #[test]
+    fn the_winners_are_those_of_each_vote_cast_in_turn() {
+        let (mut rng, mut thirds) = (Seed::new(1).rng(), Array3::zeros((37, 200, 4)));
+        for mut row in thirds.rows_mut() {
+            (0..3).for_each(|_| row[rng.gen_range(0..4)] += 1.0 / 3.0);
+        }
+        let target = Target::Classes { labels: &[0; 200], count: 4 };
+        let problem = Problem::new(Predictions::Probabilities(thirds.view()), target).unwrap();
+        for voting in [Voting::Hard, Voting::Soft] {
+            let mut tally = Tally::new(&problem, voting).unwrap();
+            for voter in 0..6 {
+                tally.push(voter);
+                tally.for_winners(tally.by_row(), |row, totals, winners| {
+                    for (member, &winner) in winners.iter().enumerate() {
+                        let mut after = totals.to_vec();
+                        tally.cast(member, row, 1.0, &mut after);
+                        let expected = Vec::from_iter(leaders(&after));
+                        assert_eq!(
+                            winner,
+                            if let [one] = expected[..] { one as u32 } else { TIED }
+                        );
+                    }
+                });
+            }
+        }
+    }
 }

@@ -1,10 +1,13 @@
 //! The combining rules, as running totals over the members of a selection.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use ndarray::ArrayView2;
 use secateur_core::simd::{add_scaled, vectorised};
 
 use crate::problem::predictions::{is_member_major, top_class};
-use crate::{Error, Predictions, Rule, Selection};
+use crate::{Error, Predictions, Problem, Rule, Selection, Votes};
 
 /// Weights as multiples of the largest. Equal ones are exactly 1, so that rounding cannot make or
 /// break a tie, and totals carry over from one size to the next.
@@ -34,6 +37,8 @@ pub(crate) enum RowTotal {
 pub(crate) struct Totals<'a> {
     pool: Predictions<'a>,
     rows: Vec<usize>,
+    /// The members' labels if they are known, and these rows' places among them.
+    votes: Option<(&'a Votes, Range<usize>)>,
     outputs: usize,
     sums: Vec<f64>,
     leaders: Vec<usize>,
@@ -47,10 +52,22 @@ impl<'a> Totals<'a> {
         }
         Ok(Self {
             pool,
+            votes: None,
             outputs,
             sums: vec![0.0; rows.len() * outputs],
             leaders: vec![0; rows.len()],
             rows,
+        })
+    }
+
+    /// Empty totals for each block of a problem's rows, with those rows.
+    pub fn of_blocks(
+        problem: &'a Problem,
+    ) -> impl Iterator<Item = Result<(Range<usize>, Self), Error>> {
+        problem.row_blocks().map(|(rows, positions)| {
+            problem.checkpoint()?;
+            let votes = problem.votes().ok().map(|votes| (votes, rows.clone()));
+            Ok((rows, Self { votes, ..Self::new(problem.predictions().reborrow(), positions)? }))
         })
     }
 
@@ -65,46 +82,59 @@ impl<'a> Totals<'a> {
             self.sums.fill(0.0);
             self.leaders.fill(0);
         }
-        if let Predictions::Values(values) = self.pool
-            && !is_member_major(values.strides())
-        {
-            // The same sums in the same order, but reading along the rows.
-            let added = || {
-                selection.members[already_added..].iter().zip(&weights.relative[already_added..])
-            };
-            for (sum, &row) in self.sums.iter_mut().zip(&self.rows) {
-                let values = values.column(row);
-                *sum = added().fold(*sum, |sum, (&member, weight)| sum + weight * values[member]);
+        let (members, weights) =
+            (&selection.members[already_added..], &weights.relative[already_added..]);
+        match self.pool {
+            Predictions::Values(values) if !is_member_major(values.strides()) => {
+                self.add_along_rows(values, members, weights)
             }
-            return Ok(());
+            Predictions::Values(_) => self.add_outputs(members, weights),
+            Predictions::Probabilities(_) if selection.rule == Rule::SoftVote => {
+                self.add_outputs(members, weights)
+            }
+            _ => self.add_votes(members, weights)?,
         }
-        let (outputs, mut buffer) = (self.outputs, Vec::new());
-        for (&member, &weight) in
-            selection.members.iter().zip(&weights.relative).skip(already_added)
-        {
-            let rows =
-                self.rows.iter().zip(self.sums.chunks_exact_mut(outputs)).zip(&mut self.leaders);
-            match self.pool {
-                Predictions::Probabilities(_) if selection.rule == Rule::HardVote => {
-                    let scores = self.pool.outputs(member, &self.rows, &mut buffer);
-                    for (((_, sums), leader), scores) in rows.zip(scores.chunks_exact(outputs)) {
-                        vote(sums, leader, top_class(scores.iter().copied()), weight);
+        Ok(())
+    }
+
+    fn add_outputs(&mut self, members: &[usize], weights: &[f64]) {
+        let mut buffer = Vec::new();
+        for (&member, &weight) in members.iter().zip(weights) {
+            let own = self.pool.outputs(member, &self.rows, &mut buffer);
+            vectorised(
+                #[inline(always)]
+                || add_scaled(&mut self.sums, weight, own),
+            );
+        }
+    }
+
+    /// The same sums in the same order, but reading along the rows.
+    fn add_along_rows(&mut self, values: ArrayView2<f64>, members: &[usize], weights: &[f64]) {
+        for (sum, &row) in self.sums.iter_mut().zip(&self.rows) {
+            let (values, weighted) = (values.column(row), members.iter().zip(weights));
+            *sum = weighted.fold(*sum, |sum, (&member, weight)| sum + weight * values[member]);
+        }
+    }
+
+    fn add_votes(&mut self, members: &[usize], weights: &[f64]) -> Result<(), Error> {
+        let (classes, mut buffer) = (self.outputs, Vec::new());
+        for (&member, &weight) in members.iter().zip(weights) {
+            let rows = self.sums.chunks_exact_mut(classes).zip(&mut self.leaders);
+            if let Some((votes, known)) = &self.votes {
+                for ((sums, leader), &label) in rows.zip(&votes.labels(member)[known.clone()]) {
+                    vote(sums, leader, label.into(), weight);
+                }
+            } else if let Predictions::Labels { labels, .. } = self.pool {
+                for ((sums, leader), &row) in rows.zip(&self.rows) {
+                    match labels[[member, row]] {
+                        class if class < classes => vote(sums, leader, class, weight),
+                        class => return Err(Error::bad_label(member, row, class)),
                     }
                 }
-                Predictions::Values(_) | Predictions::Probabilities(_) => {
-                    let own = self.pool.outputs(member, &self.rows, &mut buffer);
-                    vectorised(
-                        #[inline(always)]
-                        || add_scaled(&mut self.sums, weight, own),
-                    );
-                }
-                Predictions::Labels { labels, .. } => {
-                    for ((&row, sums), leader) in rows {
-                        match labels[[member, row]] {
-                            class if class < outputs => vote(sums, leader, class, weight),
-                            class => return Err(Error::bad_label(member, row, class)),
-                        }
-                    }
+            } else {
+                let scores = self.pool.outputs(member, &self.rows, &mut buffer);
+                for ((sums, leader), scores) in rows.zip(scores.chunks_exact(classes)) {
+                    vote(sums, leader, top_class(scores.iter().copied()), weight);
                 }
             }
         }
@@ -130,10 +160,10 @@ impl<'a> Totals<'a> {
     }
 
     /// Each class's share of the positive totals. If subtraction left none, the winner takes all.
-    pub fn probabilities(&self, winners: &[usize], weights: &Weights, sums: RowTotal) -> Vec<f64> {
+    pub fn probabilities(&self, winners: &[usize], weights: &Weights, total: RowTotal) -> Vec<f64> {
         // One divisor for all rows keeps equal probabilities equal, which the AUC needs.
         let whole: f64 = weights.relative.iter().sum();
-        let slack = match sums {
+        let slack = match total {
             RowTotal::AsGiven if weights.relative.iter().all(|&weight| weight >= 0.0) => {
                 f64::INFINITY
             }
@@ -163,12 +193,11 @@ impl<'a> Totals<'a> {
 }
 
 /// Counts one vote. The leader changes only when it is overtaken.
+#[inline(always)]
 fn vote(sums: &mut [f64], leader: &mut usize, class: usize, weight: f64) {
     sums[class] += weight;
     let challenger = if weight < 0.0 { top_class(sums.iter().copied()) } else { class };
-    if sums[challenger] > sums[*leader] {
-        *leader = challenger;
-    }
+    *leader = select_unpredictable(sums[challenger] > sums[*leader], challenger, *leader);
 }
 
 fn weighted_median(values: ArrayView2<f64>, row: usize, members: &[usize], weights: &[f64]) -> f64 {

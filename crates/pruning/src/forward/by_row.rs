@@ -14,6 +14,7 @@ use secateur_core::simd::vectorised;
 use secateur_core::{Metric, Watch};
 
 use super::Average;
+use crate::problem::pages::zeros;
 use crate::problem::positions::blocks;
 use crate::{Error, Problem};
 
@@ -44,56 +45,37 @@ enum RowLoss {
 
 impl<'a> ByRow<'a> {
     pub fn absolute_error(problem: &'a Problem) -> Result<Self, Error> {
-        let target = problem.residuals()?.target;
         let errors = problem.member_errors().iter().copied().filter(|error| error.is_normal());
         let unit = errors.reduce(f64::min).map_or(1.0, f64::sqrt);
         let scale = unit.recip();
-        Self::new(problem, RowLoss::Absolute(unit), |first, outputs, cells| {
-            for ((cell, f), y) in cells.iter_mut().zip(outputs).zip(&target[first..]) {
-                *cell = ((f - y) * scale).clamp(-WILDEST, WILDEST) as f32;
-            }
-        })
+        let cell = move |residual: f64| (residual * scale).clamp(-WILDEST, WILDEST) as f32;
+        Ok(Self::new(
+            problem,
+            RowLoss::Absolute(unit),
+            problem.residuals()?.in_single_precision(cell),
+        ))
     }
 
     pub fn log_loss(problem: &'a Problem) -> Result<Self, Error> {
         let votes = problem.votes()?;
-        Self::new(problem, RowLoss::Log, |first, outputs, cells| {
-            let rows = cells.iter_mut().zip(&votes.truth()[first..]);
-            if votes.classes() == 2 {
-                // A choice of two vectorises, as an index does not.
-                return vectorised(
-                    #[inline(always)]
-                    || {
-                        for ((cell, &truth), pair) in rows.zip(outputs.as_chunks::<2>().0) {
-                            let [first, second] = pair.map(|p| (p as f32).to_bits());
-                            *cell = f32::from_bits(
-                                first ^ (first ^ second) & u32::from(truth).wrapping_neg(),
-                            );
-                        }
-                    },
-                );
-            }
-            for ((cell, &truth), probabilities) in rows.zip(outputs.chunks_exact(votes.classes())) {
-                *cell = probabilities[usize::from(truth)] as f32;
-            }
-        })
-    }
-
-    /// `fill` is given a first row and a member's outputs from there on, and sets their cells.
-    fn new(
-        problem: &'a Problem,
-        loss: RowLoss,
-        fill: impl Fn(usize, &[f64], &mut [f32]),
-    ) -> Result<Self, Error> {
-        let (mut cells, mut buffer) = (vec![0.0; problem.members() * problem.rows()], Vec::new());
+        let (mut cells, mut buffer) = (zeros(problem.members() * problem.rows()), Vec::new());
         for (rows, positions) in problem.row_blocks() {
             problem.checkpoint()?;
+            let truth = votes.truth()[rows.clone()].iter().enumerate();
+            let places =
+                Vec::from_iter(truth.map(|(row, &y)| row * votes.classes() + usize::from(y)));
             for (member, cells) in cells.chunks_exact_mut(problem.rows()).enumerate() {
                 let outputs = problem.predictions().outputs(member, &positions, &mut buffer);
-                fill(rows.start, outputs, &mut cells[rows.clone()]);
+                for (cell, &place) in cells[rows.clone()].iter_mut().zip(&places) {
+                    *cell = outputs[place] as f32;
+                }
             }
         }
-        Ok(Self { loss, cells, sums: vec![0.0; problem.rows()], size: 0, watch: problem.watch() })
+        Ok(Self::new(problem, RowLoss::Log, cells))
+    }
+
+    fn new(problem: &'a Problem, loss: RowLoss, cells: Vec<f32>) -> Self {
+        Self { loss, cells, sums: vec![0.0; problem.rows()], size: 0, watch: problem.watch() }
     }
 
     fn column(&self, member: usize) -> &[f32] {

@@ -3,8 +3,11 @@
 use secateur_core::{Confusion, Metric, Watch, pick};
 
 use super::Average;
+use crate::combine::ballots::TIED;
 use crate::combine::tally::leaders;
 use crate::{Error, Problem, Tally, Votes, Voting};
+
+const ROWS_A_CHECKPOINT: usize = 1024;
 
 impl Average for Tally<'_> {
     fn losses_with(&mut self, candidates: &[usize]) -> Result<Vec<f64>, Error> {
@@ -63,18 +66,24 @@ impl Average for Confusions<'_> {
                 _ => close.push((row, totals)),
             }
         }
+        let mut confusions = vec![settled; candidates.len()];
         let mut after = vec![0.0; self.votes.classes()];
-        let loss = |&member: &usize| {
+        for close in close.chunks(ROWS_A_CHECKPOINT) {
             self.watch.checkpoint()?;
-            let mut confusion = settled.clone();
-            for &(row, totals) in &close {
-                after.copy_from_slice(totals);
-                self.tally.cast(member, row, 1.0, &mut after);
-                self.count(row, &after, &mut confusion);
-            }
-            Ok(self.loss(&confusion))
-        };
-        candidates.iter().map(loss).collect()
+            self.tally.for_winners(close.iter().copied(), |row, totals, winners| {
+                let truth = self.votes.truth()[row].into();
+                for (confusion, &member) in confusions.iter_mut().zip(candidates) {
+                    if winners[member] == TIED {
+                        after.copy_from_slice(totals);
+                        self.tally.cast(member, row, 1.0, &mut after);
+                        self.count(row, &after, confusion);
+                    } else {
+                        confusion.add(truth, winners[member] as usize, 1.0);
+                    }
+                }
+            });
+        }
+        Ok(confusions.iter().map(|confusion| self.loss(confusion)).collect())
     }
 
     fn push(&mut self, member: usize) -> Result<(), Error> {

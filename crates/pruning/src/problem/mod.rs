@@ -3,6 +3,7 @@
 pub(crate) mod brier;
 pub(crate) mod error_matrix;
 mod gram;
+pub(crate) mod pages;
 pub(crate) mod positions;
 pub(crate) mod predictions;
 pub(crate) mod residuals;

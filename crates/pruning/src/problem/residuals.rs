@@ -8,6 +8,7 @@ use secateur_core::simd::{sum_pairs, vectorised};
 
 use super::error_matrix::{ErrorMatrix, sum_over_stripes};
 use super::gram::ResidualBlock;
+use super::pages::zeros;
 use super::positions::{Positions, blocks};
 use super::predictions::is_member_major;
 use crate::{Error, Watch};
@@ -33,6 +34,44 @@ impl Residuals<'_> {
             }
         }
         residuals
+    }
+
+    /// Members x rows: what `round` makes of each residual.
+    pub fn in_single_precision(&self, round: impl Fn(f64) -> f32) -> Vec<f32> {
+        /// So many rows are read in their memory order, and then turned within the cache.
+        const TILE: usize = 64;
+        let (members, rows) = (self.members(), self.rows.len());
+        let (mut cells, mut buffer) = (zeros(members * rows), Vec::new());
+        vectorised(
+            #[inline(always)]
+            || {
+                if is_member_major(self.values.strides()) {
+                    for (member, cells) in cells.chunks_exact_mut(rows).enumerate() {
+                        let pairs = self
+                            .member_values(member, 0..rows, &mut buffer)
+                            .iter()
+                            .zip(self.target);
+                        cells.iter_mut().zip(pairs).for_each(|(cell, (f, y))| *cell = round(f - y));
+                    }
+                    return;
+                }
+                let mut tile = vec![0.0; TILE * members];
+                for block in blocks(0..rows, TILE) {
+                    for (row, tile) in block.clone().zip(tile.chunks_exact_mut(members)) {
+                        let (values, y) = (self.row_values(row, &mut buffer), self.target[row]);
+                        tile.iter_mut().zip(values).for_each(|(cell, f)| *cell = round(f - y));
+                    }
+                    for (member, cells) in cells.chunks_exact_mut(rows).enumerate() {
+                        for (cell, row) in
+                            cells[block.clone()].iter_mut().zip(tile.chunks_exact(members))
+                        {
+                            *cell = row[member];
+                        }
+                    }
+                }
+            },
+        );
+        cells
     }
 
     /// Each member's mean squared error. A bad prediction shows in it, and is then looked for.
@@ -151,11 +190,14 @@ impl Residuals<'_> {
         buffer: &'b mut Vec<f64>,
     ) -> &'b [f64] {
         let values = self.values.row(member);
-        if let (Positions::All(_), Some(values)) = (self.rows, values.to_slice()) {
-            return &values[rows];
-        }
         buffer.clear();
-        buffer.extend(rows.map(|row| values[self.rows.position(row)]));
+        match (self.rows, values.to_slice()) {
+            (Positions::All(_), Some(values)) => return &values[rows],
+            (Positions::Listed(positions), Some(values)) => {
+                buffer.extend(positions[rows].iter().map(|&at| values[at]))
+            }
+            _ => buffer.extend(rows.map(|row| values[self.rows.position(row)])),
+        }
         buffer
     }
 

@@ -2,6 +2,7 @@
 
 use secateur_core::simd::vectorised;
 
+use super::pages::zeros;
 use super::positions::blocks;
 use super::predictions::top_class;
 use crate::{Error, Predictions};
@@ -23,7 +24,7 @@ pub struct Votes {
 impl Votes {
     pub(crate) fn new(predictions: Predictions, truth: &[usize]) -> Result<Self, Error> {
         let rows = truth.len();
-        let mut labels = vec![0; predictions.members() * rows];
+        let mut labels = zeros(predictions.members() * rows);
         let (mut are_certain, mut buffer) = (true, Vec::new());
         for block in blocks(0..rows, predictions.block_rows()) {
             let positions = Vec::from_iter(block.clone());

@@ -91,6 +91,14 @@ proptest! {
     }
 }
 
+/// Enough members for several panels of close pairs, with and without ties.
+#[test]
+fn a_large_pool_is_ordered_by_its_auc() {
+    for pool in [fine_pool((40, 90, 3), 2, 1), Pool::random((70, 60, 2), 4, 2)] {
+        assert_ordered_by_metric(&pool.problem().scored_by(Some(Metric::Auc)).unwrap());
+    }
+}
+
 #[test]
 fn a_published_method_keeps_its_criterion_unless_a_metric_is_given() {
     let pool = fine_pool((12, 300, 3), 2, 0);
