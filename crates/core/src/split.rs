@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use rand::seq::SliceRandom;
 
@@ -102,17 +101,28 @@ impl<'a> Layout<'a> {
     /// With times there is one more stretch than folds, and each but the first is tested after
     /// training on those before it.
     pub fn k_fold(self, folds: usize, seed: impl Into<Seed>) -> Result<Vec<Split>, SplitError> {
-        match self {
-            Self::Timed(times) if folds >= 2 => {
-                let stretch_of = stretches(times, folds.saturating_add(1))?;
-                let rows = |stretches: Range<usize>| {
-                    (0..times.len()).filter(|&row| stretches.contains(&stretch_of[row])).collect()
-                };
-                let split = |next| Split { train: rows(0..next), test: rows(next..next + 1) };
-                Ok((1..=folds).map(split).collect())
-            }
-            _ => Ok(Split::of_folds(&self.fold_of(folds, seed.into())?)),
-        }
+        Ok((0..folds).map(self.splitter(folds, seed.into())?).collect())
+    }
+
+    /// The split of [`Self::k_fold`] at `index`, which is below `folds`, without making the others.
+    pub fn fold(
+        self,
+        index: usize,
+        folds: usize,
+        seed: impl Into<Seed>,
+    ) -> Result<Split, SplitError> {
+        Ok(self.splitter(folds, seed.into())?(index))
+    }
+
+    fn splitter(self, folds: usize, seed: Seed) -> Result<impl Fn(usize) -> Split, SplitError> {
+        let is_timed = matches!(self, Self::Timed(_)) && folds >= 2;
+        let part_of = self.fold_of(folds.saturating_add(is_timed.into()), seed)?;
+        Ok(move |fold| {
+            let tested = fold + usize::from(is_timed);
+            let mut split = Split::testing(part_of.len(), |row| part_of[row] == tested);
+            split.train.retain(|&row| !is_timed || part_of[row] < tested);
+            split
+        })
     }
 
     fn fold_of(self, folds: usize, seed: Seed) -> Result<Vec<usize>, SplitError> {

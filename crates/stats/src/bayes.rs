@@ -99,9 +99,8 @@ impl SignedRank {
 
     /// The [`odds`](Self::odds) of each, much faster than one by one, since they share the weights.
     pub fn odds_of_all(tests: &[Self]) -> Vec<Odds> {
-        let most = tests.iter().map(|test| test.places.len()).max().unwrap_or(0);
         let add_block = |mut wins: Vec<[usize; 2]>, block| {
-            let (weights, mut sums) = (weights(block, most), Vec::new());
+            let (weights, mut sums) = (weights(block, tests), Vec::new());
             for (test, [below, above]) in tests.iter().zip(&mut wins) {
                 for draw in test.block(&weights, &mut sums) {
                     *below += usize::from(draw.below > draw.within.max(draw.above));
@@ -124,9 +123,16 @@ impl SignedRank {
         wins.into_iter().map(odds).collect()
     }
 
-    /// The draws themselves, without end.
-    pub fn draws(&self) -> impl Iterator<Item = Odds> {
-        (0..).flat_map(|block| self.block(&weights(block, self.places.len()), &mut Vec::new()))
+    /// The first `count` draws of each.
+    pub fn draws_of_all(tests: &[Self], count: usize) -> Vec<Vec<Odds>> {
+        let of_block = |block| {
+            let (weights, mut sums) = (weights(block, tests), Vec::new());
+            Vec::from_iter(tests.iter().map(|test| test.block(&weights, &mut sums)))
+        };
+        let blocks: Vec<_> = (0..count.div_ceil(BLOCK)).into_par_iter().map(of_block).collect();
+        let of_test =
+            |test: usize| blocks.iter().flat_map(|block| block[test]).take(count).collect();
+        (0..tests.len()).map(of_test).collect()
     }
 
     /// `sums` is room for the running sums of the weights, which make a draw take linear time.
@@ -157,7 +163,8 @@ impl SignedRank {
 
 /// Gamma draws, which over their sum are a Dirichlet draw: of shape 1/2 for the made-up difference,
 /// and 1 for the others.
-fn weights(block: usize, count: usize) -> Vec<Lanes> {
+fn weights(block: usize, tests: &[SignedRank]) -> Vec<Lanes> {
+    let count = tests.iter().map(|test| test.places.len()).max().unwrap_or(0);
     let mut random = ChaCha8Rng::seed_from_u64(SEED);
     random.set_stream(block as u64);
     let mut draw = |is_prior: bool| {

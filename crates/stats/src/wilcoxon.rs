@@ -110,27 +110,32 @@ impl PairMeans {
         self.sorted_halves.len() * (self.sorted_halves.len() + 1) / 2
     }
 
-    fn count_up_to(&self, limit: f64) -> usize {
+    /// How many means are at most `limit`, the highest of those, and the lowest of the others.
+    fn part_at(&self, limit: f64) -> (usize, f64, f64) {
         let (halves, mut count) = (&self.sorted_halves, 0);
+        let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
         let (mut low, mut end) = (0, halves.len());
         while low < end {
-            if halves[low] + halves[end - 1] <= limit {
-                count += end - low;
-                low += 1;
+            let mean = halves[low] + halves[end - 1];
+            if mean <= limit {
+                (count, below, low) = (count + end - low, below.max(mean), low + 1);
             } else {
-                end -= 1;
+                (above, end) = (above.min(mean), end - 1);
             }
         }
-        count
+        (count, below, above)
     }
 
-    /// The mean at this place in increasing order, by bisection over all floating-point numbers.
+    /// The mean at this place in increasing order, by bisection between means.
     fn nth(&self, place: usize) -> f64 {
-        const ZERO: u64 = 1 << 63;
-        let number =
-            |key: u64| f64::from_bits(key.abs_diff(ZERO)) * if key < ZERO { -1.0 } else { 1.0 };
-        let reach = f64::MAX.to_bits();
-        number(first_where(ZERO - reach, ZERO + reach, |key| self.count_up_to(number(key)) > place))
+        let halves = &self.sorted_halves;
+        let (mut low, mut high) = (2.0 * halves[0], 2.0 * halves[halves.len() - 1]);
+        while low < high {
+            let (count, below, above) = self.part_at(low.midpoint(high).min(high.next_down()));
+            (low, high) = if count > place { (low, below) } else { (above, high) };
+        }
+        // Adding zero turns -0 into 0.
+        low + 0.0
     }
 }
 

@@ -36,7 +36,9 @@ fn groups_of_a_rare_class_are_spread_over_the_parts() {
             assert_eq!(sick(&rows), 1);
             assert!((26..=34).contains(&rows.len()), "{}", rows.len());
         }
-        assert!((2..=4).contains(&sick(&layout.hold_out(0.3, seed).unwrap().test)));
+        // Of their 29 rows it holds out three tenths, give or take a patient.
+        let tested = layout.hold_out(0.3, seed).unwrap().test;
+        assert!((5..=12).contains(&tested.iter().filter(|&&row| groups[row] < 10).count()));
     }
 }
 
@@ -100,6 +102,7 @@ proptest! {
         for layout in [Layout::Plain(keys.len()), Layout::Stratified(&keys), Layout::Grouped(&keys), both] {
             let has_groups = !matches!(layout, Layout::Plain(_) | Layout::Stratified(_));
             let mut splits = layout.k_fold(folds, seed).unwrap();
+            prop_assert_eq!(&layout.fold(1, folds, seed).unwrap(), &splits[1]);
             let mut tested: Vec<usize> = splits.iter().flat_map(|split| split.test.clone()).collect();
             tested.sort_unstable();
             prop_assert!(tested.into_iter().eq(0..keys.len()));

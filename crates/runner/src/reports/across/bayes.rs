@@ -96,8 +96,11 @@ impl Pairs {
         let pairs = self.by_rank(ranks);
         let shown = pairs.iter().take(MOST_PANELS);
         let (svg, reading) = if self.scores.evidence == Evidence::Datasets {
-            let panels: Vec<Triangle> =
-                shown.map(|pair| self.triangle(pair, rope)).collect::<Result<_>>()?;
+            let tests = shown.clone().map(|pair| self.signed_rank(pair, rope));
+            let draws =
+                SignedRank::draws_of_all(&tests.collect::<Result<Vec<_>>>()?, DRAWS_PLOTTED);
+            let panels = shown.zip(draws).map(|(pair, draws)| self.triangle(pair, draws));
+            let panels: Vec<Triangle> = panels.collect::<Result<_>>()?;
             let reading = "A draw lies the nearer to a corner, the more data sets it expects there, and \
                            each percentage is the share of the draws in that corner's region.";
             (triangles(&panels), reading)
@@ -128,14 +131,10 @@ impl Pairs {
         format!("{} against {}", self.scores.methods[pair.a], self.scores.methods[pair.b])
     }
 
-    fn triangle(&self, pair: &Pair, rope: Rope) -> Result<Triangle> {
+    fn triangle(&self, pair: &Pair, draws: Vec<Odds>) -> Result<Triangle> {
         let [better, equivalent, worse] =
             pair.chances.context("a rope comes with chances")?.all().map(chance);
-        let test = self.signed_rank(pair, rope)?;
-        let draws = test
-            .draws()
-            .take(DRAWS_PLOTTED)
-            .map(|odds| Chances::new(odds, self.scores.unit.kind).all());
+        let draws = draws.into_iter().map(|odds| Chances::new(odds, self.scores.unit.kind).all());
         Ok(Triangle {
             title: self.title(pair),
             corners: [
