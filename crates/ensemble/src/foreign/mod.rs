@@ -10,11 +10,9 @@ mod xgboost;
 use anyhow::{Result, bail, ensure};
 use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
-use secateur_core::tree::{Test, Tree, TreeSum};
+use secateur_core::tree::{Test, Tree, TreeSum, score_count};
 use secateur_core::{Cancelled, Target, Watch};
-use secateur_pruning::splits::{
-    self, Original, Shrink, ShrinkPath, Stage, TrainingRows, score_count,
-};
+use secateur_pruning::splits::{self, Original, Shrink, ShrinkPath, Stage, TrainingRows};
 
 pub use columns::{Columns, ForeignRoles};
 pub use scikit_learn::{Estimator, EstimatorTree};

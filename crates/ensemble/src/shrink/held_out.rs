@@ -33,6 +33,7 @@ pub struct HeldOutLoss {
     pub curve: Vec<(usize, f64)>,
 }
 
+/// Scores the stages as they come, and chooses the one to keep.
 pub(super) struct SizeChoice {
     rows: Labelled,
     /// The original's loss on each row.
@@ -41,7 +42,7 @@ pub(super) struct SizeChoice {
     stages: Vec<(usize, Vec<f64>)>,
     tolerance: Option<f64>,
     /// The rows that choose a size and those that judge it, for each fold. Last, all rows choose.
-    choices: Vec<Split>,
+    folds: Vec<Split>,
 }
 
 impl SizeChoice {
@@ -58,21 +59,21 @@ impl SizeChoice {
         ensure!(count >= 2, "a standard error needs at least two held-out rows");
         training.check_apart_from(&rows)?;
         let original = rows.losses(&model.answers(None, rows.inputs.view(), watch)?)?;
-        let mut choices = Layout::Plain(count).k_fold(FOLDS.min(count), seed.with("tolerance"))?;
-        choices.push(Split { train: (0..count).collect(), test: Vec::new() });
-        Ok(Self { rows, original, stages: Vec::new(), tolerance, choices })
+        let mut folds = Layout::Plain(count).k_fold(FOLDS.min(count), seed.with("tolerance"))?;
+        folds.push(Split { train: (0..count).collect(), test: Vec::new() });
+        Ok(Self { rows, original, stages: Vec::new(), tolerance, folds })
     }
 
     /// Scores the next larger stage.
-    pub fn hear(&mut self, model: &dyn Shrinkable, stage: &Stage, watch: Watch) -> Result<()> {
+    pub fn score(&mut self, model: &dyn Shrinkable, stage: &Stage, watch: Watch) -> Result<()> {
         let answers = model.answers(Some(stage), self.rows.inputs.view(), watch)?;
         self.stages.push((model.leaves_with(stage), self.rows.losses(&answers)?));
         Ok(())
     }
 
     /// Whether no larger stage could change a choice.
-    pub fn is_content(&self) -> bool {
-        self.choices.iter().all(|choice| self.choose(&choice.train).is_ok())
+    pub fn is_settled(&self) -> bool {
+        self.folds.iter().all(|fold| self.choose(&fold.train).is_ok())
     }
 
     /// The smallest stage that is within the tolerance on these rows, or else the closest.
@@ -85,14 +86,14 @@ impl SizeChoice {
         first.ok_or_else(|| lowest(totals.iter().enumerate()))
     }
 
-    /// The position of the stage to keep, and the verdict on it.
+    /// The position of the stage to keep, and its loss.
     pub fn decide(self) -> Result<(usize, HeldOutLoss)> {
         let rows = self.original.len();
         let mean = |losses: &[f64]| losses.iter().sum::<f64>() / rows as f64;
         let curve =
             Vec::from_iter(self.stages.iter().map(|(leaves, losses)| (*leaves, mean(losses))));
         let (mut losses, mut chosen) = (vec![0.0; rows], Ok(0));
-        for Split { train, test } in &self.choices {
+        for Split { train, test } in &self.folds {
             chosen = self.choose(train);
             let (Ok(stage) | Err(stage)) = chosen;
             test.iter().for_each(|&row| losses[row] = self.stages[stage].1[row]);
@@ -108,7 +109,7 @@ impl SizeChoice {
             ),
         };
         let paired = Paired::of(&losses, &self.original, None);
-        let verdict = HeldOutLoss {
+        let found = HeldOutLoss {
             rows,
             metric: self.rows.metric(),
             original_loss: paired.rival.value,
@@ -118,7 +119,7 @@ impl SizeChoice {
             cross_fitted: self.tolerance.is_some(),
             curve,
         };
-        Ok((chosen, verdict))
+        Ok((chosen, found))
     }
 }
 
@@ -134,15 +135,15 @@ mod tests {
         let truth = Truth::Values(vec![0.0; 2]);
         let split =
             |train: &[usize], test: &[usize]| Split { train: train.into(), test: test.into() };
-        let judge = SizeChoice {
+        let choice = SizeChoice {
             rows: Labelled { inputs: Array2::zeros((2, 0)), truth, weights: None },
             original: vec![2.0, 2.0],
             // The small stage is within the tolerance by its luck on the first row alone.
             stages: vec![(5, vec![0.0, 4.0]), (9, vec![2.0, 2.0])],
             tolerance: Some(0.0),
-            choices: vec![split(&[0], &[1]), split(&[1], &[0]), split(&[0, 1], &[])],
+            folds: vec![split(&[0], &[1]), split(&[1], &[0]), split(&[0, 1], &[])],
         };
-        let (chosen, verdict) = judge.decide().unwrap();
-        assert_eq!((chosen, verdict.curve[0], verdict.loss), (0, (5, 2.0), 3.0));
+        let (chosen, found) = choice.decide().unwrap();
+        assert_eq!((chosen, found.curve[0], found.loss), (0, (5, 2.0), 3.0));
     }
 }

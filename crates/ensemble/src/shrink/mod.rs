@@ -23,8 +23,9 @@ mod targets;
 
 use anyhow::{Result, bail, ensure};
 use ndarray::ArrayView2;
+use secateur_core::tree::score_count;
 use secateur_core::{Effect, Paired, Seed, Watch};
-use secateur_pruning::splits::{Shrink, ShrinkPath, Stage, TrainingRows, score_count};
+use secateur_pruning::splits::{Shrink, ShrinkPath, Stage, TrainingRows};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -84,7 +85,7 @@ pub struct Shrunk {
     /// Its leaves before.
     pub original_leaves: usize,
     /// What held-out rows say, if there were any.
-    pub verdict: Option<HeldOutLoss>,
+    pub held_out: Option<HeldOutLoss>,
 }
 
 impl Goal {
@@ -113,48 +114,66 @@ impl Goal {
         ensure!(model.leaves() > 0, "the model has no trees to shrink");
         check_rows(model, training, watch)?;
         let seed = Seed::new(self.seed);
-        let judge = held_out
+        let choice = held_out
             .map(|rows| SizeChoice::new(model, rows, training, self.tolerance, seed, watch));
-        let mut judge = judge.transpose()?;
-
-        let (original_leaves, mut stages) = (model.leaves(), Vec::<Stage>::new());
-        // Room for a constant, also in a softmax of two.
-        let least = score_count(training.truth.view().classes()).max(2);
-        let cut = |cut: usize| (original_leaves / cut).max(least);
-        let most = self.leaves.map(|leaves| leaves.min(cut(1)));
-        let mut limits = match self.tolerance {
-            Some(_) => {
-                TOLERANCE_CUTS.map(|one_in| cut(one_in).min(most.unwrap_or(usize::MAX))).to_vec()
-            }
-            None => vec![most.unwrap_or(cut(USUAL_CUT))],
-        };
-        limits.dedup();
-        for leaves in limits {
+        let (mut choice, mut stages) = (choice.transpose()?, Vec::<Stage>::new());
+        for leaves in self.limits(model, training) {
             require_memory(training, leaves)?;
             let path = model.path(Shrink { seed, ..Shrink::to(leaves) }, training.rows(), watch)?;
             for stage in path.stages {
                 let size = model.leaves_with(&stage);
                 if size <= leaves && stages.last().is_none_or(|last| model.leaves_with(last) < size)
                 {
-                    judge.iter_mut().try_for_each(|judge| judge.hear(model, &stage, watch))?;
+                    choice.iter_mut().try_for_each(|choice| choice.score(model, &stage, watch))?;
                     stages.push(stage);
                 }
             }
+            let least = least_leaves(training);
             ensure!(
                 !stages.is_empty(),
                 "cannot keep {leaves} leaves: this model needs at least {least}"
             );
-            if judge.as_ref().is_none_or(SizeChoice::is_content) {
+            if choice.as_ref().is_none_or(SizeChoice::is_settled) {
                 break;
             }
         }
-        let (chosen, verdict) = match judge {
-            Some(judge) => judge.decide().map(|(chosen, verdict)| (chosen, Some(verdict)))?,
-            None => (stages.len() - 1, None),
-        };
-        let stage = stages.swap_remove(chosen);
-        Ok(Shrunk { leaves: model.leaves_with(&stage), stage, original_leaves, verdict })
+        let (chosen, held_out) = choice.map(SizeChoice::decide).transpose()?.unzip();
+        let stage = stages.swap_remove(chosen.unwrap_or(stages.len() - 1));
+        Ok(Shrunk {
+            leaves: model.leaves_with(&stage),
+            stage,
+            original_leaves: model.leaves(),
+            held_out,
+        })
     }
+
+    /// The most progress that [shrinking](Self::shrink) reports to its watch.
+    pub fn work(&self, model: &dyn Shrinkable, training: &Labelled) -> u64 {
+        let classes = training.truth.view().classes();
+        self.limits(model, training)
+            .into_iter()
+            .map(|leaves| Shrink::to(leaves).work(classes))
+            .sum()
+    }
+
+    /// The leaves to shrink to, one run after another until the tolerance is met.
+    fn limits(&self, model: &dyn Shrinkable, training: &Labelled) -> Vec<usize> {
+        let cut = |one_in: usize| (model.leaves() / one_in).max(least_leaves(training));
+        let mut limits = match (self.tolerance, self.leaves) {
+            (None, None) => vec![cut(USUAL_CUT)],
+            (None, Some(most)) => vec![most.min(cut(1))],
+            (Some(_), most) => {
+                TOLERANCE_CUTS.map(|one_in| cut(one_in).min(most.unwrap_or(usize::MAX))).into()
+            }
+        };
+        limits.dedup();
+        limits
+    }
+}
+
+/// Room for a constant, also in a softmax of two.
+fn least_leaves(training: &Labelled) -> usize {
+    score_count(training.truth.view().classes()).max(2)
 }
 
 /// A refit would hide swapped columns or classes, and give a model that is wrong where it is served.
@@ -190,7 +209,7 @@ impl Shrunk {
         json!({
             "leaves": self.leaves,
             "original_leaves": self.original_leaves,
-            "held_out": self.verdict,
+            "held_out": self.held_out,
         })
     }
 }

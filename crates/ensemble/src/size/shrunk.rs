@@ -3,11 +3,11 @@
 use anyhow::Result;
 use ndarray::{Axis, concatenate};
 use rayon::prelude::*;
-use secateur_core::tree::TreeSum;
+use secateur_core::tree::{TreeSum, score_count};
 use secateur_core::{Seed, Watch, lowest};
 use secateur_learner::{Boosters, Pool, Teams, out_of_fold};
 use secateur_pruning::Selection;
-use secateur_pruning::splits::{Original, Shrink, ShrinkPath, TrainingRows, score_count};
+use secateur_pruning::splits::{Original, Shrink, ShrinkPath, TrainingRows};
 
 use super::model_bytes;
 use crate::{Cases, Outputs, Pipeline, Trained};
@@ -51,7 +51,11 @@ impl Pipeline {
                 groups: cases.groups.as_deref(),
                 ..TrainingRows::new(cases.inputs.view(), cases.target.view())
             };
-            Shrink { seed, ..Shrink::to(leaves) }.run(Original::Scores(sum), rows, watch)
+            Shrink { seed, ..Shrink::to(leaves) }.run(
+                Original::Scores(sum),
+                rows,
+                Watch { progress: None, ..watch },
+            )
         };
         let paths: Vec<ShrinkPath> =
             sums.par_iter().zip(&folds).map(shrink).collect::<Result<_, _>>()?;

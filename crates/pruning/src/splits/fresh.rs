@@ -1,88 +1,27 @@
 //! The second kind of candidate: one of the original's questions, asked anew at any leaf.
 
-use std::collections::{BTreeMap, BTreeSet};
+use secateur_core::tree::{Side, Split, Test};
 
-use secateur_core::tree::{Side, Split, Test, Tree};
-
+use super::questions::{Cuts, Questions};
 use super::sample::SampleColumns;
 use super::slope::{Ridge, Slope};
 
-/// An input keeps this many thresholds, closest together where the original asks most often.
-const THRESHOLDS: usize = 63;
-/// An input keeps this many levels, those that the original lists most often.
-const LEVELS: usize = 254;
+/// A row's bins are listed this many at a time, since the end of a loop is seldom foreseen.
+const BUNCH: usize = 4;
 
-/// What may be asked of the inputs.
-pub(super) struct Questions(Vec<(u32, Cuts)>);
-
-/// The bins of an input. After those listed come one for all other cells, and one for the missing.
-enum Cuts {
-    /// Rising thresholds, each with the side that the original gives a missing cell.
-    Thresholds(Vec<(f64, Side)>),
-    /// Rising codes.
-    Levels(Vec<u32>),
+/// The slopes of some rows: in each bin but the fullest ones, and in all.
+pub(super) struct Histogram {
+    bins: Vec<Slope>,
+    total: Slope,
 }
 
-impl Questions {
-    pub fn of(trees: &[Tree]) -> Self {
-        let mut thresholds = BTreeMap::<u32, Vec<(f64, Side)>>::new();
-        let mut levels = BTreeMap::<u32, BTreeMap<u32, usize>>::new();
-        for Split { input, test, missing } in trees.iter().flat_map(Tree::splits) {
-            match test {
-                Test::AtMost(most) => thresholds.entry(*input).or_default().push((*most, *missing)),
-                Test::Among(among) => {
-                    let uses = levels.entry(*input).or_default();
-                    among.codes().iter().for_each(|&code| *uses.entry(code).or_default() += 1);
-                }
-            }
-        }
-        let thresholds = thresholds.into_iter().map(|(input, all)| (input, Cuts::spread(all)));
-        let levels = levels.into_iter().map(|(input, uses)| (input, Cuts::commonest(uses)));
-        Self(thresholds.chain(levels).collect())
-    }
-
-    /// The inputs that any split asks for.
-    pub fn inputs(&self) -> impl Iterator<Item = usize> {
-        BTreeSet::from_iter(self.0.iter().map(|&(input, _)| input as usize)).into_iter()
-    }
-}
-
-impl Cuts {
-    fn spread(mut all: Vec<(f64, Side)>) -> Self {
-        all.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        let usual = |same: &[(f64, Side)]| same[same.len() / 2];
-        let mut kept = Vec::from_iter(all.chunk_by(|a, b| a.0 == b.0).map(usual));
-        if kept.len() > THRESHOLDS {
-            let quantile = |place| all[(2 * place + 1) * all.len() / (2 * THRESHOLDS)];
-            kept = (0..THRESHOLDS).map(quantile).collect();
-            kept.dedup_by_key(|cut| cut.0);
-        }
-        Self::Thresholds(kept)
-    }
-
-    fn commonest(uses: BTreeMap<u32, usize>) -> Self {
-        let mut uses = Vec::from_iter(uses);
-        uses.sort_by_key(|&(_, uses)| std::cmp::Reverse(uses));
-        let mut codes = Vec::from_iter(uses.into_iter().take(LEVELS).map(|(code, _)| code));
-        codes.sort_unstable();
-        Self::Levels(codes)
-    }
-
-    fn bins(&self) -> usize {
-        2 + match self {
-            Self::Thresholds(cuts) => cuts.len(),
-            Self::Levels(codes) => codes.len(),
-        }
-    }
-
-    #[inline]
-    fn bin(&self, cell: f64) -> u8 {
-        (match self {
-            _ if cell.is_nan() => self.bins() - 1,
-            Self::Thresholds(cuts) => cuts.partition_point(|cut| cut.0 < cell),
-            Self::Levels(codes) if cell < 0.0 => codes.len(),
-            Self::Levels(codes) => codes.binary_search(&(cell as u32)).unwrap_or(codes.len()),
-        }) as u8
+impl Histogram {
+    /// That of the rows outside `part`. Since this one was taken, the scores of the rows of `part`
+    /// have risen by the first of `steps`, and the others' by the second.
+    pub fn without(mut self, part: &Self, steps: [f64; 2]) -> Self {
+        let rest = |whole: Slope, part: Slope| (whole - part.after(-steps[0])).after(steps[1]);
+        self.bins.iter_mut().zip(&part.bins).for_each(|(bin, &part)| *bin = rest(*bin, part));
+        Self { total: rest(self.total, part.total), ..self }
     }
 }
 
@@ -91,10 +30,10 @@ pub(super) struct Bins<'a> {
     questions: &'a Questions,
     /// Each question's fullest bin.
     fullest: Vec<u8>,
-    /// The number of bins of all the questions.
+    /// The number of bins: a few that fill up the rows' lists, and then those of the questions.
     count: usize,
     /// The bins of one row after the other, and where each row's begin.
-    entries: Vec<u32>,
+    entries: Vec<[u32; BUNCH]>,
     starts: Vec<usize>,
 }
 
@@ -111,44 +50,48 @@ impl<'a> Bins<'a> {
             fullest.push(full);
             binned.push(bins);
         }
-        // Each start begins at its row's end, and moves back as the row is filled.
-        (1..=rows).for_each(|row| starts[row] += starts[row - 1]);
-        let (mut entries, mut count) = (vec![0; starts[rows]], 0);
+        let mut ends = vec![0; rows];
+        let mut bunches = 0;
+        for (start, end) in starts.iter_mut().zip(&mut ends) {
+            (*start, *end, bunches) = (bunches, bunches * BUNCH, bunches + start.div_ceil(BUNCH));
+        }
+        starts[rows] = bunches;
+        let (mut entries, mut count) =
+            (vec![std::array::from_fn(|spare| spare as u32); bunches], BUNCH);
         for (((_, cuts), bins), full) in questions.0.iter().zip(binned).zip(&fullest) {
-            for (start, bin) in starts.iter_mut().zip(bins).filter(|(_, bin)| bin != full) {
-                *start -= 1;
-                entries[*start] = count as u32 + u32::from(bin);
+            for (end, bin) in ends.iter_mut().zip(bins).filter(|(_, bin)| bin != full) {
+                entries.as_flattened_mut()[*end] = count as u32 + u32::from(bin);
+                *end += 1;
             }
             count += cuts.bins();
         }
         Self { questions, fullest, count, entries, starts }
     }
 
-    /// The best split of these rows and its gain, if any gains. `histogram` is room to work in.
-    pub fn best(
-        &self,
-        rows: &[u32],
-        slopes: &[Slope],
-        ridge: Ridge,
-        histogram: &mut Vec<Slope>,
-    ) -> Option<(f64, Split)> {
-        histogram.clear();
-        histogram.resize(self.count, Slope::default());
-        let (mut rest, mut total) = (&mut histogram[..], Slope::default());
+    pub fn histogram(&self, rows: &[u32], slopes: &[Slope]) -> Histogram {
+        let (mut bins, mut total) = (vec![Slope::default(); self.count], Slope::default());
         for &row in rows {
             let (row, slope) = (row as usize, slopes[row as usize]);
             total = total + slope;
-            for &bin in &self.entries[self.starts[row]..self.starts[row + 1]] {
-                rest[bin as usize] = rest[bin as usize] + slope;
+            for &bunch in &self.entries[self.starts[row]..self.starts[row + 1]] {
+                for bin in bunch {
+                    bins[bin as usize] = bins[bin as usize] + slope;
+                }
             }
         }
+        Histogram { bins, total }
+    }
+
+    /// The best split of a histogram's rows and its gain, if any gains. The histogram is left as it was.
+    pub fn best(&self, histogram: &mut Histogram, ridge: Ridge) -> Option<(f64, Split)> {
+        let (mut rest, total) = (&mut histogram.bins[BUNCH..], histogram.total);
         let whole = ridge.worth(total);
         let mut search = SplitSearch { total, ridge, worth: whole, split: None };
         for ((input, cuts), &fullest) in self.questions.0.iter().zip(&self.fullest) {
             let bins;
             (bins, rest) = rest.split_at_mut(cuts.bins());
             let others = Slope::total(bins);
-            if others.curvature == 0.0 {
+            if !search.is_filled(others) {
                 continue;
             }
             bins[usize::from(fullest)] = total - others;
@@ -156,6 +99,7 @@ impl<'a> Bins<'a> {
                 Cuts::Thresholds(cuts) => search.thresholds(*input, cuts, bins),
                 Cuts::Levels(codes) => search.levels(*input, codes, bins),
             }
+            bins[usize::from(fullest)] = Slope::default();
         }
         Some((search.worth - whole, search.split?))
     }

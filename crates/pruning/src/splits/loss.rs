@@ -2,6 +2,7 @@
 
 use secateur_core::maths::{exp, ln};
 use secateur_core::simd::{self, vectorised};
+use secateur_core::tree::link;
 
 use super::sample::Sample;
 use super::slope::Slope;
@@ -12,21 +13,10 @@ const LEAST_CURVATURE: f64 = 1e-9;
 /// bound. It is given enough to be content with a step of this length.
 const LONGEST_PULL: f64 = 6.0;
 
-/// The number of scores for this many classes: two share one logit, and regression has one.
-pub fn score_count(classes: Option<usize>) -> usize {
-    classes.filter(|&count| count > 2).unwrap_or(1)
-}
-
 /// What one row's scores predict: the number, or the probability of each class.
 pub fn answers(mut scores: Vec<f64>, classes: Option<usize>) -> Vec<f64> {
-    let Some(count) = classes else { return scores };
-    if scores.len() < count {
-        scores.insert(0, 0.0);
-    }
-    let highest = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|score| *score = exp(*score - highest));
-    let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|odds| *odds /= total);
+    scores.resize(classes.unwrap_or(1), 0.0);
+    link(&mut scores);
     scores
 }
 

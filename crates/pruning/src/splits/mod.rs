@@ -42,22 +42,24 @@ mod grow;
 mod loss;
 mod original;
 mod pilot;
+mod questions;
 mod refit;
+mod round;
 mod routed;
 mod rows;
 mod sample;
 mod slope;
 
-use secateur_core::tree::TreeSum;
+use secateur_core::tree::{TreeSum, score_count};
 use secateur_core::{Cancelled, Seed, Watch};
 
-pub use loss::{answers, score_count};
+pub use loss::answers;
 pub use original::Original;
 pub use rows::TrainingRows;
 
 use branches::Branches;
-use fresh::Questions;
 use grow::{Growth, Pace};
+use questions::Questions;
 use sample::Sample;
 
 /// The share of the original's answer in a row's aim. It is less noisy than the target.
@@ -124,6 +126,12 @@ impl Shrink {
     /// To at most this many leaves.
     pub fn to(leaves: usize) -> Self {
         Self { leaves, penalty: None, seed: Seed::new(0) }
+    }
+
+    /// The most progress that a [run](Self::run) reports to its watch.
+    pub fn work(&self, classes: Option<usize>) -> u64 {
+        let pilots = if self.penalty.is_none() { pilot::work(self, classes) } else { 0 };
+        pilots.saturating_add(Pace::CAREFUL.effort.saturating_mul(self.leaves as u64))
     }
 
     /// Shrinks `original` on the rows that it was trained on.

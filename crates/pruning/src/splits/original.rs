@@ -2,10 +2,10 @@
 
 use ndarray::ArrayView2;
 use rayon::prelude::*;
-use secateur_core::tree::{Node, Tree, TreeSum};
+use secateur_core::tree::{Node, Tree, TreeSum, score_count};
 use secateur_core::{Cancelled, Watch};
 
-use super::loss::{answers, score_count};
+use super::loss::answers;
 use super::sample::{Sample, SampleColumns};
 use super::{ShrinkError, TrainingRows};
 

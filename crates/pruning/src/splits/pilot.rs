@@ -7,12 +7,13 @@
 use rayon::prelude::*;
 use secateur_core::maths::{powf, square};
 use secateur_core::split::{Layout, Split};
+use secateur_core::tree::score_count;
 use secateur_core::{Cancelled, Target, Watch, pick};
 
 use super::branches::Branches;
-use super::fresh::Questions;
 use super::grow::{Growth, Pace};
-use super::loss::{answers, score_count};
+use super::loss::answers;
+use super::questions::Questions;
 use super::sample::Sample;
 use super::{Shrink, TrainingRows};
 
@@ -40,6 +41,16 @@ fn usual(classes: Option<usize>) -> f64 {
     }
 }
 
+/// The size that a pilot grows to.
+fn leaves(shrink: &Shrink, classes: Option<usize>) -> usize {
+    shrink.leaves.min(MOST_LEAVES * score_count(classes))
+}
+
+/// The progress that [`penalty`] reports: that of the three rungs that every search tries.
+pub(super) fn work(shrink: &Shrink, classes: Option<usize>) -> u64 {
+    3 * Pace::QUICK.effort * leaves(shrink, classes) as u64
+}
+
 pub(super) fn penalty(
     shrink: &Shrink,
     questions: &Questions,
@@ -53,12 +64,14 @@ pub(super) fn penalty(
         return Ok(start / square(FACTOR));
     };
     let pilots = Vec::from_iter(folds.iter().map(|fold| Sample::of(rows, &fold.train, questions)));
-    let leaves = shrink.leaves.min(MOST_LEAVES * score_count(rows.target.classes()));
+    let leaves = leaves(shrink, rows.target.classes());
     let penalty = |rung: f64| start * powf(FACTOR, rung);
     let loss = |rung: i32| {
         let penalty = penalty(rung.into());
         let growth = Growth { leaves, penalty, pace: Pace::QUICK };
-        let losses = pilots.par_iter().zip(&folds).map(|(sample, fold)| {
+        let losses = pilots.par_iter().zip(&folds).enumerate().map(|(place, (sample, fold))| {
+            let progress = watch.progress.filter(|_| place == 0 && (-1..=2).contains(&rung));
+            let watch = Watch { progress, ..watch };
             let sum = growth.run(sample, Branches::default(), watch, |_| {})?.sum();
             let loss = |&row: &usize| {
                 let scores = sum.scores(&rows.inputs.row(row).to_vec());

@@ -1,12 +1,12 @@
 //! Some of the training rows, as the search reads them.
 
 use ndarray::ArrayView2;
-use secateur_core::tree::{Side, Split, Test};
+use secateur_core::tree::{Side, Split, Test, score_count};
 use secateur_core::{Target, simd};
 
 use super::TrainingRows;
-use super::fresh::{Bins, Questions};
-use super::loss::score_count;
+use super::fresh::Bins;
+use super::questions::Questions;
 
 /// Some of the rows, by column.
 pub(super) struct Sample<'a> {

@@ -1,7 +1,7 @@
 //! Pruning inside the trees.
 
 use std::convert::Infallible;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use ndarray::{Array2, Axis};
 use rand::Rng;
@@ -209,4 +209,17 @@ fn many_clean_classes_and_hardly_any_penalty_do_not_diverge() {
         assert!(wrong <= 6, "{wrong} rows are wrong at {} leaves", stage.leaves);
     }
     assert!(path.largest().leaves > 600);
+}
+
+#[test]
+fn the_progress_of_a_run_adds_up_to_its_work() {
+    let (seen, booster) = (inputs(300, 1), random_trees(1, 20));
+    let target = truth(&seen);
+    for penalty in [None, Some(1.0)] {
+        let (shrink, done) = (Shrink { penalty, ..Shrink::to(30) }, AtomicU64::new(0));
+        let follow = |work| _ = done.fetch_add(work, Ordering::Relaxed);
+        let rows = TrainingRows::new(seen.view(), Target::Values(&target));
+        shrink.run(Original::Scores(&booster), rows, Watch::following(&follow)).unwrap();
+        assert_eq!(done.into_inner(), shrink.work(None));
+    }
 }

@@ -4,8 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
 use secateur_core::maths::ln;
-use secateur_core::tree::{Leaf, Side, Split, Test, Tree, TreeSum, Unfolded};
-use secateur_pruning::splits::score_count;
+use secateur_core::tree::{Leaf, Side, Split, Test, Tree, TreeSum, Unfolded, score_count};
 use secateur_table::quoted;
 use serde::Deserialize;
 use serde_json::{Value, json};

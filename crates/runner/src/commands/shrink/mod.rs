@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use secateur_core::{Classes, Watch};
 use secateur_ensemble::Model;
 use secateur_ensemble::foreign::{Columns, Foreign, ForeignRoles, Rounds};
-use secateur_ensemble::shrink::{Goal, Shrunk, Targets};
+use secateur_ensemble::shrink::{Goal, Labelled, Shrinkable, Shrunk, Targets};
 use secateur_table::{Options, Table, write_atomically};
 
 use super::{destination, reading};
-use crate::progress::note;
+use crate::progress::{Progress, note};
 
 /// Make a model of trees smaller, given the rows that it was trained on
 ///
@@ -115,8 +115,8 @@ pub fn run(args: Args) -> Result<()> {
     };
     write_atomically(&args.output, &bytes)?;
 
-    if let Some((path, verdict)) = args.curve.zip(shrunk.verdict.as_ref()) {
-        write_atomically(&path, summary::chart(&shrunk, verdict))?;
+    if let Some((path, held_out)) = args.curve.zip(shrunk.held_out.as_ref()) {
+        write_atomically(&path, summary::chart(&shrunk, held_out))?;
     }
     let text = if args.json {
         let mut json = shrunk.to_json();
@@ -137,7 +137,7 @@ impl Job {
             |path: &PathBuf| model.labelled(&self.read(path, &options)?, &self.roles.targets);
         let (training, held_out) =
             (rows(&self.training)?, self.held_out.as_ref().map(rows).transpose()?);
-        let shrunk = self.goal.shrink(model, &training, held_out.as_ref(), Watch::default())?;
+        let shrunk = self.shrink(model, &training, held_out.as_ref())?;
         let bytes = model.with_stage(&shrunk.stage)?.to_bytes()?;
         Ok((shrunk, bytes))
     }
@@ -162,10 +162,25 @@ impl Job {
         let mut held_out = held_out.transpose()?;
         model.weigh_classes(&mut training, held_out.as_mut());
 
-        let shrunk = self.goal.shrink(model, &training, held_out.as_ref(), Watch::default())?;
+        let shrunk = self.shrink(model, &training, held_out.as_ref())?;
         let extension = output.extension().unwrap_or_default().to_string_lossy();
         let bytes = model.file_with(&shrunk.stage.sum, &training, &extension)?;
         Ok((shrunk, bytes))
+    }
+
+    fn shrink(
+        &self,
+        model: &dyn Shrinkable,
+        training: &Labelled,
+        held_out: Option<&Labelled>,
+    ) -> Result<Shrunk> {
+        let progress = Progress::new("shrink", self.goal.work(model, training));
+        self.goal.shrink(
+            model,
+            training,
+            held_out,
+            Watch::following(&|work| progress.advance(work)),
+        )
     }
 
     /// The rows of a table that have a target.
