@@ -19,7 +19,7 @@ pub(crate) enum Block {
     List(Vec<Text>),
     Table(Table),
     /// A table that is too long to read, and is only linked to.
-    Data(Table),
+    LinkedTable(Table),
     Figure(Figure),
 }
 
@@ -127,7 +127,7 @@ impl Document {
     /// Adds the caption of a long table, with a link to its CSV file in `tables/`.
     pub fn data(&mut self, mut table: Table) {
         table.name = self.file_name(&table.name);
-        self.blocks.push(Block::Data(table));
+        self.blocks.push(Block::LinkedTable(table));
     }
 
     /// Adds a figure, which also gets an SVG file in `figures/`.
@@ -161,7 +161,7 @@ impl Document {
                     (table.path("md"), table.to_markdown()),
                     (table.path("tex"), table.to_latex()),
                 ]),
-                Block::Data(table) => files.push((table.path("csv"), table.to_csv())),
+                Block::LinkedTable(table) => files.push((table.path("csv"), table.to_csv())),
                 Block::Figure(figure) => files.push((figure.path("svg"), figure.svg.clone())),
                 Block::Heading(_) | Block::Paragraph(_) | Block::Warning(_) | Block::List(_) => {}
             }

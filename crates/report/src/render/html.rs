@@ -23,7 +23,7 @@ impl Document {
                     format!("<ul>\n{}</ul>\n", items.iter().map(item).collect::<String>())
                 }
                 Block::Table(table) => table.html(),
-                Block::Data(table) => {
+                Block::LinkedTable(table) => {
                     let (caption, path) = (escape(&table.caption), table.path("csv"));
                     let link = format!("<a href=\"{path}\">{path}</a>");
                     format!("<p class=\"aside\">{caption} {ELSEWHERE} {link}.</p>\n")

@@ -34,7 +34,7 @@ impl Document {
                 format!("\\begin{{itemize}}\n{items}\\end{{itemize}}\n")
             }
             Block::Table(table) => table.to_latex(),
-            Block::Data(table) => {
+            Block::LinkedTable(table) => {
                 format!("{} {ELSEWHERE} {}.\n", escape(&table.caption), table.path("csv"))
             }
             Block::Figure(figure) => figure.latex(),

@@ -18,7 +18,7 @@ impl Document {
                 let (csv, latex) = (table.path("csv"), table.path("tex"));
                 table.markdown(&format!(" ([CSV]({csv}), [LaTeX]({latex}))"))
             }
-            Block::Data(table) => {
+            Block::LinkedTable(table) => {
                 let path = table.path("csv");
                 format!("{} {ELSEWHERE} [{path}]({path}).\n", line(&table.caption))
             }

@@ -28,7 +28,7 @@ impl Document {
             Block::Warning(text) => Some(paragraph(&format!("Note: {text}"))),
             Block::List(items) => Some(items.iter().map(item).collect()),
             Block::Table(table) => Some(table.to_text()),
-            Block::Data(_) | Block::Figure(_) => None,
+            Block::LinkedTable(_) | Block::Figure(_) => None,
         }));
         parts.join("\n")
     }

@@ -24,7 +24,7 @@ use secateur_stats::Alpha;
 pub use secateur_stats::Scale;
 use secateur_table::{Table, listed, quoted};
 
-use crate::reports::across::{Evidence, Pairs, Ranks};
+use crate::reports::across::{Evidence, Pairs, Ranks, ScoreTable};
 pub use cells::read_table;
 use layout::{Across, ScoreLayout, study_metric};
 
@@ -82,43 +82,14 @@ impl Comparison {
         let alpha =
             options.alpha.map(Alpha::new).transpose().context("--alpha")?.unwrap_or_default();
         let layout = ScoreLayout::find(file, options)?;
-        let mut notes = file.notes().to_vec();
-        if layout.across == Across::Datasets {
-            notes.push("the rows are taken as methods, and the columns as data sets".to_owned());
-        }
-        let others = (0..file.columns().len()).filter(|&column| {
-            options.score_column.is_none() && study_metric(file, column).is_some()
-        });
-        let others = Vec::from_iter(others.map(|column| &file.columns()[column].name));
-        if !others.is_empty() {
-            notes.push(format!(
-                "the scores are those of \"test_error\"; --score-column chooses {}",
-                listed(others)
-            ));
-        }
+        let notes = notes(file, &layout, options);
         let mut gathered = read::gather(file, &layout, options)?;
         let test = || {
             let measure = settle::settle(file, &layout, &mut gathered, options)?;
             let read::Gathered { table, datasets, warnings, .. } = gathered;
-            let control = options.control.as_ref().map(|name| {
-                table.find(name).with_context(|| {
-                    format!(
-                        "there is no method {} for --control; the methods are {}",
-                        quoted(name),
-                        listed(&table.methods)
-                    )
-                })
-            });
+            let control = options.control.as_ref().map(|name| control(&table, name)).transpose()?;
             let ranks = Ranks::new(&table, alpha)?;
-            let mut pairs = Pairs::after(&ranks, control.transpose()?)?;
-            if let Some(size) = options.rope {
-                ensure!(
-                    table.evidence != Evidence::Datasets
-                        || pairs.pairs.len() * table.rows.len() <= MOST_SAMPLED,
-                    "--rope takes at most {MOST_SAMPLED} pairs times data sets; test fewer with --control or --methods"
-                );
-                pairs = pairs.with_rope(size).context("--rope")?;
-            }
+            let pairs = with_rope(Pairs::after(&ranks, control)?, options.rope)?;
             anyhow::Ok(Self {
                 ranks,
                 pairs,
@@ -131,4 +102,37 @@ impl Comparison {
         };
         test().with_context(|| file.path().display().to_string())
     }
+}
+
+fn notes(file: &Table, layout: &ScoreLayout, options: &Options) -> Vec<String> {
+    let mut notes = file.notes().to_vec();
+    if layout.across == Across::Datasets {
+        notes.push("the rows are taken as methods, and the columns as data sets".to_owned());
+    }
+    let others = (0..file.columns().len()).filter(|&column| study_metric(file, column).is_some());
+    let others = Vec::from_iter(others.map(|column| &file.columns()[column].name));
+    if options.score_column.is_none() && !others.is_empty() {
+        let others = listed(others);
+        notes.push(format!(
+            "the scores are those of \"test_error\"; --score-column chooses {others}"
+        ));
+    }
+    notes
+}
+
+fn control(table: &ScoreTable, name: &str) -> Result<usize> {
+    table.find(name).with_context(|| {
+        let (name, methods) = (quoted(name), listed(&table.methods));
+        format!("there is no method {name} for --control; the methods are {methods}")
+    })
+}
+
+fn with_rope(pairs: Pairs, size: Option<f64>) -> Result<Pairs> {
+    let Some(size) = size else { return Ok(pairs) };
+    let ScoreTable { evidence, rows, .. } = &pairs.scores;
+    ensure!(
+        *evidence != Evidence::Datasets || pairs.pairs.len() * rows.len() <= MOST_SAMPLED,
+        "--rope takes at most {MOST_SAMPLED} pairs times data sets; test fewer with --control or --methods"
+    );
+    pairs.with_rope(size).context("--rope")
 }

@@ -37,6 +37,8 @@ pub struct Finding {
     pub remark: String,
     /// The most favourable verdict that any of them gives.
     pub at_best: ClaimVerdict,
+    /// What holds of a claim that holds in part.
+    pub part: Option<String>,
 }
 
 impl Claim {
@@ -59,7 +61,18 @@ impl Claim {
 
 impl Finding {
     pub fn new(measurement: impl Into<String>, verdict: ClaimVerdict) -> Self {
-        Self { measurement: measurement.into(), verdict, remark: String::new(), at_best: verdict }
+        Self {
+            measurement: measurement.into(),
+            verdict,
+            remark: String::new(),
+            at_best: verdict,
+            part: None,
+        }
+    }
+
+    /// Says what holds, in case the claim holds in part.
+    pub fn if_partly(self, part: impl Into<String>) -> Self {
+        Self { part: (self.verdict == ClaimVerdict::Partly).then(|| part.into()), ..self }
     }
 
     /// The verdict that all of several ways of judging agree on, or else `split`, with a remark on
@@ -89,7 +102,7 @@ impl Finding {
         let sentences: Vec<String> =
             groups.iter().filter(|_| groups.len() > 1).map(sentence).collect();
         let at_best = ways.first().map_or(verdict, |way| way.1);
-        Self { measurement, verdict, remark: sentences.join(" "), at_best }
+        Self { measurement, verdict, remark: sentences.join(" "), at_best, part: None }
     }
 }
 
@@ -103,7 +116,8 @@ impl Claims {
         let columns = ["Claim", "Our measurement", "Verdict"].map(Column::prose).into();
         let mut table = Table::new("claims", &self.rules, columns);
         for Claim { statement, finding, .. } in &self.claims {
-            let Finding { measurement, verdict, remark, .. } = finding;
+            let Finding { measurement, verdict, remark, part, .. } = finding;
+            let remark = part.as_ref().unwrap_or(remark);
             let cell =
                 Cell::verdict(format!("{}\n{remark}", verdict.words()).trim(), verdict.tone());
             table.push(vec![statement.as_str().into(), measurement.as_str().into(), cell]);
@@ -143,6 +157,8 @@ pub fn digest<'a>(studies: impl IntoIterator<Item = &'a Claims>) -> String {
             let is_split = finding.at_best != finding.verdict;
             if is_split && !finding.at_best.holds() {
                 format!("{topic} (at best {})", finding.at_best.phrase())
+            } else if let Some(part) = &finding.part {
+                format!("{topic} ({part})")
             } else {
                 topic.clone()
             }

@@ -63,12 +63,12 @@ pub fn claims(board: &Scoreboard) -> Result<Claims> {
     ];
     let minor = [
         (
-            "ahead of each of these in rank",
+            "first in rank",
             "They generally outperform all these methods.",
             ranks.as_ref().and_then(lead_in_rank),
         ),
         (
-            "Ordered Aggregation about level with SDP, and ahead of it",
+            "Ordered Aggregation slightly ahead of SDP",
             "Ordered Aggregation is slightly ahead of SDP, but not significantly.",
             ranks.as_ref().and_then(slight_lead),
         ),
@@ -143,8 +143,9 @@ fn lead_in_rank(ranks: &Ranks) -> Option<Finding> {
          {behind} of the {} others.",
         rivals.len()
     );
+    let finding = Finding::new(measurement, ClaimVerdict::of_every(behind, rivals.len()));
     (!rivals.is_empty())
-        .then(|| Finding::new(measurement, ClaimVerdict::of_every(behind, rivals.len())))
+        .then(|| finding.if_partly(format!("ahead of {behind} of {}", rivals.len())))
 }
 
 fn slight_lead(ranks: &Ranks) -> Option<Finding> {
@@ -162,12 +163,7 @@ fn slight_lead(ranks: &Ranks) -> Option<Finding> {
         "{ordered} against {sdp}: {} (not adjusted).\nMean ranks: {first:.2} against {second:.2}.",
         duel.describe()
     );
-    let mut finding = Finding::new(measurement, verdict);
-    if verdict == ClaimVerdict::Partly {
-        finding.remark =
-            "The difference is not significant, but it is not ahead in rank.".to_owned();
-    }
-    Some(finding)
+    Some(Finding::new(measurement, verdict).if_partly("level with it, but not ahead"))
 }
 
 fn mostly_better(errors: &ScoreTable, tests: &[(&str, &str)]) -> Option<Finding> {

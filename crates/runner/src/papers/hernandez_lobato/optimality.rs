@@ -121,7 +121,7 @@ fn dips(study: &Optimality) -> Option<Finding> {
         |scenario| {
             let (_, lowest) = study.lowest(scenario, "ordered")?;
             let ratio = lowest.test_error / study.errors.of(scenario, "ordered").last()?.test_error;
-            Some((
+            ratio.is_finite().then_some((
                 format!("{} at size {}", change(ratio), lowest.size),
                 lowest.size > 1 && ratio <= 1.0 - DIP,
             ))
