@@ -19,7 +19,7 @@ const RESAMPLES: usize = 300;
 pub struct Mean {
     /// The mean or the score.
     pub value: f64,
-    /// How far it may be off through the choice of rows.
+    /// How far it may be off through the choice of rows. It is infinite for a single row or group.
     pub standard_error: f64,
 }
 
@@ -36,6 +36,9 @@ impl Mean {
             }
             deviations = by_group.into_values().collect();
         }
+        if deviations.len() < 2 {
+            return Self { value, standard_error: f64::INFINITY };
+        }
         // In units of the largest, the squares cannot overflow.
         let unit = deviations.iter().fold(f64::MIN_POSITIVE, |unit, x| x.abs().max(unit));
         let squares: f64 = deviations.iter().map(|x| (x / unit) * (x / unit)).sum();
@@ -46,8 +49,8 @@ impl Mean {
     /// A score, with the spread of its resamples. One in which it is not defined is left out.
     fn resampled(value: f64, resamples: impl Iterator<Item = f64>) -> Self {
         let defined: Vec<f64> = resamples.filter(|score| !score.is_nan()).collect();
-        let spread = Self::of(&defined, None).standard_error * (defined.len() as f64).sqrt();
-        Self { value, standard_error: spread }
+        let root_count = (defined.len().max(1) as f64).sqrt();
+        Self { value, standard_error: Self::of(&defined, None).standard_error * root_count }
     }
 }
 
@@ -78,14 +81,14 @@ pub struct Paired {
 }
 
 impl Paired {
-    /// Compares the losses of each row, in at least two rows or groups.
+    /// Compares the losses of each row.
     pub fn of(own: &[f64], rival: &[f64], groups: Option<&[usize]>) -> Self {
         let changes: Vec<f64> = own.iter().zip(rival).map(|(own, rival)| own - rival).collect();
         let [own, rival, change] = [own, rival, &changes].map(|losses| Mean::of(losses, groups));
         Self::judged(own, rival, change, change.value)
     }
 
-    /// Compares two records of the same rows, at least two rows or groups, by their metric.
+    /// Compares two records of the same rows by their metric.
     ///
     /// A metric that is no mean over rows is scored on all of them together, and its standard errors
     /// come from a bootstrap that draws the same rows, or whole groups, for both.
@@ -120,7 +123,9 @@ impl Paired {
             (0..units).for_each(|_| draws[rng.gen_range(0..units as u64) as usize] += 1.0);
             Ok(scorers.each_ref().map(|scorer| scorer.score(|row| draws[unit_of[row]])))
         };
-        let resamples: Vec<[f64; 2]> = (0..RESAMPLES).map(resample).collect::<Result<_, _>>()?;
+        // Resamples of one group would all agree, and pass for certainty.
+        let count = if units < 2 { 0 } else { RESAMPLES };
+        let resamples: Vec<[f64; 2]> = (0..count).map(resample).collect::<Result<_, _>>()?;
         let scores = scorers.map(|scorer| scorer.score(|_| 1.0));
         let summary = |part: fn([f64; 2]) -> f64| {
             Mean::resampled(part(scores), resamples.iter().copied().map(part))

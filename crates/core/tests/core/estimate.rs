@@ -64,3 +64,11 @@ fn the_bootstrap_draws_whole_groups() {
         Paired::of_scorecards(&sharp, &blunt, None, Seed::new(1))
     );
 }
+
+#[test]
+fn one_group_shows_no_effect() {
+    let by_mean = Paired::of(&[1.0, 2.0], &[3.0, 4.0], Some(&[7, 7]));
+    let [sharp, blunt] = rankings(1, 1);
+    let by_bootstrap = Paired::of_scorecards(&sharp, &blunt, Some(&[7; 200]), Seed::new(1));
+    assert_eq!([by_mean.effect, by_bootstrap.effect], [Effect::Unclear; 2]);
+}
