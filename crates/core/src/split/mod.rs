@@ -1,11 +1,11 @@
 //! The one way to split rows: into folds, or into two parts.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+mod times;
+mod units;
 
-use rand::seq::SliceRandom;
-
-use crate::{Seed, Target, lowest, pick};
+use self::times::{cuts, moments, stretches};
+use self::units::Units;
+use crate::{Seed, Target, pick};
 
 /// Why rows cannot be split as asked.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -133,17 +133,7 @@ impl<'a> Layout<'a> {
             return stretches(times, folds);
         }
         let units = Units::shuffled(self, folds, seed)?;
-        let mut fold_of = vec![0; units.sizes.len()];
-        if units.sizes.len() == units.of_row.len() {
-            units
-                .order
-                .iter()
-                .zip((0..folds).cycle())
-                .for_each(|(&unit, fold)| fold_of[unit] = fold);
-        } else {
-            fold_of = units.balanced_folds(folds, self.labels());
-        }
-        Ok(pick(&fold_of, &units.of_row))
+        Ok(pick(&units.folds(folds, self.labels()), &units.of_row))
     }
 
     fn labels(self) -> Option<&'a [usize]> {
@@ -177,123 +167,9 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// The sets of rows that cannot be parted.
-struct Units {
-    of_row: Vec<usize>,
-    sizes: Vec<usize>,
-    /// Shuffled, with each class in one run. A group goes by the rarest class in it.
-    order: Vec<usize>,
-}
-
-impl Units {
-    fn shuffled(layout: Layout, parts: usize, seed: Seed) -> Result<Self, SplitError> {
-        let (of_row, unit): (Vec<usize>, _) = match layout {
-            Layout::Grouped(groups) | Layout::StratifiedGroups { groups, .. } => {
-                let known = distinct(groups);
-                let unit = |group| known.partition_point(|other| other < group);
-                (groups.iter().map(unit).collect(), "groups")
-            }
-            _ => ((0..layout.units()).collect(), "rows"),
-        };
-        let found = of_row.iter().max().map_or(0, |last| last + 1);
-        if found < parts {
-            return Err(SplitError::TooFew { parts, unit, found });
-        }
-        let mut sizes = vec![0; found];
-        of_row.iter().for_each(|&unit| sizes[unit] += 1);
-        let mut order: Vec<usize> = (0..found).collect();
-        order.shuffle(&mut seed.with("split").rng());
-        if let Some(labels) = layout.labels() {
-            let (totals, mut rarest) = (class_totals(labels), vec![(usize::MAX, 0); found]);
-            for (&unit, &label) in of_row.iter().zip(labels) {
-                rarest[unit] = rarest[unit].min((totals[label], label));
-            }
-            order.sort_by_key(|&unit| rarest[unit].1);
-        }
-        Ok(Self { of_row, sizes, order })
-    }
-
-    /// Each group's fold: the one that has least of its classes so far, and of those the smallest.
-    fn balanced_folds(&self, folds: usize, labels: Option<&[usize]>) -> Vec<usize> {
-        let labels = labels.map_or_else(|| vec![0; self.of_row.len()], Vec::from);
-        let (totals, mut contents) =
-            (class_totals(&labels), vec![BTreeMap::new(); self.sizes.len()]);
-        for (&unit, label) in self.of_row.iter().zip(labels) {
-            *contents[unit].entry(label).or_insert(0) += 1;
-        }
-        // Groups with much of a class go first, so that the others can even the folds out. Those of
-        // about the same bulk keep their shuffled order, or every repeat would draw the same folds.
-        let mut order = self.order.clone();
-        order.sort_by_cached_key(|&unit| {
-            let bulk = |(&class, rows): (&usize, &usize)| (rows * folds * 2 / totals[class]).min(2);
-            Reverse(contents[unit].iter().map(bulk).max())
-        });
-        let (mut filled, mut sizes) = (vec![vec![0; totals.len()]; folds], vec![0; folds]);
-        let mut fold_of = vec![0; self.sizes.len()];
-        for unit in order {
-            // What the group adds to the sum of the squares of the folds' shares of each class.
-            let overlap = |filled: &Vec<usize>| -> f64 {
-                let share = |rows: usize, class: usize| rows as f64 / totals[class] as f64;
-                let classes = contents[unit].iter();
-                classes
-                    .map(|(&class, &rows)| share(rows, class) * share(filled[class], class))
-                    .sum()
-            };
-            let fold = lowest(filled.iter().map(overlap).zip(&sizes).enumerate());
-            contents[unit].iter().for_each(|(&class, rows)| filled[fold][class] += rows);
-            sizes[fold] += self.sizes[unit];
-            fold_of[unit] = fold;
-        }
-        fold_of
-    }
-}
-
-fn class_totals(labels: &[usize]) -> Vec<usize> {
-    let mut totals = vec![0; labels.iter().max().map_or(0, |last| last + 1)];
-    labels.iter().for_each(|&label| totals[label] += 1);
-    totals
-}
-
 fn distinct(groups: &[usize]) -> Vec<usize> {
     let mut distinct = groups.to_vec();
     distinct.sort_unstable();
     distinct.dedup();
     distinct
-}
-
-/// Each distinct time in order, with the number of earlier rows.
-fn moments(times: &[f64]) -> Vec<(usize, f64)> {
-    let mut sorted = times.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let mut moments = Vec::from_iter(sorted.into_iter().enumerate());
-    moments.dedup_by_key(|&mut (_, time)| time);
-    moments
-}
-
-/// The times that have about these increasing shares of the rows before them. No part is empty.
-fn cuts(times: &[f64], shares: &[f64]) -> Result<Vec<f64>, SplitError> {
-    let (moments, parts) = (moments(times), shares.len() + 1);
-    if moments.len() < parts {
-        return Err(SplitError::TooFew { parts, unit: "distinct times", found: moments.len() });
-    }
-    let mut last = 0;
-    let cut = |(index, share): (usize, &f64)| {
-        let miss = |moment: usize| (moments[moment].0 as f64 - share * times.len() as f64).abs();
-        let latest = moments.len() - (shares.len() - index);
-        last += 1;
-        while last < latest && miss(last + 1) < miss(last) {
-            last += 1;
-        }
-        moments[last].1
-    };
-    Ok(shares.iter().enumerate().map(cut).collect())
-}
-
-/// For each row, which of `parts` consecutive stretches of about equal size it is in.
-fn stretches(times: &[f64], parts: usize) -> Result<Vec<usize>, SplitError> {
-    if times.len() < parts {
-        return Err(SplitError::TooFew { parts, unit: "rows", found: times.len() });
-    }
-    let cuts = cuts(times, &Vec::from_iter((1..parts).map(|part| part as f64 / parts as f64)))?;
-    Ok(times.iter().map(|time| cuts.partition_point(|cut| cut <= time)).collect())
 }
