@@ -35,6 +35,12 @@ pub(super) fn sigmoid<S: Simd, const N: usize>(t: Register<S, N>) -> Register<S,
     below / below.add_product(power, above)
 }
 
+/// The sigmoid's derivative, from its value.
+#[inline(always)]
+pub(super) fn sigmoid_slope<S: Simd, const N: usize>(value: Register<S, N>) -> Register<S, N> {
+    value.sub_product(value, value)
+}
+
 #[inline(always)]
 pub(super) fn exp<S: Simd, const N: usize>(t: Register<S, N>) -> Register<S, N> {
     let Fraction { power, above, below } = exp_of_negative(t);

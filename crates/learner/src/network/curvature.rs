@@ -8,6 +8,7 @@
 use pulp::Simd;
 
 use super::Design;
+use super::activation::sigmoid_slope;
 use super::axes::Axes;
 use super::kernel::{Activations, Kernel};
 use super::shape::Shape;
@@ -87,7 +88,7 @@ impl<'a> Curvature<'a> {
         let (units, outputs, first) =
             (self.shape.hidden, self.shape.outputs(), self.shape.hidden_weights());
         self.sums.fill(Line::ZERO);
-        kernel.activate(
+        kernel.visit_chunks(
             weights,
             #[inline(always)]
             |chunk| self.add(simd, &chunk, &weights[first..]),
@@ -127,11 +128,10 @@ impl<'a> Curvature<'a> {
                     let share = chunk.outputs[block * outputs + output].get(part);
                     let of_loss = match self.shape.classes {
                         None => part.splat(2.0),
-                        Some(_) => share.sub_product(share, share),
+                        Some(_) => sigmoid_slope(share),
                     };
                     let value = chunk.hidden[block * (units + 1) + unit].get(part);
-                    let (counted, slope) =
-                        (count.get(part) * of_loss, value.sub_product(value, value));
+                    let (counted, slope) = (count.get(part) * of_loss, sigmoid_slope(value));
                     sum = sum.add_product(counted, value);
                     squares = squares.add_product(counted * value, value);
                     slopes = slopes.add_product(counted * slope, slope);

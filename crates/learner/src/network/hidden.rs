@@ -5,9 +5,9 @@
 
 use pulp::Simd;
 
-use super::activation::sigmoid;
+use super::activation::{sigmoid, sigmoid_slope};
 use super::layer::most_units;
-use crate::simd::{Line, Register, for_each_tile, outlined, parts};
+use crate::simd::{Line, for_each_tile, outlined, parts};
 
 /// Replaces the units' sums by their sigmoids. Given the weights of a `lone` output, also writes
 /// that output for each block.
@@ -85,7 +85,7 @@ fn backward_units<S: Simd, const T: usize>(
                 let weights = part.splat_each(|t| rows[t][output]);
                 sums = sums.add_product(deltas[output].get(part).repeat(), weights);
             }
-            part.store(lines, 1, sums * slope(part.load(lines, 1)));
+            part.store(lines, 1, sums * sigmoid_slope(part.load(lines, 1)));
         }
     }
 }
@@ -129,7 +129,7 @@ fn backward_lone_units<S: Simd, const T: usize>(
             let lines = &mut hidden[block * (units + 1) + first..][..T];
             let (values, delta) = (part.load(lines, 1), delta.get(part));
             (sums, for_bias) = (sums.add_product(values, delta.repeat()), for_bias + delta);
-            part.store(lines, 1, delta.repeat() * weights * slope(values));
+            part.store(lines, 1, delta.repeat() * weights * sigmoid_slope(values));
         }
         let lines = &mut partials[first..][..T];
         part.store(lines, 1, if fresh { sums } else { part.load(lines, 1) + sums });
@@ -138,10 +138,4 @@ fn backward_lone_units<S: Simd, const T: usize>(
             line.set(part, if fresh { for_bias } else { line.get(part) + for_bias });
         }
     }
-}
-
-/// The sigmoid's derivative, from its value.
-#[inline(always)]
-fn slope<S: Simd, const N: usize>(value: Register<S, N>) -> Register<S, N> {
-    value.sub_product(value, value)
 }

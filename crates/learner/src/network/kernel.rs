@@ -35,9 +35,9 @@ pub(super) struct Kernel<'a, S: Simd> {
     partials: Lines,
 }
 
-/// What a network makes of one block of rows.
+/// What a network makes of one chunk of rows.
 pub(super) struct Activations<'a> {
-    pub block: usize,
+    pub first_block: usize,
     pub counts: &'a [Line],
     /// For each block, the hidden units and a line of ones.
     pub hidden: &'a [Line],
@@ -68,18 +68,19 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
     pub fn predict(&mut self, weights: &[f32], out: &mut [Line]) {
         let outputs = self.shape.outputs();
-        self.activate(
+        self.visit_chunks(
             weights,
             #[inline(always)]
             |chunk| {
-                out[chunk.block * outputs..][..chunk.outputs.len()].copy_from_slice(chunk.outputs)
+                out[chunk.first_block * outputs..][..chunk.outputs.len()]
+                    .copy_from_slice(chunk.outputs)
             },
         );
     }
 
     /// Takes the rows forward, and shows each chunk to `visit`.
     #[inline(always)]
-    pub fn activate(&mut self, weights: &[f32], mut visit: impl FnMut(Activations)) {
+    pub fn visit_chunks(&mut self, weights: &[f32], mut visit: impl FnMut(Activations)) {
         self.shift(weights);
         for blocks in self.chunks() {
             self.forward(weights, &blocks);
@@ -89,8 +90,9 @@ impl<'a, S: Simd> Kernel<'a, S> {
                     softmax(self.simd, block);
                 }
             }
-            let (block, counts) = (blocks.start, self.batch.counts.get(blocks).unwrap_or(&[]));
-            visit(Activations { block, counts, hidden: &self.hidden, outputs });
+            let (first_block, counts) =
+                (blocks.start, self.batch.counts.get(blocks).unwrap_or(&[]));
+            visit(Activations { first_block, counts, hidden: &self.hidden, outputs });
         }
     }
 
