@@ -2,7 +2,7 @@
 
     python scripts/bench/scale.py [fit] [million] [predict] [prune] [shapes]
 
-Run from the repository's root after `cargo build --release`, on Linux, with numpy and pyarrow.
+Run from the repository's root after `cargo build --release`, with GNU time, numpy and pyarrow.
 Takes a few minutes and 2 GB of temporary files. `SECATEUR` names another binary.
 """
 
@@ -11,7 +11,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -71,7 +70,7 @@ def many_classes(rng: np.random.Generator) -> Matrix:
 
 
 def write(path: Path, rows: int, draw: Draw) -> None:
-    """Writes CSV at full precision, in blocks: a child's peak memory starts at this process's."""
+    """Writes CSV at full precision, a block at a time."""
     rng = np.random.default_rng(rows)
     with path.open("wb") as file:
         for block in range(rows // BLOCK_ROWS):
@@ -82,13 +81,15 @@ def write(path: Path, rows: int, draw: Draw) -> None:
 
 def measure(label: str, rows: int, columns: int, *arguments: str | Path) -> None:
     """Runs the program and prints a row of the table."""
-    start = time.perf_counter()
-    child = subprocess.Popen([SECATEUR, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    if status != 0:
-        sys.exit(f"{label} failed")
-    peak, matrix = usage.ru_maxrss * 1024 / 1e6, rows * columns * 8 / 1e6
+    # A child's peak memory starts at its parent's, so the parent must be small.
+    command: list[str | Path] = ["time", "--format", "%e %M", SECATEUR, *arguments]
+    child = subprocess.run(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
+    )
+    if child.returncode != 0:
+        sys.exit(f"{label} failed: {child.stderr}")
+    seconds, kibibytes = map(float, child.stderr.split()[-2:])
+    peak, matrix = kibibytes * 1024 / 1e6, rows * columns * 8 / 1e6
     print(
         f"| {label} | {rows:,} x {columns:,} | {seconds:.2f} | {peak:.0f} | {matrix:.0f} |",
         flush=True,

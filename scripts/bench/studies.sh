@@ -6,6 +6,11 @@
 # Each tree has its own configs, and its release build in target/.
 set -eu
 
+if [ "$(ls "$1/datasets/download" 2>/dev/null)" != "$(ls "$2/datasets/download" 2>/dev/null)" ]; then
+    echo "the trees would run different data sets: run make sensory in both" >&2
+    exit 1
+fi
+
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 TIMEFORMAT='%U %S'
@@ -21,6 +26,6 @@ for part in comparison:1 standardised:1 optimality:1 rre:1 decomposition:100 dec
 done | awk '
     function row(name, old, new) { printf "| %s | %.1f | %.1f | %.2f |\n", name, old, new, new / old }
     BEGIN { print "| Study | Old, s | New, s | Share |\n|---|---|---|---|" }
-    NF != 5 { print $1 " failed"; exit 1 }
+    NF != 5 { print $1 " failed"; old = 0; exit 1 }
     { row($1, $2 + $3, $4 + $5); old += $2 + $3; new += $4 + $5 }
     END { if (old) row("all", old, new) }'

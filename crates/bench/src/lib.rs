@@ -1,5 +1,7 @@
 //! What the benchmarks share. Each is a program in `src/bin`, run from the repository's root.
 
+pub mod reference;
+
 use std::process::{Command, Stdio};
 use std::time::Instant;
 

@@ -4,7 +4,6 @@
 
 use std::path::Path;
 use std::process::Command;
-
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -182,7 +181,12 @@ fn secateur(job: &Job, folder: &Path) -> Result<Measures> {
 
 /// Its version, and the measures of both models in each job.
 fn scikit_learn(jobs: &[Job], folder: &Path) -> Result<(String, Vec<[Measures; 2]>)> {
-    let describe = |Job { set, task, train, test }: &Job| json!({ "train": train, "test": test, "task": task, "target": set.1, "categorical": set.2, "drop": set.3 });
+    let describe = |Job { set: (_, target, categorical, drop), task, train, test }: &Job| {
+        json!({
+            "train": train, "test": test, "task": task,
+            "target": target, "categorical": categorical, "drop": drop,
+        })
+    };
     let list = folder.join("jobs.json");
     fs::write(&list, Value::from_iter(jobs.iter().map(describe)).to_string())?;
     let mut answer: Value = output_of(peer("fit.py").arg(list))?.parse()?;

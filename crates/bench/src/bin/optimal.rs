@@ -2,14 +2,12 @@
 
 use anyhow::{Context, Result, ensure};
 use ndarray::{Array2, Axis, s};
+use secateur_bench::reference::{FOLDER, POOLS, PoolRows};
 use secateur_bench::{output_of, peer, print_head, timed, use_one_core};
 use secateur_learner::{Generator, NetworkParams, Samples, bag};
-use secateur_pruning::{ErrorMatrix, Method, Outcome, Predictions, Problem, Target};
+use secateur_pruning::{ErrorMatrix, Method, Outcome, Target};
 use secateur_table::Table;
 use serde_json::Value;
-
-const POOLS: [&str; 4] = ["boston", "friedman1", "pollution", "servo"];
-const FOLDER: &str = "crates/pruning/tests/pools";
 
 fn main() -> Result<()> {
     let expected: Value =
@@ -20,7 +18,7 @@ fn main() -> Result<()> {
         "Job | Pool | Secateur | Peer | Ratio | Quality | Peer's version",
     );
     for name in POOLS {
-        let pool = Pool::read(name)?;
+        let pool = PoolRows::read(name)?;
         let single = one_relaxation(name, &pool)?;
         all_relaxations(name, &pool)?;
         proof(name, &pool, &expected[name]["optimum_20"], &single)?;
@@ -29,41 +27,41 @@ fn main() -> Result<()> {
     large_pools()
 }
 
-fn one_relaxation(name: &str, pool: &Pool) -> Result<Csdp> {
+fn one_relaxation(name: &str, pool: &PoolRows) -> Result<Csdp> {
     let csdp = Csdp::run(name, &[20; 9])?;
-    let (seconds, outcomes) = pool.time("sdp", &[20], 9)?;
+    let (seconds, outcomes) = time(pool, "sdp", &[20], 9)?;
     let quality = csdp.agreement(&outcomes)?;
     row("One SDP, 20 of 100", name, seconds, csdp.fastest(), &quality, &csdp.version);
     Ok(csdp)
 }
 
-fn all_relaxations(name: &str, pool: &Pool) -> Result<()> {
+fn all_relaxations(name: &str, pool: &PoolRows) -> Result<()> {
     // Keeping all 100 leaves nothing to solve, and CSDP no interior to solve it in.
     let csdp = Csdp::run(name, &Vec::from_iter(1..100))?;
-    let (seconds, outcomes) = pool.time("sdp", &Vec::from_iter(1..=100), 3)?;
+    let (seconds, outcomes) = time(pool, "sdp", &Vec::from_iter(1..=100), 3)?;
     let quality = csdp.agreement(&outcomes)?;
     row("SDP, all sizes of 100", name, seconds, csdp.seconds.iter().sum(), &quality, &csdp.version);
     Ok(())
 }
 
-fn proof(name: &str, pool: &Pool, optimum: &Value, single: &Csdp) -> Result<()> {
+fn proof(name: &str, pool: &PoolRows, optimum: &Value, single: &Csdp) -> Result<()> {
     let nodes = optimum["csdp_nodes"].as_f64().context("no csdp_nodes")?;
     let best = optimum["mse"].as_f64().context("no mse")?;
-    let (seconds, outcomes) = pool.time("exact", &[20], 9)?;
-    pool.check_optima(&outcomes, &[best])?;
+    let (seconds, outcomes) = time(pool, "exact", &[20], 9)?;
+    check_optima(pool, &outcomes, &[best])?;
     let version = format!("{nodes} nodes x one solve, {}", single.version);
     row("Best 20 of 100", name, seconds, nodes * single.fastest(), "the optimum, proved", &version);
     Ok(())
 }
 
 fn all_optima(name: &str) -> Result<()> {
-    let mut pool = Pool::read(name)?;
+    let mut pool = PoolRows::read(name)?;
     pool.predictions.slice_collapse(s![..32, ..]);
-    let (seconds, outcomes) = pool.time("exact", &Vec::from_iter(1..=32), 9)?;
+    let (seconds, outcomes) = time(&pool, "exact", &Vec::from_iter(1..=32), 9)?;
     let problem = pool.problem()?;
     let matrix = problem.error_matrix()?;
     let (optima, plain) = timed(|| enumerate(matrix));
-    pool.check_optima(&outcomes, &optima)?;
+    check_optima(&pool, &outcomes, &optima)?;
     row(
         "Best of every size of 32",
         name,
@@ -95,10 +93,10 @@ fn large_pool(name: &str, inputs: Array2<f64>, target: Vec<f64>, decay: f64) -> 
     let network =
         NetworkParams { hidden: 5, decay, scale_target: false, ..NetworkParams::default() };
     let outputs = bag(&network, &samples, 500, 1)?.predict(inputs.view())?;
-    let pool = Pool { predictions: outputs.index_axis_move(Axis(2), 0), target };
+    let pool = PoolRows { predictions: outputs.index_axis_move(Axis(2), 0), target };
     for keep in [20, 100] {
-        let (seconds, outcomes) = pool.time("exact", &[keep], 1)?;
-        let gap = 100.0 * (1.0 - bound(&outcomes[0])? / pool.error(&outcomes[0])?);
+        let (seconds, outcomes) = time(&pool, "exact", &[keep], 1)?;
+        let gap = 100.0 * (1.0 - bound(&outcomes[0])? / error(&pool, &outcomes[0])?);
         let proved = if outcomes[0].proved_optimal == Some(true) { "yes" } else { "no" };
         println!("| {name}, decay {decay} | {keep} | {seconds:.2} s | {proved} | {gap:.3}% |");
     }
@@ -116,50 +114,34 @@ fn bound(outcome: &Outcome) -> Result<f64> {
     outcome.lower_bound.context("no bound")
 }
 
-struct Pool {
-    predictions: Array2<f64>,
-    target: Vec<f64>,
+fn error(pool: &PoolRows, outcome: &Outcome) -> Result<f64> {
+    Ok(outcome.selection.error(&pool.problem()?)?)
 }
 
-impl Pool {
-    fn read(name: &str) -> Result<Self> {
-        let table = Table::read(format!("{FOLDER}/{name}.csv"))?;
-        let target = table.complete_numbers(0)?.into_owned();
-        let members = Vec::from_iter(1..table.columns().len());
-        Ok(Self { predictions: table.into_matrix(&members)?, target })
+/// The fastest of `runs`, from the error matrix to the selections.
+fn time(
+    pool: &PoolRows,
+    method: &str,
+    sizes: &[usize],
+    runs: usize,
+) -> Result<(f64, Vec<Outcome>)> {
+    let (method, problem): (Method, _) = (method.parse()?, pool.problem()?);
+    problem.error_matrix()?;
+    let (mut fastest, mut outcomes) = (f64::INFINITY, Vec::new());
+    for _ in 0..runs {
+        let (result, seconds) = timed(|| method.prune_sizes(&problem, sizes, 1));
+        (fastest, outcomes) = (fastest.min(seconds), result?);
     }
+    Ok((fastest, outcomes))
+}
 
-    fn problem(&self) -> Result<Problem<'_>> {
-        Ok(Problem::new(
-            Predictions::Values(self.predictions.view()),
-            Target::Values(&self.target),
-        )?)
+fn check_optima(pool: &PoolRows, outcomes: &[Outcome], optima: &[f64]) -> Result<()> {
+    for (outcome, optimum) in outcomes.iter().zip(optima) {
+        let error = error(pool, outcome)?;
+        ensure!((error / optimum - 1.0).abs() < 1e-9, "{error} is not the optimum, {optimum}");
+        ensure!(outcome.proved_optimal == Some(true), "no proof");
     }
-
-    fn error(&self, outcome: &Outcome) -> Result<f64> {
-        Ok(outcome.selection.error(&self.problem()?)?)
-    }
-
-    /// The fastest of `runs`, from the error matrix to the selections.
-    fn time(&self, method: &str, sizes: &[usize], runs: usize) -> Result<(f64, Vec<Outcome>)> {
-        let (method, problem): (Method, _) = (method.parse()?, self.problem()?);
-        problem.error_matrix()?;
-        let (mut fastest, mut outcomes) = (f64::INFINITY, Vec::new());
-        for _ in 0..runs {
-            let (result, seconds) = timed(|| method.prune_sizes(&problem, sizes, 1));
-            (fastest, outcomes) = (fastest.min(seconds), result?);
-        }
-        Ok((fastest, outcomes))
-    }
-
-    fn check_optima(&self, outcomes: &[Outcome], optima: &[f64]) -> Result<()> {
-        for (outcome, optimum) in outcomes.iter().zip(optima) {
-            let error = self.error(outcome)?;
-            ensure!((error / optimum - 1.0).abs() < 1e-9, "{error} is not the optimum, {optimum}");
-            ensure!(outcome.proved_optimal == Some(true), "no proof");
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// What CSDP took and found for each size.
@@ -172,7 +154,7 @@ struct Csdp {
 impl Csdp {
     fn run(pool: &str, sizes: &[usize]) -> Result<Self> {
         let mut command = peer("csdp.R");
-        command.arg(format!("{FOLDER}/{pool}.csv"));
+        command.arg(PoolRows::path(pool));
         let output = output_of(command.args(sizes.iter().map(usize::to_string)))?;
         let (version, numbers) = output.split_once('\n').context("no output")?;
         let numbers: Vec<f64> =

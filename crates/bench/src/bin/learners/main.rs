@@ -9,6 +9,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use secateur_bench::{print_head, use_one_core};
+use secateur_core::hint::Unknown;
 use secateur_core::maths::exp;
 use secateur_core::simd::InstructionSet;
 use secateur_core::split::Layout;
@@ -163,6 +164,9 @@ fn main() -> Result<()> {
         ("peak", peak::run),
         ("avx2", avx2),
     ];
+    if let Some(part) = wanted.iter().find(|&part| parts.iter().all(|(name, _)| name != part)) {
+        return Err(Unknown::new("part", part, parts.map(|(name, _)| name)).into());
+    }
     for (name, run) in parts {
         if wanted.is_empty() || wanted.iter().any(|part| part == name) {
             run()?;
