@@ -11,9 +11,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _arrays, _core
+from ._arguments import Keep, as_json, selecting, whole
 from ._arrays import Array
 from ._parameters import seed_of, threads_of
-from ._selection import Keep, as_json, selecting, selection
+from ._selection import selection_of
 
 # Prediction holds the members' outputs for this many rows at a time.
 BATCH_ROWS = 2**14
@@ -55,7 +56,7 @@ class _PrunedBagging(BaseEstimator):
         }
         building = {
             "learner": as_json({key: np.ravel(v) for key, v in learner.items() if v is not None}),
-            "members": _arrays.whole(self.n_estimators, "n_estimators"),
+            "members": whole(self.n_estimators, "n_estimators"),
             "pruning_share": self.pruning_share,
         }
         self.pool_, described = _core.train(
@@ -73,7 +74,7 @@ class _PrunedBagging(BaseEstimator):
         )
         found = json.loads(described)
         self.hidden_, self.decay_ = found["learner"]["hidden"], found["learner"]["decay"]
-        self.selection_ = selection(found["selection"], self.n_estimators, classes)
+        self.selection_ = selection_of(found["selection"], self.n_estimators, classes)
         self.weights_ = np.array(self.selection_.weights)
         return self
 

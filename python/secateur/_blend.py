@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from . import _arrays, _core
-from ._arrays import Array, Sheet
+from . import _arrays, _core, _sheets
+from ._arrays import Array
+from ._sheets import Sheet
 
 
 class Blend:
@@ -20,7 +21,7 @@ class Blend:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Reads a blend file. Classes that are all whole numbers come back as such."""
+        """Reads a blend file. Classes that are all numbers or truth values come back as such."""
         text = _core.load_blend(path)
         names = json.loads(text).get("classes")
         return cls(text, None if names is None else _arrays.stored_labels(names))
@@ -41,11 +42,11 @@ class Blend:
 
     def predict(self, predictions: Any) -> Array:
         """Combines the members' new predictions, which are matched by name."""
-        return self._apply(_arrays.sheet(predictions), probabilities=False)
+        return self._apply(_sheets.sheet(predictions), probabilities=False)
 
     def predict_proba(self, predictions: Any) -> Array:
         """Each class's share of the vote, rows x classes."""
-        return self._apply(_arrays.sheet(predictions), probabilities=True)
+        return self._apply(_sheets.sheet(predictions), probabilities=True)
 
     def _apply(self, sheet: Sheet, probabilities: bool) -> Array:
         return answer(_core.apply_blend(self._text, sheet), self.classes, probabilities)

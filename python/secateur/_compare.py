@@ -20,8 +20,8 @@ class Comparison:
     """
 
     def __init__(self, scores: bytes | Path, keywords: dict[str, Any]) -> None:
-        self._native = _core.Comparison(scores, keywords)
-        self._keys: dict[str, Any] = json.loads(self._native.json())
+        self._core = _core.Comparison(scores, keywords)
+        self._keys: dict[str, Any] = json.loads(self._core.json())
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -33,7 +33,7 @@ class Comparison:
         return [*super().__dir__(), *self._keys]
 
     def __repr__(self) -> str:
-        return self._native.text()
+        return self._core.text()
 
     def to_dict(self) -> dict[str, Any]:
         """Every number, as in the command's JSON."""
@@ -41,15 +41,15 @@ class Comparison:
 
     def to_latex(self) -> str:
         """The scores and the pairs, as tables that need only booktabs."""
-        return self._native.latex()
+        return self._core.latex()
 
     def figures(self) -> dict[str, str]:
         """Each figure as SVG, by its name."""
-        return dict(self._native.figures())
+        return dict(self._core.figures())
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Writes a report with every table and figure into a folder, and returns its HTML page."""
-        return self._native.save(Path(folder))
+        return self._core.save(Path(folder))
 
 
 def compare(
@@ -112,7 +112,7 @@ def compare(
         comparison = Comparison(source, keywords)
     except ValueError as error:
         raise ValueError(_in_keywords(str(error))) from None
-    for warning in comparison._native.warnings():
+    for warning in comparison._core.warnings():
         warnings.warn(_in_keywords(warning), stacklevel=2)
     return comparison
 

@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Sheet
+from ._sheets import Sheet
 
 _Numbers: TypeAlias = NDArray[np.float64]
 _Indices: TypeAlias = NDArray[np.uintp]
 _Combined: TypeAlias = _Numbers | tuple[_Indices, _Numbers]
 _Truth: TypeAlias = _Numbers | _Indices
+_Rows: TypeAlias = tuple[_Numbers, _Truth, _Numbers | None]
 
 VERSION: str
 
@@ -32,14 +33,14 @@ class TreeModel:
     def classes(self) -> int | None: ...
     @property
     def levels(self) -> dict[int, list[str]]: ...
-    def predict(self, inputs: _Numbers, threads: int) -> _Numbers: ...
+    def predict(self, inputs: _Numbers, threads: int | None) -> _Numbers: ...
     def shrink(
         self,
-        training: tuple[_Numbers, _Truth, _Numbers | None],
-        held_out: tuple[_Numbers, _Truth, _Numbers | None] | None,
+        training: _Rows,
+        held_out: _Rows | None,
         class_weights: list[float] | None,
         goal: str,
-        threads: int,
+        threads: int | None,
     ) -> tuple[bytes, str]: ...
     @staticmethod
     def save(path: Path, file: bytes) -> None: ...
@@ -53,6 +54,7 @@ def inspect(
 ) -> tuple[_Numbers, str | None]: ...
 def combine(selection: str, outputs: _Numbers) -> _Combined: ...
 def apply_blend(blend: str, sheet: Sheet) -> _Combined: ...
+def is_blend(path: Path) -> bool: ...
 def load_blend(path: str | os.PathLike[str]) -> str: ...
 def save_blend(blend: str, path: str | os.PathLike[str]) -> None: ...
 def train(
@@ -62,14 +64,14 @@ def train(
     building: dict[str, Any],
     selecting: dict[str, Any],
 ) -> tuple[bytes, str]: ...
-def predict_pool(pool: bytes, inputs: _Numbers, threads: int) -> _Numbers: ...
+def predict_pool(pool: bytes, inputs: _Numbers, threads: int | None) -> _Numbers: ...
 def run_study(
     config: str | os.PathLike[str],
     output: str | os.PathLike[str] | None,
     pruners: Sequence[tuple[Any, ...]],
     learners: Sequence[tuple[Any, ...]],
     overrides: tuple[list[str], int | None, int | None],
-    threads: int,
+    threads: int | None,
     quiet: bool,
 ) -> tuple[str, str, list[str]]: ...
 def main(args: list[str]) -> int: ...
@@ -85,5 +87,9 @@ class Model:
         columns: list[tuple[str, Any]], fitting: str, selecting: dict[str, Any]
     ) -> tuple[Model, list[str], list[str]]: ...
     def predict(
-        self, columns: list[tuple[str, Any]], threads: int
+        self, columns: list[tuple[str, Any]], threads: int | None
     ) -> tuple[_Numbers, _Indices, list[str]]: ...
+    def encode(self, columns: list[tuple[str, Any]], threads: int | None) -> _Numbers: ...
+    def shrink(
+        self, training: _Rows, held_out: _Rows | None, goal: str, threads: int | None
+    ) -> tuple[Model, str]: ...

@@ -12,9 +12,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from . import _arrays, _core, _inputs, _members, _native, _training_rows
+from . import _core, _inputs, _members, _portable, _sheets, _training_rows
+from ._arguments import Keep, selecting
 from ._arrays import Array
-from ._selection import Keep, MemorisedRowsWarning, Selection, select, selecting
+from ._selection import MemorisedRowsWarning, Selection, select
 
 AVERAGING = (
     kinds.RandomForestRegressor,
@@ -103,8 +104,8 @@ def prune_ensemble(
     held_out
         Vouches that it was not trained on these rows, which skips the check.
     """
-    settings = selecting(method, keep, options, seed, threads, folds, True, metric)
-    roles = {"id": id, "group": group, "index": _arrays.index_of(X)}
+    settings = selecting(method, keep, options, seed, threads, folds, metric=metric)
+    roles = {"id": id, "group": group, "index": _sheets.index_of(X)}
     return _pruned(fitted, X, y, roles, settings, held_out)
 
 
@@ -113,10 +114,10 @@ def _pruned(
 ) -> Any:
     if isinstance(fitted, Pipeline):
         check_is_fitted(fitted)
-        *steps, (name, last) = fitted.steps
+        *steps, (_, last) = fitted.steps
         if any(step not in (None, "passthrough") for _, step in steps):
             X = fitted[:-1].transform(X)
-        return _native.pipeline(fitted, name, _pruned(last, X, y, roles, settings, held_out))
+        return _portable.pipeline(fitted, _pruned(last, X, y, roles, settings, held_out))
     if not isinstance(fitted, AVERAGING):
         raise ValueError(
             f"cannot prune a {type(fitted).__name__}: pass a random forest, extra trees or "
@@ -143,8 +144,8 @@ def _pruned(
     if sign:
         selection = replace(selection, estimate=None, memorised=sign, verdict="")
 
-    if type(fitted) in AVERAGING and _native.is_plain_mean(selection):
-        return _native.ensemble(fitted, selection)
+    if type(fitted) in AVERAGING and _portable.is_plain_mean(selection):
+        return _portable.ensemble(fitted, selection)
     pruned = PrunedEnsembleRegressor() if classes is None else PrunedEnsembleClassifier()
     subsets = _members.feature_subsets(fitted)
     pruned.estimators_ = [deepcopy(fitted.estimators_[member]) for member in selection.members]

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _arrays
-from ._arrays import Array, Cells, Sheet, spelled
+from . import _arrays, _sheets
+from ._arrays import Array, Cells, spelled
+from ._sheets import Sheet
 
 # The names of columns that were given as arrays.
 TARGET, GROUP = "y", "group="
@@ -42,12 +43,12 @@ def gather(
         raise ValueError("classes must be a list of distinct labels")
     if not (id is None or is_name(id)):
         raise ValueError("id must be the name of a column, or True for the index")
-    ours = _arrays.index_of(predictions) if index is None else index
-    theirs = _arrays.index_of(y)
+    ours = _sheets.index_of(predictions) if index is None else index
+    theirs = _sheets.index_of(y)
     key = None if id is None or id is False else "" if id is True else spelled(id)
     is_own_column = is_name(y) and _arrays.names_of(predictions) is not None
     apart = is_own_column or bool(key) or is_name(group)
-    sheet = _arrays.sheet(predictions, key is not None, apart)
+    sheet = _sheets.sheet(predictions, key is not None, apart)
 
     columns = {} if is_own_column else target_columns(y)
     roles: dict[str, Any] = {
@@ -65,17 +66,17 @@ def gather(
     columns |= levels(theirs, wanted, list(columns))
     if roles["group"] == GROUP:
         beside = ours if is_own_column or theirs is None else theirs
-        groups = {GROUP: _arrays.in_order(group, beside, "group", key is not None)}
+        groups = {GROUP: _sheets.in_order(group, beside, "group", key is not None)}
         sheet = with_columns(sheet, groups if is_own_column else {})
         columns |= {} if is_own_column else groups
 
     differ = ours is not None and theirs is not None and not ours.equals(theirs)
     if differ or key == "":
-        sheet = sheet._replace(row_names=_arrays.row_names(ours))
+        sheet = sheet._replace(row_names=_sheets.row_names(ours))
     truth = None
     if not is_own_column:
         cells = [column(values, name) for name, values in columns.items()]
-        names = _arrays.row_names(theirs) if differ or key == "" else None
+        names = _sheets.row_names(theirs) if differ or key == "" else None
         truth = Sheet(list(columns), cells, names)
     free = (values for name, values in columns.items() if name not in (key, roles["group"]))
     like: Any = predictions[y] if is_own_column else next(free, [])

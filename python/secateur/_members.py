@@ -50,13 +50,20 @@ def predictions(ensemble: Any, X: Any) -> Array:
         inputs = columns(X, subset)
         checked = is_tree(member) and isinstance(inputs, np.ndarray) and inputs.dtype == np.float32
         options = {"check_input": False} if checked else {}
-        # Members are trained on class numbers, and a sample may lack some.
         if classes is None:
             output[:] = member.predict(inputs, **options)
-        elif not hasattr(member, "predict_proba"):
-            output[np.arange(len(output)), member.predict(inputs).astype(int)] = 1.0
-        elif len(member.classes_) == len(classes):
-            output[:] = member.predict_proba(inputs, **options)
         else:
-            output[:, member.classes_.astype(int)] = member.predict_proba(inputs, **options)
+            output[:] = probabilities(member, len(classes), inputs, **options)
     return outputs
+
+
+def probabilities(member: Any, classes: int, inputs: Any, **options: Any) -> Array:
+    """Rows x classes, from a member trained on class numbers, of which its sample may lack some."""
+    shares = np.zeros((inputs.shape[0], classes))
+    if not hasattr(member, "predict_proba"):
+        shares[np.arange(len(shares)), member.predict(inputs).astype(int)] = 1
+    elif len(member.classes_) == classes:
+        return np.asarray(member.predict_proba(inputs, **options), np.float64)
+    else:
+        shares[:, member.classes_.astype(int)] = member.predict_proba(inputs, **options)
+    return shares

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _frames
+from ._arguments import Keep, as_json, selecting, whole
 from ._arrays import Array, stored_labels
-from ._blend import Blend
+from ._frames import Frame
 from ._parameters import seed_of, threads_of
-from ._selection import Keep, as_json, selecting
 
 
 class DataWarning(UserWarning):
@@ -54,15 +55,16 @@ class _Secateur(BaseEstimator):
         return tags
 
     def _fit(self, X: Any, target: Any, name: Any, task: str, groups: Any) -> Self:
-        table = _frames.as_table(X)
-        if len(table) == 1:
+        frame = Frame(X)
+        if frame.rows == 1:
             raise ValueError("1 sample is too few to learn from")
-        self.n_features_in_ = table.shape[1]
-        self.__dict__.pop("feature_names_in_", None)
-        if _frames.has_names(X):
-            self.feature_names_in_ = np.array(X.columns, dtype=object)
+        self.n_features_in_ = frame.width
+        for stale in ("feature_names_in_", "shrink_report_"):
+            self.__dict__.pop(stale, None)
+        if frame.names is not None:
+            self.feature_names_in_ = np.array(frame.names, dtype=object)
         names = self._names()
-        columns = dict(_frames.columns(table, names))
+        columns = dict(frame.columns(names))
 
         def added(name: str, cells: Any) -> str:
             while name in columns:
@@ -70,16 +72,21 @@ class _Secateur(BaseEstimator):
             columns[name] = cells
             return name
 
-        def named(column: str | int) -> str:
-            return column if isinstance(column, str) else names[column]
+        def named(chosen: Any) -> list[str]:
+            listed = [chosen] if isinstance(chosen, str | Integral) else chosen
+            last = len(names) - 1
+            return [
+                c if isinstance(c, str) else names[whole(c, "a column's position", ~last, last)]
+                for c in listed
+            ]
 
         fitting = {
             "target": added(name if isinstance(name, str) and name else "y", target),
             "task": task,
-            "categorical": [named(column) for column in self.categorical],
-            "numeric": [named(column) for column in self.numeric],
+            "categorical": named(self.categorical),
+            "numeric": named(self.numeric),
             "group": None if groups is None else added("group", _frames.cells(np.asarray(groups))),
-            "time": None if self.time is None else named(self.time),
+            "time": None if self.time is None else named(self.time)[0],
             "max_size": None if self.max_size is None else str(self.max_size),
         }
         seed, threads = seed_of(self.random_state), threads_of(self.n_jobs)
@@ -94,19 +101,24 @@ class _Secateur(BaseEstimator):
     def _names(self) -> list[str]:
         return list(map(str, getattr(self, "feature_names_in_", range(self.n_features_in_))))
 
-    def _predict(self, X: Any) -> tuple[Array, Array]:
+    def _columns(self, X: Any) -> list[tuple[str, Any]]:
+        """The inputs among the columns of `X`: by name where that is possible, or by position."""
         check_is_fitted(self)
-        table = _frames.as_table(X)
-        if _frames.has_names(X) and hasattr(self, "feature_names_in_"):
-            columns = _frames.columns(table, list(X.columns))
-        elif table.shape[1] == self.n_features_in_:
-            columns = _frames.columns(table, self._names(), set(self.model_.inputs))
-        else:
+        frame, inputs = Frame(X), self.model_.inputs
+        if frame.names is not None and (
+            hasattr(self, "feature_names_in_") or set(inputs) <= set(frame.names)
+        ):
+            return frame.columns(frame.names, inputs)
+        if frame.width != self.n_features_in_:
             raise ValueError(
-                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {frame.width} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        numbers, classes, doubts = self.model_.predict(list(columns), threads_of(self.n_jobs))
+        return frame.columns(self._names(), inputs)
+
+    def _predict(self, X: Any) -> tuple[Array, Array]:
+        columns = self._columns(X)
+        numbers, classes, doubts = self.model_.predict(columns, threads_of(self.n_jobs))
         _warn(doubts)
         return numbers, classes
 
@@ -199,22 +211,16 @@ class SecateurClassifier(ClassifierMixin, _Secateur):
         return shares[:, np.argsort(self._positions())]
 
 
-def load(path: str | os.PathLike[str]) -> Any:
-    """Opens any model file as a fitted estimator, or a blend file as a `Blend`.
-
-    Labels that are all whole numbers come back as such.
-    """
-    with open(path, "rb") as file:
-        if file.read(8) != b"SECATEUR":
-            return Blend.load(path)
-    model = _core.Model.load(path)
+def estimator_of(model: _core.Model) -> Any:
+    """The fitted estimator that a model file stands for."""
     estimator: Any = SecateurRegressor() if model.classes is None else SecateurClassifier()
-    estimator.model_, estimator.n_features_in_ = model, len(model.inputs)
-    if all(name.isdecimal() for name in model.inputs):
-        # The columns of an array, of which some may have been left out.
-        estimator.n_features_in_ = 1 + max(map(int, model.inputs))
+    estimator.model_, inputs = model, model.inputs
+    if all(name.isdecimal() for name in inputs):
+        # The columns of an array, of which some may have been left out, or a frame's "2020".
+        estimator.n_features_in_ = 1 + max(map(int, inputs))
     else:
-        estimator.feature_names_in_ = np.array(model.inputs, dtype=object)
+        estimator.n_features_in_ = len(inputs)
+        estimator.feature_names_in_ = np.array(inputs, dtype=object)
     if model.classes is not None:
         estimator.classes_ = np.sort(stored_labels(model.classes))
     return estimator

@@ -3,18 +3,18 @@
 import json
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _core, _inputs
-from ._arrays import Array, Sheet
+from . import _arrays, _core, _inputs, _sheets
+from ._arguments import Keep, selecting
+from ._arrays import Array
 from ._blend import Blend, answer
-
-Keep: TypeAlias = int | Literal["auto"] | None
+from ._sheets import Sheet
 
 
 class MemorisedRowsWarning(UserWarning):
@@ -118,6 +118,7 @@ class Selection:
     def _blend(self) -> Blend:
         if self.blend is not None:
             return Blend(self.blend, self.classes)
+        # An estimator's selection has no blend, and neither has a pickle of 0.1.
         weighted = zip(self._spelled(), self.weights, strict=True)
         contents = {
             "format": "secateur-blend",
@@ -132,7 +133,7 @@ class Selection:
 
     def _sheet(self, predictions: Any) -> Sheet:
         """Where either side has no names, the kept members get theirs by position."""
-        sheet = _arrays.sheet(predictions)
+        sheet = _sheets.sheet(predictions)
         is_named = self.names is not None or isinstance(predictions, list | tuple)
         if is_named and sheet.names is not None:
             return sheet
@@ -245,41 +246,10 @@ def select(
         originals = {_arrays.spelled(column): column for column in columns}
         names = [originals.get(name, name) for name in names]
     pool_size = found.pop("pool_size", inputs.predictions.width())
-    return selection(found, pool_size, classes and _arrays.restored(classes, labels), names)
+    return selection_of(found, pool_size, classes and _arrays.restored(classes, labels), names)
 
 
-def selecting(
-    method: str | None,
-    keep: Keep,
-    options: Mapping[str, Any],
-    seed: int,
-    threads: int | None,
-    folds: int = 0,
-    held_out: bool = True,
-    metric: str | None = None,
-) -> dict[str, Any]:
-    """The settings of a selection, as the native module takes them."""
-    if method is not None and not isinstance(method, str):
-        raise ValueError(f"method must be a name, not {method!r}")
-    if metric is not None and not isinstance(metric, str):
-        raise ValueError(f"metric must be a name, not {metric!r}")
-    auto = isinstance(keep, str) and keep == "auto"
-    return {
-        "method": method,
-        "options": as_json(options) if options else "{}",
-        "metric": metric,
-        "keep": None if keep is None or auto else _arrays.whole(keep, "keep, unless it is 'auto',"),
-        "auto": auto,
-        "folds": _arrays.whole(folds, "folds"),
-        "held_out": bool(held_out),
-        "seed": _arrays.whole(seed, "seed", most=2**64 - 1),
-        "threads": 0
-        if threads is None
-        else _arrays.whole(threads, "threads", 1, _arrays.MAX_THREADS),
-    }
-
-
-def selection(
+def selection_of(
     found: dict[str, Any], pool_size: int, classes: Array | None, names: list[Any] | None = None
 ) -> Selection:
     """The selection that the native module describes."""
@@ -292,12 +262,3 @@ def selection(
         found["curve"] = dict(zip(curve["sizes"], curve["errors"], strict=True))
         found["score_curve"] = dict(zip(curve["sizes"], curve["scores"], strict=True))
     return Selection(**found, names=names, pool_size=pool_size, classes=classes)
-
-
-def as_json(options: Mapping[str, Any]) -> str:
-    try:
-        return json.dumps(options, allow_nan=False, default=lambda value: value.tolist())
-    except (AttributeError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"options must be text, finite numbers or truth values, not {options}"
-        ) from error

@@ -11,11 +11,17 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import TargetEncoder
 from sklearn.utils import _safe_indexing, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import check_is_fitted
 
-from ._arrays import MAX_THREADS, whole
+from ._arguments import checked_seed, checked_threads, whole
+from ._model import SecateurClassifier, SecateurRegressor
+from ._portable import with_last_step
 from ._shrink_boosters import LightGbm, XgBoost
 from ._shrink_estimators import ScikitLearn
 from ._shrink_source import Source
+
+# The inputs, target and weights of the training rows or the held-out ones.
+Part = tuple[Any, ...]
 
 # So many rows are predicted both by us and by the model's own library.
 _ROWS_COMPARED = 100
@@ -38,10 +44,9 @@ def shrink(
     Parameters
     ----------
     model
-        A booster of LightGBM or XGBoost, or its scikit-learn class, which comes back as the same
-        class. Or a random forest, extra trees or gradient boosting of scikit-learn, which comes
-        back as a `ShrunkRegressor` or a `ShrunkClassifier`. It may end a `Pipeline`, and is not
-        changed.
+        A model of LightGBM, XGBoost or Secateur, which comes back as the same class. Or a random
+        forest, extra trees or gradient boosting of scikit-learn, which comes back as a
+        `ShrunkRegressor` or a `ShrunkClassifier`. It may end a `Pipeline`, and is not changed.
     X, y, sample_weight
         The training rows, as the model got them.
     leaves
@@ -65,40 +70,52 @@ def shrink(
     goal = {
         "leaves": None if leaves is None else whole(leaves, "leaves", 1),
         "tolerance": None if tolerance is None else float(tolerance),
-        "seed": whole(seed, "seed"),
+        "seed": checked_seed(seed),
     }
     parts = [(X, y, sample_weight), *([(*held_out, None)[:3]] if held_out else [])]
-    threads = 0 if threads is None else whole(threads, "threads", 1, MAX_THREADS)
-    return _shrink(model, parts, json.dumps(goal, allow_nan=False), threads)
+    return _shrink(model, parts, json.dumps(goal, allow_nan=False), checked_threads(threads))
 
 
-def _shrink(model: Any, parts: list[tuple[Any, ...]], goal: str, threads: int) -> Any:
+def _shrink(model: Any, parts: list[Part], goal: str, threads: int | None) -> Any:
     """`parts` are the training rows, and any held-out ones."""
     if isinstance(model, Pipeline):
         for _, step in model.steps[:-1]:
             parts = _transformed(step, parts)
-        name, last = model.steps[-1]
-        small = copy.copy(model)
-        small.steps = [
-            *copy.deepcopy(model.steps[:-1]),
-            (name, _shrink(last, parts, goal, threads)),
-        ]
+        small = with_last_step(model, _shrink(model.steps[-1][1], parts, goal, threads))
         small.shrink_report_ = small.steps[-1][1].shrink_report_
         return small
-
-    source = _source(model, parts[0][0])
-    classes = _classes(source, parts[0][1])
-    training, *held_out = (_arrays(source, classes, *part) for part in parts)
-    _compare(source, parts[0][0], training[0], threads)
-    file, report = source.trees.shrink(
-        training, next(iter(held_out), None), _class_weights(model, parts[0][1]), goal, threads
-    )
-    small = source.with_file(file)
+    is_ours = isinstance(model, SecateurRegressor | SecateurClassifier)
+    small, report = (_shrink_own if is_ours else _shrink_foreign)(model, parts, goal, threads)
     small.shrink_report_ = json.loads(report)
     return small
 
 
-def _transformed(step: Any, parts: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+def _shrink_own(model: Any, parts: list[Part], goal: str, threads: int | None) -> tuple[Any, str]:
+    check_is_fitted(model)
+    classes = model.classes_[model._positions()].tolist() if hasattr(model, "classes_") else None
+    training, *held_out = (
+        _rows(model.model_.encode(model._columns(X), threads), classes, y, weights)
+        for X, y, weights in parts
+    )
+    small = copy.copy(model)
+    small.model_, report = model.model_.shrink(training, next(iter(held_out), None), goal, threads)
+    return small, report
+
+
+def _shrink_foreign(
+    model: Any, parts: list[Part], goal: str, threads: int | None
+) -> tuple[Any, str]:
+    source = _source(model, parts[0][0])
+    classes = _classes(source, parts[0][1])
+    training, *held_out = (_rows(source.cells(X), classes, *rest) for X, *rest in parts)
+    _compare(source, parts[0][0], training[0], threads)
+    file, report = source.trees.shrink(
+        training, next(iter(held_out), None), _class_weights(model, parts[0][1]), goal, threads
+    )
+    return source.with_file(file), report
+
+
+def _transformed(step: Any, parts: list[Part]) -> list[Part]:
     if step is None or (isinstance(step, str) and step == "passthrough"):
         return parts
     if not hasattr(step, "transform"):
@@ -132,8 +149,8 @@ def _classes(source: Source, y: ArrayLike) -> list[Any] | None:
     return labels if len(labels) == count else list(range(count))
 
 
-def _arrays(
-    source: Source, classes: list[Any] | None, X: Any, y: ArrayLike, weights: ArrayLike | None
+def _rows(
+    inputs: NDArray[np.float64], classes: list[Any] | None, y: ArrayLike, weights: ArrayLike | None
 ) -> tuple[NDArray[np.float64], NDArray[Any], NDArray[np.float64] | None]:
     target = column_or_1d(y)
     if classes is None:
@@ -145,7 +162,7 @@ def _arrays(
         except KeyError as error:
             raise ValueError(f"y has {error}, but the model's classes are {classes}") from None
     checked = None if weights is None else column_or_1d(weights, dtype=np.float64)
-    return source.cells(X), target, checked
+    return inputs, target, checked
 
 
 def _class_weights(model: Any, y: ArrayLike) -> list[float] | None:
@@ -156,7 +173,7 @@ def _class_weights(model: Any, y: ArrayLike) -> list[float] | None:
     return compute_class_weight(setting, classes=model.classes_, y=column_or_1d(y)).tolist()
 
 
-def _compare(source: Source, X: Any, cells: NDArray[np.float64], threads: int) -> None:
+def _compare(source: Source, X: Any, cells: NDArray[np.float64], threads: int | None) -> None:
     """A subclass, or a new version of a library, may predict in a way that we do not know."""
     if len(cells) == 0:
         return

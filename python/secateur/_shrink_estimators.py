@@ -133,7 +133,8 @@ class ScikitLearn(Source):
 def _check_handled(model: Any) -> None:
     if not isinstance(model, _FORESTS + _BOOSTERS + _BINNED):
         raise TypeError(
-            f"cannot shrink a {type(model).__name__}, only the models of LightGBM and XGBoost, and "
+            f"cannot shrink a {type(model).__name__}, only the models of LightGBM, XGBoost and "
+            "`SecateurRegressor` or `SecateurClassifier`, and "
             "scikit-learn's random forests, extra trees and gradient boosting"
         )
     check_is_fitted(model)

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._arguments import checked_seed, checked_threads, whole
 from ._arrays import Array
 from ._fingerprint import fingerprint
 
@@ -70,9 +71,13 @@ def run(
         own_pruners.append((name, _version(name, function), partial(_select, function)))
     for name, estimator in (learners or {}).items():
         own_learners.append(_learner(name, estimator))
-    overrides = ([only] if isinstance(only, str) else list(only), repeats, seed)
+    overrides = (
+        [only] if isinstance(only, str) else list(only),
+        None if repeats is None else whole(repeats, "repeats", 1),
+        None if seed is None else checked_seed(seed),
+    )
     report, summary, cautions = _core.run_study(
-        config, output, own_pruners, own_learners, overrides, threads or 0, quiet
+        config, output, own_pruners, own_learners, overrides, checked_threads(threads), quiet
     )
     for caution in cautions:
         warnings.warn(caution, stacklevel=2)
@@ -113,6 +118,8 @@ def _learner(name: str, estimator: Any) -> tuple[str, str, bool, str, Callable[.
     # Importing scikit-learn takes a second, and pruners do not need it.
     from sklearn.base import clone, is_classifier
 
+    from ._members import probabilities
+
     estimator = clone(estimator)
     settings = {
         setting: value
@@ -125,18 +132,8 @@ def _learner(name: str, estimator: Any) -> tuple[str, str, bool, str, Callable[.
     def fit(chosen: str, inputs: Array, y: Array, classes: int | None, seed: int) -> Any:
         seeds = {key: seed for key in estimator.get_params() if key.endswith("random_state")}
         member = clone(estimator).set_params(**json.loads(chosen), **seeds).fit(inputs, y)
-        return partial(_outputs, member, classes)
+        if classes is not None:
+            return partial(probabilities, member, classes)
+        return lambda rows: np.asarray(member.predict(rows), np.float64).reshape(len(rows), -1)
 
     return name, _version(name, estimator), is_classifier(estimator), json.dumps(settings), fit
-
-
-def _outputs(member: Any, classes: int | None, inputs: Array) -> Array:
-    """Rows x outputs. A member knows only the classes that its sample had."""
-    if classes is None:
-        return np.asarray(member.predict(inputs), dtype=np.float64).reshape(len(inputs), -1)
-    outputs = np.zeros((len(inputs), classes))
-    if hasattr(member, "predict_proba"):
-        outputs[:, member.classes_] = member.predict_proba(inputs)
-    else:
-        outputs[np.arange(len(inputs)), member.predict(inputs)] = 1
-    return outputs

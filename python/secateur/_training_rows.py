@@ -48,14 +48,16 @@ def fills_every_leaf(ensemble: Any, X: Any) -> bool:
 
 def favours_drawn_rows(ensemble: Any, outputs: Array, truth: Array) -> bool:
     """Holds for the training rows in their order, whatever the members are."""
-    samples, rows = ensemble.estimators_samples_, len(truth)
+    samples = ensemble.estimators_samples_
     if not samples:
         return False
     # After a warm start, bagging knows the samples of its latest members alone.
     outputs, samples = outputs[-len(samples) :][:MEMBERS_TO_CHECK], samples[:MEMBERS_TO_CHECK]
-    trained_on = 1 + max(sample.max() for sample in samples)
-    if trained_on > rows:
+    rows = 1 + max(sample.max() for sample in samples)
+    if rows > len(truth):
         return False
+    # No member drew the later rows, so they are no evidence either way.
+    outputs, truth = outputs[:, :rows], truth[:rows]
     draws = np.array([np.bincount(sample, minlength=rows) for sample in samples])
     losses = np.abs(outputs - truth) if outputs.ndim == 2 else -outputs[:, np.arange(rows), truth]
     # Signs, so that no wild member decides; on unseen rows they are independent of the draws.

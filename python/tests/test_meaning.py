@@ -14,7 +14,6 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
 import secateur
-from secateur._parameters import threads_of
 
 SAMPLES = Path(__file__).parents[2] / "crates/runner/tests/predictions"
 
@@ -197,12 +196,13 @@ def test_python_and_the_program_share_blends(tmp_path):
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
 def test_all_jobs_are_the_cores_that_the_process_may_use():
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, [min(cores)])
-    try:
-        assert threads_of(-1) == 1
-    finally:
-        os.sched_setaffinity(0, cores)
+    code = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n"
+        "import secateur; model = secateur.PrunedBaggingRegressor(2, hidden=1, decay=1)\n"
+        "threads = lambda: len(os.listdir('/proc/self/task')); before = threads()\n"
+        "model.fit([[1], [2], [3]], [1, 2, 3]); assert threads() == before + 1"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_column_named_y_is_left_out_only_if_it_is_the_target():

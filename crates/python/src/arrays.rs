@@ -1,7 +1,8 @@
-//! NumPy's arrays as the libraries' views.
+//! NumPy's arrays of predictions and targets, as the libraries take them.
 
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
+use secateur_core::{Classes, Truth};
 use secateur_ensemble::predictions::{ArrayCells, ArrayColumn, Arrays, PredictionRoles, Spelling};
 
 use crate::refusal;
@@ -41,6 +42,25 @@ impl Column<'_> {
         match self {
             Self::Numbers(numbers) => ArrayColumn::Numbers(numbers.as_array()),
             Self::Labels((levels, codes)) => ArrayColumn::Labels(levels, codes.as_array()),
+        }
+    }
+}
+
+/// The target of an estimator: numbers, or positions among its classes.
+#[derive(FromPyObject)]
+pub enum TargetArray<'py> {
+    Values(PyReadonlyArray1<'py, f64>),
+    Classes(PyReadonlyArray1<'py, usize>),
+}
+
+impl TargetArray<'_> {
+    pub fn to_truth(&self, classes: Option<usize>) -> Truth {
+        match self {
+            Self::Values(values) => Truth::Values(values.as_array().to_vec()),
+            Self::Classes(labels) => Truth::Classes {
+                labels: labels.as_array().to_vec(),
+                classes: Classes::numbered(classes.unwrap_or(0)),
+            },
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum Combination<'py> {
 }
 
 impl<'py> Combination<'py> {
-    pub fn of(py: Python<'py>, combined: Combined) -> Self {
+    fn of(py: Python<'py>, combined: Combined) -> Self {
         match combined {
             Combined::Values(values) => Self::Values(values.into_pyarray(py)),
             Combined::Classes { labels, probabilities } => {
@@ -55,6 +55,12 @@ pub fn combine<'py>(
 pub fn apply_blend<'py>(py: Python<'py>, blend: &str, sheet: Sheet) -> PyResult<Combination<'py>> {
     let (blend, arrays) = (Blend::from_json(blend).map_err(refusal)?, sheet.view());
     Ok(Combination::of(py, py.detach(|| blend.predict_arrays(arrays)).map_err(refusal)?))
+}
+
+/// Whether a file is meant as a blend, and not as a model.
+#[pyfunction]
+pub fn is_blend(path: PathBuf) -> bool {
+    Blend::is_at(&path)
 }
 
 /// Reads and checks a blend file.

@@ -9,9 +9,6 @@ use secateur_table::Table;
 
 use crate::{refusal, worker};
 
-/// All cores.
-const THREADS: usize = 0;
-
 #[derive(FromPyObject)]
 pub enum ScoreSource {
     Csv(PyBackedBytes),
@@ -56,7 +53,7 @@ impl Comparison {
             alpha: Some(keywords.alpha),
             rope: keywords.rope,
         };
-        worker::run(py, THREADS, |_| {
+        worker::run(py, None, |_| {
             let file = read_table(|reading| match &scores {
                 ScoreSource::Csv(bytes) => Table::from_bytes("scores", bytes.to_vec(), reading),
                 ScoreSource::File(path) => Table::read_with(path, reading),
@@ -70,23 +67,23 @@ impl Comparison {
     }
 
     fn json(&self, py: Python) -> PyResult<String> {
-        worker::run(py, THREADS, |_| Ok(self.0.to_json().map_err(refusal)?.to_string()))
+        worker::run(py, None, |_| Ok(self.0.to_json().map_err(refusal)?.to_string()))
     }
 
     fn text(&self, py: Python) -> PyResult<String> {
-        worker::run(py, THREADS, |_| self.0.to_text().map_err(refusal))
+        worker::run(py, None, |_| self.0.to_text().map_err(refusal))
     }
 
     fn latex(&self, py: Python) -> PyResult<String> {
-        worker::run(py, THREADS, |_| self.0.to_latex().map_err(refusal))
+        worker::run(py, None, |_| self.0.to_latex().map_err(refusal))
     }
 
     fn figures(&self, py: Python) -> PyResult<Vec<(String, String)>> {
-        let figures = worker::run(py, THREADS, |_| self.0.figures().map_err(refusal))?;
+        let figures = worker::run(py, None, |_| self.0.figures().map_err(refusal))?;
         Ok(figures.into_iter().map(|figure| (figure.name, figure.svg)).collect())
     }
 
     fn save(&self, py: Python, folder: PathBuf) -> PyResult<PathBuf> {
-        worker::run(py, THREADS, |_| self.0.save(&folder).map_err(refusal))
+        worker::run(py, None, |_| self.0.save(&folder).map_err(refusal))
     }
 }

@@ -11,6 +11,8 @@ pub enum FrameColumn<'py> {
     /// The distinct values as text, and each row's position among them, or -1 if it is missing.
     /// Unless they are declared to be categories, they may spell dates.
     Coded((Vec<String>, PyReadonlyArray1<'py, i64>, bool)),
+    /// Whole numbers that a float would round: the distinct ones, and each row's position likewise.
+    Whole((Vec<i128>, PyReadonlyArray1<'py, i64>)),
     /// Whether they are dates and not durations, their unit in nanoseconds, and their counts.
     Times((bool, i64, PyReadonlyArray1<'py, i64>)),
 }
@@ -19,12 +21,15 @@ pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, ColumnData)>
     let data = |column| match column {
         FrameColumn::Numbers(numbers) => ColumnData::Numbers(numbers.as_array().to_vec()),
         FrameColumn::Coded((levels, codes, are_categories)) => {
-            let codes = codes.as_array().into_iter().map(|&code| usize::try_from(code).ok());
+            let codes = positions(&codes);
             if are_categories {
                 ColumnData::Levels { levels, codes: codes.collect() }
             } else {
                 ColumnData::Text(codes.map(|code| levels.get(code?).cloned()).collect())
             }
+        }
+        FrameColumn::Whole((distinct, codes)) => {
+            ColumnData::Whole(positions(&codes).map(|code| distinct.get(code?).copied()).collect())
         }
         FrameColumn::Times((are_dates, unit, counts)) => ColumnData::Times {
             kind: if are_dates { TimeKind::Date } else { TimeKind::Duration },
@@ -34,4 +39,8 @@ pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, ColumnData)>
         },
     };
     columns.into_iter().map(|(name, column)| (name, data(column))).collect()
+}
+
+fn positions(codes: &PyReadonlyArray1<i64>) -> impl Iterator<Item = Option<usize>> {
+    codes.as_array().into_iter().map(|&code| usize::try_from(code).ok())
 }

@@ -20,7 +20,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::blend::{apply_blend, combine, load_blend, save_blend};
+    use crate::blend::{apply_blend, combine, is_blend, load_blend, save_blend};
     #[pymodule_export]
     use crate::compare::Comparison;
     #[pymodule_export]

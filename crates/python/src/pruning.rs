@@ -1,35 +1,15 @@
 //! Selection from predictions.
 
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
-use secateur_core::Classes;
-use secateur_core::{Seed, Task};
-use secateur_ensemble::Pipeline;
+use secateur_core::{Classes, Seed, Task};
 use secateur_ensemble::predictions::Findings;
-use secateur_ensemble::{Blend, PredictionTable};
-use secateur_pruning::{Keep, METHODS, Memorised, Method, Metric, Procedure, Target};
+use secateur_ensemble::{Blend, Pipeline, PredictionTable};
+use secateur_pruning::{Keep, METHODS, Memorised, Method, MethodInfo, Metric, Procedure, Target};
 use serde_json::{Value, json};
 
 use crate::arrays::{Roles, Sheet};
 use crate::{refusal, worker};
-
-/// The target: numbers, or class numbers.
-#[derive(FromPyObject)]
-pub enum TargetArray<'py> {
-    Values(PyReadonlyArray1<'py, f64>),
-    Classes(PyReadonlyArray1<'py, usize>),
-}
-
-impl TargetArray<'_> {
-    pub fn view(&self, classes: Option<usize>) -> PyResult<Target<'_>> {
-        Ok(match self {
-            Self::Values(values) => Target::Values(values.as_slice()?),
-            Self::Classes(labels) => {
-                Target::Classes { labels: labels.as_slice()?, count: classes.unwrap_or(0) }
-            }
-        })
-    }
-}
 
 /// A [`Procedure`] as Python gives it.
 #[derive(FromPyObject)]
@@ -43,17 +23,17 @@ pub struct Selecting {
     folds: usize,
     held_out: bool,
     seed: u64,
-    pub threads: usize,
+    pub threads: Option<usize>,
 }
 
 impl Selecting {
-    pub fn metric(&self) -> PyResult<Option<Metric>> {
-        self.metric.as_deref().map(str::parse).transpose().map_err(refusal)
+    fn metric(&self) -> anyhow::Result<Option<Metric>> {
+        Ok(self.metric.as_deref().map(str::parse).transpose()?)
     }
 
     /// Sets how a pipeline selects, and gives the seed to run it with.
     pub fn apply(&self, pipeline: &mut Pipeline, task: Task) -> anyhow::Result<Seed> {
-        pipeline.metric = self.metric.as_deref().map(str::parse).transpose()?.or(pipeline.metric);
+        pipeline.metric = self.metric()?.or(pipeline.metric);
         pipeline.method = Some(self.method(pipeline.usual_method(pipeline.metric_for(task)))?);
         pipeline.keep = self.keep();
         Ok(Seed::new(self.seed))
@@ -85,7 +65,14 @@ impl Selecting {
 /// Every method with its tasks, summary and default options, as JSON.
 #[pyfunction]
 pub fn methods() -> String {
-    let describe = |info: &secateur_pruning::MethodInfo| json!({"name": info.name, "tasks": info.tasks, "summary": info.summary, "options": info.options()});
+    let describe = |info: &MethodInfo| {
+        json!({
+            "name": info.name,
+            "tasks": info.tasks,
+            "summary": info.summary,
+            "options": info.options(),
+        })
+    };
     METHODS.iter().map(describe).collect::<Value>().to_string()
 }
 
@@ -99,7 +86,7 @@ pub fn prune(
     settings: Selecting,
 ) -> PyResult<String> {
     let (predictions, truth) = (predictions.view(), truth.as_ref().map(Sheet::view));
-    let (roles, metric) = (roles.resolve()?, settings.metric()?);
+    let (roles, metric) = (roles.resolve()?, settings.metric().map_err(refusal)?);
     worker::run(py, settings.threads, |watch| {
         let mut table = PredictionTable::of_arrays(predictions, truth, &roles).map_err(refusal)?;
         // The lasso has folds of its own.
@@ -109,7 +96,7 @@ pub fn prune(
         let problem = table.problem().map_err(refusal)?.scored_by(metric).map_err(refusal)?;
         let procedure = settings.procedure(problem.metric())?;
         let pruned = procedure.run(&problem.watched(watch), &|_| ()).map_err(refusal)?;
-        let (selection, verdict) = (&pruned.outcome.selection, Findings::of(&table, &pruned));
+        let (selection, findings) = (&pruned.outcome.selection, Findings::of(&table, &pruned));
         let mut json = pruned.to_json();
         json["blend"] = Blend::new(&table, selection).map_err(refusal)?.to_json().into();
         json["names"] = selection.members.iter().map(|&m| table.names[m].as_str()).collect();
@@ -120,8 +107,8 @@ pub fn prune(
         }
         json["classes"] = json!(table.truth().classes().map(Classes::names));
         json["notes"] = json!(table.notes);
-        json["verdict"] = verdict.to_string().into();
-        json["are_boosted"] = verdict.are_boosted.into();
+        json["verdict"] = findings.to_string().into();
+        json["are_boosted"] = findings.are_boosted.into();
         Ok(json.to_string())
     })
 }
@@ -137,7 +124,7 @@ pub fn inspect<'py>(
 ) -> PyResult<(Bound<'py, PyArray1<f64>>, Option<String>)> {
     let (predictions, truth) = (predictions.view(), truth.as_ref().map(Sheet::view));
     let roles = roles.resolve()?;
-    let (answers, sign) = worker::run(py, 1, |_| {
+    let (answers, sign) = worker::run(py, Some(1), |_| {
         let table = PredictionTable::of_arrays(predictions, truth, &roles).map_err(refusal)?;
         let (target, rows) = (table.truth().view(), table.rows());
         let mut answers = vec![0.0; rows.len()];

@@ -6,11 +6,10 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use secateur_core::{Classes, Target, Truth};
 use secateur_ensemble::foreign::{EstimatorTree, Foreign, Rounds, StoredLevels};
 use secateur_ensemble::shrink::{Goal, Labelled, Shrinkable};
 
-use crate::pruning::TargetArray;
+use crate::arrays::TargetArray;
 use crate::{refusal, worker};
 
 /// The fields of an [`EstimatorTree`], in order.
@@ -23,8 +22,22 @@ type TreeArrays<'py> = (
 );
 
 /// Inputs, target and weights.
-type RowArrays<'py> =
-    (PyReadonlyArray2<'py, f64>, TargetArray<'py>, Option<PyReadonlyArray1<'py, f64>>);
+#[derive(FromPyObject)]
+pub struct RowArrays<'py>(
+    PyReadonlyArray2<'py, f64>,
+    TargetArray<'py>,
+    Option<PyReadonlyArray1<'py, f64>>,
+);
+
+impl RowArrays<'_> {
+    pub fn to_labelled(&self, classes: Option<usize>) -> Labelled {
+        Labelled {
+            inputs: self.0.as_array().to_owned(),
+            truth: self.1.to_truth(classes),
+            weights: self.2.as_ref().map(|weights| weights.as_array().to_vec()),
+        }
+    }
+}
 
 /// A model of LightGBM, XGBoost or scikit-learn.
 #[pyclass(frozen)]
@@ -78,7 +91,7 @@ impl TreeModel {
         &self,
         py: Python<'py>,
         inputs: PyReadonlyArray2<f64>,
-        threads: usize,
+        threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let mut inputs = inputs.as_array().to_owned();
         self.0.prepare(inputs.view_mut()).map_err(refusal)?;
@@ -96,7 +109,7 @@ impl TreeModel {
         held_out: Option<RowArrays>,
         class_weights: Option<Vec<f64>>,
         goal: &str,
-        threads: usize,
+        threads: Option<usize>,
     ) -> PyResult<(Vec<u8>, String)> {
         let goal: Goal = serde_json::from_str(goal).map_err(refusal)?;
         let labelled = |rows| self.labelled(rows, class_weights.as_deref());
@@ -121,15 +134,7 @@ impl TreeModel {
 
 impl TreeModel {
     fn labelled(&self, rows: RowArrays, class_weights: Option<&[f64]>) -> PyResult<Labelled> {
-        let (inputs, target, weights) = rows;
-        let truth = match target.view(self.0.classes())? {
-            Target::Values(values) => Truth::Values(values.into()),
-            Target::Classes { labels, count } => {
-                Truth::Classes { labels: labels.into(), classes: Classes::numbered(count) }
-            }
-        };
-        let weights = weights.map(|weights| weights.as_array().to_vec());
-        let mut rows = Labelled { inputs: inputs.as_array().to_owned(), truth, weights };
+        let mut rows = rows.to_labelled(self.0.classes());
         self.0.prepare(rows.inputs.view_mut()).map_err(refusal)?;
         class_weights.into_iter().for_each(|classes| rows.weigh(classes));
         Ok(rows)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::ndarray::ArrayView2;
-use numpy::{PyArray1, PyReadonlyArray2, ToPyArray};
+use numpy::{Element, PyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use secateur::config::Overrides;
@@ -32,7 +32,7 @@ pub fn run_study(
     pruners: Vec<OwnPruner>,
     learners: Vec<OwnLearner>,
     overrides: (Vec<String>, Option<usize>, Option<u64>),
-    threads: usize,
+    threads: Option<usize>,
     quiet: bool,
 ) -> PyResult<(PathBuf, String, Vec<String>)> {
     let (caller, errands) = worker::caller();
@@ -116,16 +116,19 @@ impl Monitor for Relay<'_> {
     }
 }
 
+/// Makes an array, once it is on the thread that may call Python.
+type LaterArray = Box<dyn FnOnce(Python) -> Py<PyAny> + Send>;
+
 /// A copy of a target, which the user's code may change as it likes.
-fn copied(target: Target) -> impl FnOnce(Python) -> Py<PyAny> + Send + use<> {
-    let copy = match target {
-        Target::Values(values) => Ok(values.to_vec()),
-        Target::Classes { labels, .. } => Err(Vec::from_iter(labels.iter().map(|&y| y as i64))),
-    };
-    move |py| match copy {
-        Ok(values) => PyArray1::from_vec(py, values).into_any().unbind(),
-        Err(labels) => PyArray1::from_vec(py, labels).into_any().unbind(),
+fn copied(target: Target) -> LaterArray {
+    match target {
+        Target::Values(values) => array_of(values.to_vec()),
+        Target::Classes { labels, .. } => array_of(labels.iter().map(|&y| y as i64).collect()),
     }
+}
+
+fn array_of<T: Element + 'static>(items: Vec<T>) -> LaterArray {
+    Box::new(|py| PyArray1::from_vec(py, items).into_any().unbind())
 }
 
 struct Function {

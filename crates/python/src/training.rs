@@ -2,12 +2,12 @@
 
 use numpy::{IntoPyArray, PyArray3, PyReadonlyArray2};
 use pyo3::prelude::*;
-use secateur_core::{Classes, Target, Truth};
 use secateur_ensemble::{Cases, Pipeline};
 use secateur_learner::{NetworkParams, Pool};
 use serde_json::json;
 
-use crate::pruning::{Selecting, TargetArray};
+use crate::arrays::TargetArray;
+use crate::pruning::Selecting;
 use crate::{refusal, worker};
 
 /// The pool to select from, as Python gives it.
@@ -30,12 +30,7 @@ pub fn train(
     building: Building,
     selecting: Selecting,
 ) -> PyResult<(Vec<u8>, String)> {
-    let target = match target.view(classes)? {
-        Target::Values(values) => Truth::Values(values.into()),
-        Target::Classes { labels, count } => {
-            Truth::Classes { labels: labels.into(), classes: Classes::numbered(count) }
-        }
-    };
+    let target = target.to_truth(classes);
     let kind = NetworkParams::kind();
     let grid = kind.grid(&serde_json::from_str(&building.learner).map_err(refusal)?);
     let mut pipeline = Pipeline {
@@ -60,7 +55,7 @@ pub fn predict_pool<'py>(
     py: Python<'py>,
     pool: &[u8],
     inputs: PyReadonlyArray2<f64>,
-    threads: usize,
+    threads: Option<usize>,
 ) -> PyResult<Bound<'py, PyArray3<f64>>> {
     let (pool, inputs) = (Pool::from_bytes(pool).map_err(refusal)?, inputs.as_array());
     Ok(worker::run(py, threads, |_| pool.predict(inputs).map_err(refusal))?.into_pyarray(py))

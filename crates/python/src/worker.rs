@@ -68,11 +68,11 @@ impl Caller {
     }
 }
 
-/// Runs `work` on `threads` threads (0 is one a core), while this one looks for signals, which
+/// Runs `work` on `threads` threads (by default one a core), while this one looks for signals, which
 /// Python handles on its main thread alone.
 pub fn run<T: Send>(
     py: Python,
-    threads: usize,
+    threads: Option<usize>,
     work: impl FnOnce(Watch) -> PyResult<T> + Send,
 ) -> PyResult<T> {
     let (caller, errands) = caller();
@@ -82,7 +82,7 @@ pub fn run<T: Send>(
 /// [`run`], while this thread also does what the work [asks](Caller::ask) of it.
 pub fn run_errands<T: Send>(
     py: Python,
-    threads: usize,
+    threads: Option<usize>,
     caller: &Caller,
     errands: Receiver<Errand>,
     work: impl FnOnce(Watch) -> PyResult<T> + Send,
@@ -124,15 +124,15 @@ pub fn run_errands<T: Send>(
 
 /// The last call's pool, with its process and the threads asked for. Starting threads takes longer
 /// than pruning a small table.
-static IDLE: Mutex<Option<(u32, usize, ThreadPool)>> = Mutex::new(None);
+static IDLE: Mutex<Option<(u32, Option<usize>, ThreadPool)>> = Mutex::new(None);
 
-fn take_pool(threads: usize) -> PyResult<ThreadPool> {
+fn take_pool(threads: Option<usize>) -> PyResult<ThreadPool> {
     match IDLE.try_lock().ok().and_then(|mut idle| idle.take()) {
         // A forked process has the pool but none of its threads, and would hang on it.
         Some((process, _, pool)) if process != std::process::id() => std::mem::forget(pool),
         Some((_, asked, pool)) if asked == threads => return Ok(pool),
         _ => {}
     }
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
     pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))
 }

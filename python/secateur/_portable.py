@@ -11,6 +11,9 @@ from sklearn.frozen import FrozenEstimator
 
 from ._selection import Selection
 
+# What `frozen` replaces.
+FROZEN = ("fit", "__sklearn_clone__")
+
 
 class _PortableSelection(Selection):
     """Pickles as a namespace of its fields."""
@@ -56,15 +59,20 @@ def ensemble(fitted: Any, selection: Selection) -> Any:
     return frozen(pruned)
 
 
-def pipeline(fitted: Any, name: str, last: Any) -> Any:
-    """A copy of a pipeline with another last step."""
-    pruned = copy(fitted)
-    pruned.steps = [*deepcopy(fitted.steps[:-1]), (name, last)]
+def pipeline(fitted: Any, last: Any) -> Any:
+    """A copy of a pipeline that ends in a pruned estimator."""
+    pruned = with_last_step(fitted, last)
     pruned.weights_, pruned.selection_ = last.weights_, last.selection_
     return frozen(pruned)
 
 
-FROZEN = ("fit", "__sklearn_clone__")
+def with_last_step(fitted: Any, last: Any) -> Any:
+    """A copy of a pipeline with another last step, and nothing left of an earlier pruning."""
+    other = copy(fitted)
+    other.steps = [*deepcopy(fitted.steps[:-1]), (fitted.steps[-1][0], last)]
+    for name in ("weights_", "selection_", *FROZEN):
+        vars(other).pop(name, None)
+    return other
 
 
 def frozen(estimator: Any) -> Any:
