@@ -55,26 +55,14 @@ pub(super) fn join(predictions: (&Sheet, usize), truth: (&mut Sheet, usize)) -> 
 }
 
 /// Refuses to pair rows by position if their number differs, or if a column speaks against it.
-pub(super) fn check_positions(
-    predictions: &Sheet,
-    truth: &Sheet,
+pub(super) fn check_positions<'a>(
+    predictions: &Sheet<'a>,
+    truth: &Sheet<'a>,
     target: usize,
     spelling: Spelling,
 ) -> Result<()> {
     let (ours, theirs) = (&predictions.origin.source, &truth.origin.source);
-    if predictions.rows() != truth.rows() {
-        let (rows, targets, id) = (predictions.rows(), truth.rows(), spelling.name("id"));
-        match predictions.table() {
-            Some(_) => bail!(
-                "{theirs}: it has {targets} rows, but {ours} has {rows}; if a column of both says \
-                 which belong together, name it with {id}"
-            ),
-            None => bail!(
-                "the predictions have {rows} rows but {theirs} has {targets}; an array must be \
-                 rows x members, or members x rows x classes"
-            ),
-        }
-    }
+    ensure!(predictions.rows() == truth.rows(), unequal_rows(predictions, truth, spelling));
     for (our_column, their_column) in comparable(predictions, truth) {
         let is_key = their_column != target && keys(truth).any(|key| key == their_column);
         let fault = match relation((predictions, our_column), (truth, their_column)) {
@@ -109,6 +97,30 @@ pub(super) fn check_positions(
         );
     }
     Ok(())
+}
+
+fn unequal_rows<'a>(predictions: &Sheet<'a>, truth: &Sheet<'a>, spelling: Spelling) -> String {
+    let (ours, theirs) = (&predictions.origin.source, &truth.origin.source);
+    let (rows, targets) = (predictions.rows(), truth.rows());
+    if predictions.table().is_none() {
+        return format!(
+            "the predictions have {rows} rows but {theirs} has {targets}; an array must be rows x \
+             members, or members x rows x classes"
+        );
+    }
+    let longer = if rows > targets { predictions } else { truth };
+    let advice = match (0..longer.rows()).find(|&row| longer.is_empty_row(row)) {
+        Some(row) => format!(
+            "{} of {} has no values but counts as a row, so delete it if it is only a gap",
+            longer.origin.place(row),
+            longer.origin.source
+        ),
+        None => format!(
+            "if a column of both says which belong together, name it with {}",
+            spelling.name("id")
+        ),
+    };
+    format!("{theirs}: it has {targets} rows, but {ours} has {rows}; {advice}")
 }
 
 /// The columns that seem to name the rows.

@@ -458,3 +458,11 @@ fn long_row_names_keep_their_digits() {
     sandbox.write("p.csv", sandbox.read("p.csv").replacen(",a", "Unnamed: 0,a", 1));
     assert_eq!(sandbox.pruned("p.csv --truth t.csv --id id --keep 1")["error"], 0.0);
 }
+
+#[test]
+fn a_gap_that_would_shift_the_target_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.csv", "a,b\n2,1\n3,2\n4,3\n");
+    sandbox.write("t.csv", "y\n1.5\n\n2.5\n3.5\n");
+    sandbox.refuses("prune p.csv --truth t.csv", &["4 rows", "line 3 of t.csv has no values"]);
+}
