@@ -3,7 +3,7 @@
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 use secateur_core::{Classes, Truth};
-use secateur_ensemble::predictions::{ArrayCells, ArrayColumn, Arrays, PredictionRoles, Spelling};
+use secateur_ensemble::predictions::{Arrays, Block, Cells, PredictionRoles, Spelling};
 
 use crate::refusal;
 
@@ -28,20 +28,20 @@ enum Column<'py> {
 impl Sheet<'_> {
     pub fn view(&self) -> Arrays<'_> {
         let block = match &self.1 {
-            SheetCells::Numbers(numbers) => ArrayCells::Numbers(numbers.as_array()),
-            SheetCells::Probabilities(cube) => ArrayCells::Probabilities(cube.as_array()),
-            SheetCells::Labels((levels, codes)) => ArrayCells::Labels(levels, codes.as_array()),
-            SheetCells::Columns(all) => ArrayCells::Columns(all.iter().map(Column::view).collect()),
+            SheetCells::Numbers(numbers) => Block::Numbers(numbers.as_array()),
+            SheetCells::Probabilities(cube) => Block::Probabilities(cube.as_array()),
+            SheetCells::Labels((levels, codes)) => Block::Labels(levels, codes.as_array()),
+            SheetCells::Columns(all) => Block::Columns(all.iter().map(Column::view).collect()),
         };
         Arrays { names: self.0.clone(), block, index: self.2.as_ref().map(Column::view) }
     }
 }
 
 impl Column<'_> {
-    fn view(&self) -> ArrayColumn<'_> {
+    fn view(&self) -> Cells<'_> {
         match self {
-            Self::Numbers(numbers) => ArrayColumn::Numbers(numbers.as_array()),
-            Self::Labels((levels, codes)) => ArrayColumn::Labels(levels, codes.as_array()),
+            Self::Numbers(numbers) => Cells::Numbers(numbers.as_array()),
+            Self::Labels((levels, codes)) => Cells::Labels(levels, codes.as_array()),
         }
     }
 }

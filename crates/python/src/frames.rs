@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use secateur_table::{ColumnData, TimeKind};
+use secateur_table::{Data, TimeKind};
 
 /// The cells of one column, as `_frames.py` gives them.
 #[derive(FromPyObject)]
@@ -17,21 +17,21 @@ pub enum FrameColumn<'py> {
     Times((bool, i64, PyReadonlyArray1<'py, i64>)),
 }
 
-pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, ColumnData)> {
+pub fn to_data(columns: Vec<(String, FrameColumn)>) -> Vec<(String, Data)> {
     let data = |column| match column {
-        FrameColumn::Numbers(numbers) => ColumnData::Numbers(numbers.as_array().to_vec()),
+        FrameColumn::Numbers(numbers) => Data::Numbers(numbers.as_array().to_vec()),
         FrameColumn::Coded((levels, codes, are_categories)) => {
             let codes = positions(&codes);
             if are_categories {
-                ColumnData::Levels { levels, codes: codes.collect() }
+                Data::Levels { levels, codes: codes.collect() }
             } else {
-                ColumnData::Text(codes.map(|code| levels.get(code?).cloned()).collect())
+                Data::Text(codes.map(|code| levels.get(code?).cloned()).collect())
             }
         }
         FrameColumn::Whole((distinct, codes)) => {
-            ColumnData::Whole(positions(&codes).map(|code| distinct.get(code?).copied()).collect())
+            Data::Whole(positions(&codes).map(|code| distinct.get(code?).copied()).collect())
         }
-        FrameColumn::Times((are_dates, unit, counts)) => ColumnData::Times {
+        FrameColumn::Times((are_dates, unit, counts)) => Data::Times {
             kind: if are_dates { TimeKind::Date } else { TimeKind::Duration },
             unit,
             // NumPy's "not a time".

@@ -8,7 +8,7 @@ use secateur_core::{Classes, Task, Watch};
 use secateur_ensemble::shrink::Goal;
 use secateur_ensemble::{Dataset, Pipeline, Roles};
 use secateur_pruning::Combined;
-use secateur_table::{ColumnData, Options, Reading, Table};
+use secateur_table::{Data, Options, Reading, Table};
 use serde::Deserialize;
 
 use crate::frames::{FrameColumn, to_data};
@@ -164,7 +164,7 @@ impl Model {
 }
 
 impl Model {
-    fn table(&self, columns: &[(String, ColumnData)]) -> Result<Table, secateur_table::Error> {
+    fn table(&self, columns: &[(String, Data)]) -> Result<Table, secateur_table::Error> {
         Table::from_columns(FRAME, columns, &self.0.encoder().options(Reading::default()))
     }
 }

@@ -3,7 +3,7 @@
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use secateur_core::{Classes, Seed, Task};
-use secateur_ensemble::predictions::Findings;
+use secateur_ensemble::predictions::Verdict;
 use secateur_ensemble::{Blend, Pipeline, PredictionTable};
 use secateur_pruning::{Keep, METHODS, Memorised, Method, MethodInfo, Metric, Procedure, Target};
 use serde_json::{Value, json};
@@ -96,7 +96,7 @@ pub fn prune(
         let problem = table.problem().map_err(refusal)?.scored_by(metric).map_err(refusal)?;
         let procedure = settings.procedure(problem.metric())?;
         let pruned = procedure.run(&problem.watched(watch), &|_| ()).map_err(refusal)?;
-        let (selection, findings) = (&pruned.outcome.selection, Findings::of(&table, &pruned));
+        let (selection, findings) = (&pruned.outcome.selection, Verdict::of(&table, &pruned));
         let mut json = pruned.to_json();
         json["blend"] = Blend::new(&table, selection).map_err(refusal)?.to_json().into();
         json["names"] = selection.members.iter().map(|&m| table.names[m].as_str()).collect();

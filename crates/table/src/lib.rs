@@ -27,7 +27,7 @@ pub use options::{DateOrder, Decimal, Options, Quotes, Reading, Separator, Summa
 /// The version of polars whose `DataFrame` converts into a [`Table`].
 #[cfg(feature = "frame")]
 pub use polars_core as polars;
-pub use read::{ColumnData, is_decoding, is_summary_label, parts};
+pub use read::{Data, is_decoding, is_summary_label, parts};
 pub use table::Table;
 pub use time::TimeKind;
 pub use time::calendar::CalendarPart;

@@ -14,7 +14,6 @@ mod column_names;
 mod direction;
 mod evidence;
 mod files;
-mod findings;
 mod ids;
 mod meaning;
 mod origin;
@@ -24,6 +23,7 @@ pub(crate) mod shares;
 pub(crate) mod sheet;
 mod sides;
 mod task;
+mod verdict;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use ndarray::{Array2, CowArray, Ix2, Ix3};
@@ -31,11 +31,11 @@ use secateur_core::{Classes, Task, Truth};
 use secateur_pruning::{Error, MAX_MEMBERS, Predictions, Problem};
 use secateur_table::quoted;
 
-pub use self::arrays::{ArrayCells, ArrayColumn, Arrays};
+pub use self::arrays::{Arrays, Block, Cells};
 use self::coded::Coded;
 pub use self::files::PredictionFiles;
-pub use self::findings::Findings;
 use self::origin::Origin;
+pub use self::verdict::Verdict;
 
 pub use self::roles::{PredictionRoles, Spelling};
 use self::sheet::Sheet;

@@ -8,7 +8,7 @@ use secateur_table::{Column, Table, Values, no_column, quoted};
 use super::clues::{count_up, is_fraction};
 use super::coded::Coded;
 use super::origin::Origin;
-use super::{ArrayCells, ArrayColumn, Arrays};
+use super::{Arrays, Block, Cells};
 
 /// Stands for a column where the names of the rows are meant.
 pub(crate) const ROW_NAMES: usize = usize::MAX;
@@ -45,7 +45,7 @@ impl<'a> Sheet<'a> {
         let names = arrays.names.take();
         let names = names.unwrap_or_else(|| (0..width).map(|column| column.to_string()).collect());
         ensure!(names.len() == width, "{source}: {} names for {width} columns", names.len());
-        if let ArrayCells::Columns(columns) = &arrays.block
+        if let Block::Columns(columns) = &arrays.block
             && let Some(column) = columns.iter().position(|cells| cells.rows() != rows)
         {
             let (name, first, count) = (quoted(&names[column]), quoted(&names[0]), columns[column]);
@@ -75,7 +75,7 @@ impl<'a> Sheet<'a> {
     /// The probabilities, if these are members x rows x classes and have no columns.
     pub fn cube(&self) -> Option<ArrayView3<'a, f64>> {
         match self.store {
-            Store::Memory(Arrays { block: ArrayCells::Probabilities(cube), .. }) => Some(cube),
+            Store::Memory(Arrays { block: Block::Probabilities(cube), .. }) => Some(cube),
             _ => None,
         }
     }
@@ -151,8 +151,8 @@ impl<'a> Sheet<'a> {
                 }
             }
             Store::Memory(arrays) => match arrays.cells(column)? {
-                ArrayColumn::Numbers(numbers) => Some(numbers.reborrow()),
-                ArrayColumn::Labels(..) => None,
+                Cells::Numbers(numbers) => Some(numbers.reborrow()),
+                Cells::Labels(..) => None,
             },
         }
     }
@@ -230,10 +230,10 @@ impl<'a> Sheet<'a> {
             }
             Store::File(table) => Some(table.labels(column)?),
             Store::Memory(arrays) => match arrays.cells(column) {
-                Some(ArrayColumn::Labels(levels, codes)) => {
+                Some(Cells::Labels(levels, codes)) => {
                     return Ok(Coded::used(levels, rows.map(|row| codes[row] as usize)));
                 }
-                Some(ArrayColumn::Numbers(_)) => None,
+                Some(Cells::Numbers(_)) => None,
                 None => bail!(self.error(NO_COLUMNS)),
             },
         };
@@ -256,7 +256,7 @@ impl<'a> Sheet<'a> {
     pub fn into_matrix(self, columns: &[usize]) -> Result<CowArray<'a, f64, Ix2>> {
         let is_whole = self.origin.kept.is_none() && columns.iter().copied().eq(0..self.width());
         match self.store {
-            Store::Memory(Arrays { block: ArrayCells::Numbers(numbers), .. }) if is_whole => {
+            Store::Memory(Arrays { block: Block::Numbers(numbers), .. }) if is_whole => {
                 Ok(numbers.into())
             }
             Store::Memory(_) => {

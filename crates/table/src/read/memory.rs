@@ -8,7 +8,7 @@ use crate::{Error, Options, Table, TimeKind, quoted};
 
 /// The cells of a column for [`Table::from_columns`]. `None` is missing.
 #[derive(Clone, Debug)]
-pub enum ColumnData {
+pub enum Data {
     /// Floats; NaN is missing.
     Numbers(Vec<f64>),
     /// Whole numbers, which stay exact as labels.
@@ -40,11 +40,11 @@ impl Table {
     /// Errors call it `name`.
     ///
     /// ```
-    /// use secateur_table::{ColumnData, Options, Table};
+    /// use secateur_table::{Data, Options, Table};
     ///
     /// let columns = [
-    ///     ("size".into(), ColumnData::Numbers(vec![1.5, f64::NAN])),
-    ///     ("city".into(), ColumnData::Text(vec![Some("Lyon".into()), None])),
+    ///     ("size".into(), Data::Numbers(vec![1.5, f64::NAN])),
+    ///     ("city".into(), Data::Text(vec![Some("Lyon".into()), None])),
     /// ];
     /// let table = Table::from_columns("houses", &columns, &Options::default())?;
     /// assert_eq!(table.labels(1)?.get(0), Some("Lyon"));
@@ -52,7 +52,7 @@ impl Table {
     /// ```
     pub fn from_columns(
         name: &str,
-        columns: &[(String, ColumnData)],
+        columns: &[(String, Data)],
         options: &Options,
     ) -> Result<Self, Error> {
         let source = Source::in_memory(name.as_ref(), Vec::new());
@@ -80,7 +80,7 @@ impl Table {
     }
 }
 
-impl ColumnData {
+impl Data {
     fn shape(&self) -> (usize, Declared) {
         match self {
             Self::Numbers(cells) => (cells.len(), Declared::Numbers),

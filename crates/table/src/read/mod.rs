@@ -29,7 +29,7 @@ use std::path::Path;
 use crate::{Error, Options, Reading, Table};
 pub use contain::is_decoding;
 pub use folder::parts;
-pub use memory::ColumnData;
+pub use memory::Data;
 use source::Source;
 pub use summary::is_summary_label;
 

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use secateur_ensemble::predictions::{Findings, PredictionFiles};
+use secateur_ensemble::predictions::{PredictionFiles, Verdict};
 use secateur_ensemble::{Blend, PredictionTable};
 use secateur_pruning::Procedure;
 use secateur_table::write_atomically;
@@ -95,18 +95,18 @@ pub fn run(args: Args) -> Result<()> {
         Blend::new(&ensemble, &pruned.outcome.selection)?.save(path)?;
         note(format_args!("saved the blend as {}", path.display()));
     }
-    let findings = Findings::of(&ensemble, &pruned);
+    let verdict = Verdict::of(&ensemble, &pruned);
     let text = if args.json {
         pruned.memorised.iter().for_each(|sign| warn(summary::no_estimate(sign)));
-        findings.doubts.iter().for_each(warn);
+        verdict.doubts.iter().for_each(warn);
         let mut json = pruned.to_json();
         json["best_single"] = ensemble.names[pruned.best_single].as_str().into();
-        json["verdict"] = findings.to_string().into();
+        json["verdict"] = verdict.to_string().into();
         json["members"] =
             pruned.outcome.selection.members.iter().map(|&m| ensemble.names[m].as_str()).collect();
         format!("{json:#}\n")
     } else {
-        summary::text(&pruned, &findings, &ensemble.names, problem.rows())
+        summary::text(&pruned, &verdict, &ensemble.names, problem.rows())
     };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }

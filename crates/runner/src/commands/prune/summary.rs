@@ -1,7 +1,7 @@
 //! What `prune` tells the user.
 
 use secateur_core::Metric;
-use secateur_ensemble::predictions::Findings;
+use secateur_ensemble::predictions::Verdict;
 use secateur_pruning::{Memorised, Problem, Pruned, Rule};
 use secateur_report::number::significant;
 use secateur_report::{Chart, Column, Series, Table};
@@ -32,7 +32,7 @@ pub fn no_estimate(sign: &Memorised) -> String {
     )
 }
 
-pub fn text(pruned: &Pruned, findings: &Findings, names: &[String], rows: usize) -> String {
+pub fn text(pruned: &Pruned, verdict: &Verdict, names: &[String], rows: usize) -> String {
     let selection = &pruned.outcome.selection;
     let rule = match selection.rule {
         Rule::Sum | Rule::WeightedMedian => "weighted sum",
@@ -61,14 +61,14 @@ pub fn text(pruned: &Pruned, findings: &Findings, names: &[String], rows: usize)
         _ => {}
     }
     remarks.extend(pruned.memorised.as_ref().map(|sign| format!("There is {}", no_estimate(sign))));
-    remarks.extend(findings.finding.as_ref().map(|finding| {
+    remarks.extend(verdict.finding.as_ref().map(|finding| {
         let doubt = match pruned.full_error == 0.0 {
             true => ", and a perfect score suggests that they were",
             false => "",
         };
         format!("{finding}\nThe estimate is void if the members were trained on these rows{doubt}.")
     }));
-    let doubts = (!findings.doubts.is_empty()).then(|| findings.doubts.join("\n"));
+    let doubts = (!verdict.doubts.is_empty()).then(|| verdict.doubts.join("\n"));
     let tables = [members.to_text(), scores(pruned, names, rows).to_text()];
     let paragraphs = doubts.into_iter().chain(tables).chain(remarks);
     paragraphs.map(|text| format!("{}\n", text.trim_end())).collect::<Vec<_>>().join("\n")
@@ -81,8 +81,7 @@ fn scores(pruned: &Pruned, names: &[String], rows: usize) -> Table {
     columns.extend(estimate.map(|e| Column::right(format!("{}-fold cross-validation", e.folds))));
     let mut table = Table::new("scores", format!("{} on {rows} rows", metric.title()), columns);
     let mut push = |label: &str, here: f64, validated: Option<f64>| {
-        let scores =
-            [here].into_iter().chain(validated).map(|x| Findings::spell(*metric, x).into());
+        let scores = [here].into_iter().chain(validated).map(|x| Verdict::spell(*metric, x).into());
         let blank = (estimate.is_some() && validated.is_none()).then(|| "".into());
         table.push([label.into()].into_iter().chain(scores).chain(blank).collect());
     };

@@ -15,7 +15,7 @@ const BOOSTER: &str = "These columns look like the trees of a booster: they pred
 
 /// The findings on a selection, in sentences.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Findings {
+pub struct Verdict {
     /// Why the selection may be worth nothing, which the user must read first.
     pub doubts: Vec<String>,
     /// What pruning did, if that was estimated.
@@ -24,7 +24,7 @@ pub struct Findings {
     pub are_boosted: bool,
 }
 
-impl Findings {
+impl Verdict {
     /// Judges what was pruned from `table`.
     pub fn of(table: &PredictionTable, pruned: &Pruned) -> Self {
         let Pruned { metric, estimate, .. } = pruned;
@@ -58,7 +58,7 @@ impl Findings {
         }
     }
 
-    /// A score as the findings give it: a percentage, or four digits.
+    /// A score as the verdict has it: a percentage, or four digits.
     pub fn spell(metric: Metric, score: f64) -> String {
         match metric.is_share() {
             true => format!("{:.2}%", 100.0 * score),
@@ -67,14 +67,14 @@ impl Findings {
     }
 }
 
-impl fmt::Display for Findings {
+impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&Vec::from_iter(self.doubts.iter().chain(&self.finding).cloned()).join(" "))
     }
 }
 
 fn finding(estimate: &Estimate, metric: Metric, is_void: bool) -> String {
-    let show = |score| Findings::spell(metric, score);
+    let show = |score| Verdict::spell(metric, score);
     let Rival { score, standard_error, effect } = estimate.full;
     let size = format!(
         "{} (standard error {})",
