@@ -135,6 +135,14 @@ impl Paired {
         Ok(Self::judged(own, rival, change, metric.loss(change.value)))
     }
 
+    /// The comparison if the change's standard error is `factor` times as large, at least 1.
+    #[must_use]
+    pub fn widened(self, factor: f64) -> Self {
+        let change = Mean { standard_error: factor * self.change.standard_error, ..self.change };
+        let is_clear = change.value.abs() > CLEAR * change.standard_error;
+        Self { change, effect: if is_clear { self.effect } else { Effect::Unclear }, ..self }
+    }
+
     fn judged(own: Mean, rival: Mean, change: Mean, added_loss: f64) -> Self {
         let noise = (CLEAR * change.standard_error).max(ROUNDING * rival.value.abs());
         let effect = match added_loss {

@@ -1,12 +1,16 @@
 //! A pipeline's scores on rows that tuning, training and selection did not see.
 
+use std::f64::consts::SQRT_2;
+
 use anyhow::Result;
-use ndarray::{Array3, Axis};
+use ndarray::{Array2, Axis};
 use secateur_core::split::{Layout, Split};
 use secateur_core::{Metric, Paired, Scorecard, Seed, Truth, Watch};
+use secateur_learner::{Pool, Teams};
 use secateur_pruning::{Pruned, Selection};
 
-use crate::{Cases, Dataset, Fit, Outputs, Pipeline, TestPlan};
+use crate::averaging::effective_size;
+use crate::{Cases, Dataset, Fit, OutOfFold, Outputs, Pipeline, TestPlan, Trained};
 
 /// The folds in which a selection among teams is tested.
 const SELECTION_FOLDS: usize = 5;
@@ -21,6 +25,8 @@ pub struct Assessment {
     cards: Vec<[Scorecard; 4]>,
     /// Each row's group, or the row itself: what is independent of the others.
     units: Vec<usize>,
+    /// Whether tested rows also trained the models that predict other tested rows.
+    is_crossed: bool,
     seed: Seed,
 }
 
@@ -46,12 +52,12 @@ impl Pipeline {
         seed: Seed,
         watch: Watch,
     ) -> Result<(Fit, Option<Assessment>)> {
-        let mut assessment = Assessment::new(self.metric_for(dataset.target.task()), seed);
+        let mut assessment = Assessment::new(self.metric_for(dataset.target.task()), plan, seed);
         let (cases, encoder) =
             Cases::training(dataset, &plan.model.train, self.takes_raw_inputs())?;
         let fit = self.fit_cases(dataset, &cases, encoder, seed, watch)?;
-        if let Some(outputs) = fit.trained.out_of_fold.as_ref().filter(|_| plan.uses_teams) {
-            self.test_selection(outputs, cases, &mut assessment, watch)?;
+        if let Some(teams) = fit.trained.out_of_fold.as_ref().filter(|_| plan.uses_teams) {
+            self.test_teams(&fit.trained, teams, cases, &mut assessment, watch)?;
         }
         if !plan.model.test.is_empty() {
             assessment.test(dataset, &fit, &plan.model)?;
@@ -65,36 +71,57 @@ impl Pipeline {
     }
 
     /// Out-of-fold predictions are from models that did not see the row, so only the selection
-    /// among them is left to cross-validate.
-    fn test_selection(
+    /// among them is left to cross-validate. The paired rows then show what averaging adds.
+    fn test_teams(
         &self,
-        outputs: &Array3<f64>,
+        trained: &Trained,
+        teams: &OutOfFold,
         cases: Cases,
         assessment: &mut Assessment,
         watch: Watch,
     ) -> Result<()> {
         // The inputs play no further part, and are not worth copying into each fold.
-        let cases = Cases { inputs: ndarray::Array2::zeros((cases.rows(), 0)), ..cases };
-        let (layout, seed) =
-            (Layout::of(cases.target.view(), cases.groups.as_deref()), assessment.seed);
-        let among = Self { members: outputs.dim().0, ..self.clone() };
+        let cases = Cases { inputs: Array2::zeros((cases.rows(), 0)), ..cases };
+        let layout = Layout::of(cases.target.view(), cases.groups.as_deref());
+        let (among, seed) = (Self { members: trained.pool.len(), ..self.clone() }, assessment.seed);
+        let mut tests = Vec::new();
         for Split { train, test } in layout.k_fold(SELECTION_FOLDS, seed.with("selection folds"))? {
             let (seen, unseen) = (cases.select(&train), cases.select(&test));
-            let on_seen = Outputs { outputs: outputs.select(Axis(1), &train), cases: &seen };
+            let on_seen = Outputs { outputs: teams.outputs.select(Axis(1), &train), cases: &seen };
             let pruned = among.select(&on_seen.problem(watch)?.scored_by(self.metric)?, seed)?;
-            let on_unseen = Outputs { outputs: outputs.select(Axis(1), &test), cases: &unseen };
-            assessment.add(&pruned, &seen.target, &on_unseen, &test)?;
+            let outputs = teams.outputs.select(Axis(1), &test);
+            assessment.add(&pruned, &seen.target, &Outputs { outputs, cases: &unseen }, &test)?;
+            tests.push((rivals(&pruned, among.members), test));
+        }
+
+        let sizes = Teams::all(&trained.pool).into_iter().flatten().map(Pool::len);
+        let kept = effective_size(&trained.pruned.outcome.selection, &Vec::from_iter(sizes));
+        let whole = self.folds.unwrap_or(1) as f64;
+        for (rival, models) in [kept, whole, whole].into_iter().enumerate() {
+            for card in assessment.cards.iter_mut().map(|cards| &mut cards[rival]) {
+                let tests = tests.iter().map(|(selections, rows)| (&selections[rival], &rows[..]));
+                card.scale_losses(teams.averaging_factor(&cases, card.metric(), tests, models)?);
+            }
         }
         Ok(())
     }
 }
 
+/// The pruned ensemble, all members and the best one.
+fn rivals(pruned: &Pruned, members: usize) -> [Selection; 3] {
+    let selection = pruned.outcome.selection.clone();
+    let full = Selection::uniform(0..members, selection.rule);
+    let best = Selection::uniform([pruned.best_single], selection.rule);
+    [selection, full, best]
+}
+
 impl Assessment {
-    fn new(metric: Metric, seed: Seed) -> Self {
+    fn new(metric: Metric, plan: &TestPlan, seed: Seed) -> Self {
         let mut metrics = vec![metric, Metric::plain_error(metric.task())];
         metrics.dedup();
         let cards = metrics.into_iter().map(|metric| [metric; 4].map(Scorecard::new)).collect();
-        Self { cards, units: Vec::new(), seed }
+        let is_crossed = plan.uses_teams || plan.folds.len() > 1;
+        Self { cards, units: Vec::new(), is_crossed, seed }
     }
 
     /// The number of rows tested.
@@ -107,7 +134,12 @@ impl Assessment {
         let compare = |[pruned, rivals @ ..]: &[Scorecard; 4]| {
             let against =
                 |rival| Paired::of_scorecards(pruned, rival, Some(&self.units), self.seed);
-            let [full, best_single, constant] = rivals.each_ref().map(against);
+            let [full, best_single, mut constant] = rivals.each_ref().map(against);
+            // Where inputs say nothing, two rows that are alike by chance each help to predict the
+            // other. That doubles the variance of a gain over the constant.
+            if self.is_crossed {
+                constant = constant.widened(SQRT_2);
+            }
             Comparisons { metric: pruned.metric(), full, best_single, constant }
         };
         self.cards.iter().map(compare).collect()
@@ -131,11 +163,8 @@ impl Assessment {
         outputs: &Outputs,
         rows: &[usize],
     ) -> Result<()> {
-        let (selection, pool) = (&pruned.outcome.selection, outputs.predictions());
-        let truth = outputs.cases.target.view();
-        let full = Selection::uniform(0..pool.members(), selection.rule);
-        let best = Selection::uniform([pruned.best_single], selection.rule);
-        for (index, selection) in [selection, &full, &best].into_iter().enumerate() {
+        let (pool, truth) = (outputs.predictions(), outputs.cases.target.view());
+        for (index, selection) in rivals(pruned, pool.members()).iter().enumerate() {
             let combined = selection.predict(pool)?;
             self.cards
                 .iter_mut()

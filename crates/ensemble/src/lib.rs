@@ -14,6 +14,7 @@
 //! ```
 
 mod assessment;
+mod averaging;
 mod blend;
 mod cases;
 pub mod dataset;
@@ -26,6 +27,7 @@ mod pipeline;
 pub mod predictions;
 pub mod shrink;
 mod size;
+mod teams;
 mod test_plan;
 
 pub use assessment::{Assessment, Comparisons};
@@ -36,4 +38,5 @@ pub use dataset::{Dataset, Roles};
 pub use model::Model;
 pub use pipeline::{Fit, Pipeline, Trained};
 pub use predictions::PredictionTable;
+pub use teams::OutOfFold;
 pub use test_plan::TestPlan;

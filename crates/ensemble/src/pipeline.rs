@@ -2,14 +2,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use ndarray::Array3;
 use rayon::prelude::*;
 use secateur_core::{Metric, Seed, Settings, Task, Watch};
-use secateur_learner::{Candidate, Pool, Teams, Trainer, Tuning, bag_watched, out_of_fold, team};
+use secateur_learner::{Candidate, Pool, Trainer, Tuning, bag_watched, team};
 use secateur_pruning::{Keep, MAX_MEMBERS, Method, Problem, Procedure, Pruned};
 use secateur_table::Encoder;
 
-use crate::{Cases, Dataset, Model, Outputs, memory};
+use crate::{Cases, Dataset, Model, OutOfFold, Outputs, memory};
 
 /// The share of the rows that is held out for selection from members that memorise theirs.
 const PRUNING_SHARE: f64 = 0.25;
@@ -32,6 +31,9 @@ pub struct Pipeline {
     /// If set, a member is a team: the mean of one model for each of so many folds. Members are then
     /// selected on their out-of-fold predictions, and no row is held out. Otherwise they are bagged.
     pub folds: Option<usize>,
+    /// The share of the rows that two of a team's models leave out, and not one. These paired rows
+    /// show an [`Assessment`](crate::Assessment) what averaging the models gains.
+    pub paired_share: f64,
     /// The share of the rows to hold out for selection. By default a quarter, up to 10,000 rows, if
     /// the members memorise their rows, and otherwise none.
     pub pruning_share: Option<f64>,
@@ -59,8 +61,8 @@ pub struct Trained {
     pub training_rows: usize,
     /// How many other rows they were selected on, if not on the same.
     pub pruning_rows: Option<usize>,
-    /// For teams, their out-of-fold predictions: members by rows by outputs.
-    pub out_of_fold: Option<Array3<f64>>,
+    /// For teams, their out-of-fold predictions.
+    pub out_of_fold: Option<OutOfFold>,
 }
 
 /// A pipeline's result on a table.
@@ -80,6 +82,7 @@ impl Pipeline {
             blocks,
             members: 100,
             folds: None,
+            paired_share: 0.0,
             pruning_share: None,
             method: None,
             keep: Keep::Default,
@@ -177,8 +180,8 @@ impl Pipeline {
             let trainer = Trainer::new(&samples, watch);
             let members: Vec<_> = blocks.flat_map(|(learner, size)| vec![learner; size]).collect();
             let train = |(member, &learner)| {
-                let (folds, seed) = self.deal(cases, member, seed)?;
-                Ok(team(learner, &trainer, &folds, seed)?)
+                let folds = self.deal(cases, member, seed)?;
+                Ok(team(learner, &trainer, &folds.unseen(), folds.seed)?)
             };
             members.par_iter().with_max_len(1).enumerate().map(train).collect::<Result<_>>()?
         } else {
@@ -195,37 +198,6 @@ impl Pipeline {
 
     fn block_sizes(&self) -> impl Iterator<Item = usize> {
         (0..self.blocks.len()).map(|block| (self.members - block).div_ceil(self.blocks.len()))
-    }
-
-    /// A team's folds and its seed. Each team has its own, so that teams err on different rows.
-    pub(crate) fn deal(
-        &self,
-        cases: &Cases,
-        member: usize,
-        seed: Seed,
-    ) -> Result<(Vec<Vec<usize>>, Seed)> {
-        let (layout, seed) = (cases.layout(), seed.with("team").index(member));
-        let folds = self.folds.context("the members are not trained in folds")?;
-        Ok((layout.deal(folds.min(layout.units()).max(2), seed)?, seed))
-    }
-
-    /// For a pool of teams that was built on these rows with this seed: what each team's model
-    /// predicts for the rows that it did not see.
-    pub fn out_of_fold<'a>(
-        &self,
-        pool: &Pool,
-        cases: &'a Cases,
-        seed: Seed,
-    ) -> Result<Outputs<'a>> {
-        let teams = Teams::all(pool).context("the members are not trained in folds")?;
-        let mut outputs = Array3::zeros((teams.len(), cases.rows(), pool.classes().unwrap_or(1)));
-        for (member, (models, mut outputs)) in
-            teams.into_iter().zip(outputs.outer_iter_mut()).enumerate()
-        {
-            let (folds, _) = self.deal(cases, member, seed)?;
-            outputs.assign(&out_of_fold(models, cases.inputs.view(), &folds)?);
-        }
-        Ok(Outputs { outputs, cases })
     }
 
     /// The seed of a method's own chance. Its label is its name, unless a study gives it another.
@@ -266,13 +238,13 @@ impl Pipeline {
         let [training, pruning] = parts.as_ref().map_or([cases; 2], <[_; 2]>::each_ref);
         let learners = self.tune(cases, seed, watch)?;
         let pool = self.build(&learners, training, seed, watch)?;
-        let outputs = match self.folds {
-            Some(_) => self.out_of_fold(&pool, cases, seed)?,
+        let mut out_of_fold =
+            self.folds.map(|_| self.out_of_fold(&pool, cases, seed)).transpose()?;
+        let outputs = match &mut out_of_fold {
+            Some(teams) => Outputs { outputs: std::mem::take(&mut teams.outputs), cases },
             None => pruning.predict(&pool)?,
         };
-        let problem = outputs.problem(watch)?.scored_by(self.metric)?;
-        let pruned = self.select(&problem, seed)?;
-        drop(problem);
+        let pruned = self.select(&outputs.problem(watch)?.scored_by(self.metric)?, seed)?;
         let sizes = self.block_sizes().map(|size| self.folds.map_or(1, |_| size));
         Ok(Trained {
             learners: learners
@@ -284,7 +256,7 @@ impl Pipeline {
             pruned,
             training_rows: training.rows(),
             pruning_rows: parts.is_some().then(|| pruning.rows()),
-            out_of_fold: self.folds.map(|_| outputs.outputs),
+            out_of_fold: out_of_fold.map(|teams| OutOfFold { outputs: outputs.outputs, ..teams }),
         })
     }
 

@@ -41,6 +41,12 @@ pub trait Learner: Debug + Send + Sync + std::any::Any {
 
     /// One member for each of the draws. The checks have passed.
     fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error>;
+
+    /// [`train`](Self::train), where each model will be tested on the rows that its draw leaves out.
+    /// A learner that looks at those rows, as early stopping does, must do otherwise here.
+    fn train_folds(&self, trainer: &Trainer, folds: Draws) -> Result<Box<dyn Block>, Error> {
+        self.train(trainer, folds)
+    }
 }
 
 /// The samples that the members of a block are to learn from.
@@ -72,14 +78,19 @@ impl<'a, 's> Trainer<'a, 's> {
 
     /// Checks the learner, and trains a member on each of the draws.
     pub fn train(&self, learner: &dyn Learner, draws: Draws) -> Result<Pool, Error> {
-        let Samples { inputs, target, .. } = self.samples;
+        self.check(learner, draws)?;
+        Ok(self.pool(learner.train(self, draws)?))
+    }
+
+    pub(crate) fn check(&self, learner: &dyn Learner, draws: Draws) -> Result<(), Error> {
         learner.check()?;
-        learner.check_task(target.task())?;
+        learner.check_task(self.samples.target.task())?;
         check_members(draws.count)?;
-        if !learner.takes_raw_inputs() {
-            self.samples.require_plain()?;
-        }
-        Ok(Pool::new(inputs.ncols(), target.classes(), learner.train(self, draws)?))
+        if learner.takes_raw_inputs() { Ok(()) } else { self.samples.require_plain() }
+    }
+
+    pub(crate) fn pool(&self, block: Box<dyn Block>) -> Pool {
+        Pool::new(self.samples.inputs.ncols(), self.samples.target.classes(), block)
     }
 
     /// Fits each draw, in parallel, from its counts and its seed.

@@ -170,6 +170,15 @@ impl Metric {
         matches!(self, Self::Mse | Self::Mae | Self::Error | Self::LogLoss | Self::Brier)
     }
 
+    /// The mean of row losses that it follows from, unless it counts classes or ranks rows.
+    pub fn smooth_loss(self) -> Option<Self> {
+        match self {
+            Self::Mse | Self::Rmse | Self::R2 => Some(Self::Mse),
+            Self::Mae | Self::LogLoss | Self::Brier => Some(self),
+            Self::Error | Self::BalancedError | Self::F1 | Self::Auc => None,
+        }
+    }
+
     /// Whether it reads the classes' probabilities, and not only the class that wins.
     pub fn reads_probabilities(self) -> bool {
         matches!(self, Self::Auc | Self::LogLoss | Self::Brier)

@@ -111,6 +111,11 @@ impl Scorecard {
         self.losses.extend(losses);
     }
 
+    /// Multiplies each row's [loss](Metric::smooth_loss).
+    pub fn scale_losses(&mut self, factor: f64) {
+        self.losses.iter_mut().for_each(|loss| *loss *= factor);
+    }
+
     /// The score on all the rows together, which is not a number if there are none.
     pub fn score(&self) -> f64 {
         self.scorer().score(|_| 1.0)

@@ -2,15 +2,15 @@
 
 mod shrunk;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
-use ndarray::Axis;
 use rayon::prelude::*;
 use secateur_core::{Seed, Watch, lowest, pick};
 use secateur_learner::{Pool, Teams};
 use secateur_pruning::{Keep, Pruned, Selection};
 
-use crate::{Cases, Dataset, Fit, Outputs, Pipeline, Trained};
+use crate::teams::NOT_TEAMS;
+use crate::{Cases, Dataset, Fit, Pipeline, Trained};
 
 /// A team of average size keeps this many of its models times its weight. More gain little, since
 /// the variance that a team adds goes with the square of its weight.
@@ -29,13 +29,15 @@ impl Pipeline {
         watch: Watch,
     ) -> Result<()> {
         let Some(limit) = self.max_size else {
-            return if self.folds.is_some() { thin(&mut fit.trained, usize::MAX) } else { Ok(()) };
+            let trained = &mut fit.trained;
+            return self.folds.map_or(Ok(()), |_| thin(trained, usize::MAX));
         };
         let room = (limit.as_u64() as usize).saturating_sub(header_bytes(fit, dataset)?);
         let trained = &mut fit.trained;
         if self.folds.is_some() {
-            self.add_shrunk_teams(trained, cases, room, seed, watch)?;
-            self.drop_costly_teams(trained, cases, room, seed, watch)?;
+            let mut costs = team_costs(&trained.pool)?;
+            self.add_shrunk_teams(trained, &mut costs, cases, room, seed, watch)?;
+            self.drop_costly_teams(trained, &costs, cases, room, seed, watch)?;
             thin(trained, room)?;
         } else {
             self.keep_fewer(trained, cases, room, seed, watch)?;
@@ -54,15 +56,15 @@ impl Pipeline {
     fn drop_costly_teams(
         &self,
         trained: &mut Trained,
+        costs: &[usize],
         cases: &Cases,
         room: usize,
         seed: Seed,
         watch: Watch,
     ) -> Result<()> {
-        let Some(outputs) = trained.out_of_fold.take() else { bail!("the members are not teams") };
-        let costs = model_bytes(&trained.pool)?;
+        let outputs = trained.out_of_fold.take().context(NOT_TEAMS)?;
         let select = |teams: &[usize]| -> Result<Pruned> {
-            let outputs = Outputs { outputs: outputs.select(Axis(0), teams), cases };
+            let outputs = outputs.of(teams, cases);
             let among = Self { members: teams.len(), ..self.clone() };
             among.select(&outputs.problem(watch)?.scored_by(self.metric)?, seed)
         };
@@ -72,7 +74,7 @@ impl Pipeline {
         let mut teams: Vec<usize> =
             (0..costs.len()).filter(|&team| costs[team] <= room || team == cheapest).collect();
         let mut pruned = select(&teams)?;
-        while teams.len() > 1 && pick(&costs, &teams).iter().sum::<usize>() > room {
+        while teams.len() > 1 && pick(costs, &teams).iter().sum::<usize>() > room {
             let without = |place: usize| [&teams[..place], &teams[place + 1..]].concat();
             let mut trials = (0..teams.len())
                 .map(|place| select(&without(place)))
@@ -84,7 +86,7 @@ impl Pipeline {
         }
         trained.learners = pick(&trained.learners, &teams);
         trained.pool = trained.pool.subset(&teams);
-        (trained.out_of_fold, trained.pruned) = (Some(outputs.select(Axis(0), &teams)), pruned);
+        (trained.out_of_fold, trained.pruned) = (Some(outputs.subset(&teams)), pruned);
         Ok(())
     }
 
@@ -118,8 +120,8 @@ impl Pipeline {
 /// Leaves each selected team the first few of its models, as many as its weight earns and `room` allows.
 fn thin(trained: &mut Trained, room: usize) -> Result<()> {
     let Selection { members, weights, .. } = &trained.pruned.outcome.selection;
-    let Some(teams) = Teams::all(&trained.pool) else { bail!("the members are not teams") };
-    let costs = model_bytes(&trained.pool.subset(members))?;
+    let teams = Teams::all(&trained.pool).context(NOT_TEAMS)?;
+    let costs = team_costs(&trained.pool.subset(members))?;
     let total: f64 = weights.iter().map(|weight| weight.abs()).sum();
     let shares = || weights.iter().map(|weight| weight.abs() / total).zip(&costs);
     let usual_cost: f64 = shares().map(|(share, &cost)| share * cost as f64).sum();
@@ -155,13 +157,14 @@ fn thin(trained: &mut Trained, room: usize) -> Result<()> {
     Ok(())
 }
 
-/// For each team, the bytes of its largest model.
-fn model_bytes(pool: &Pool) -> Result<Vec<usize>> {
-    let largest = |models: &Pool| {
-        let bytes = |model| anyhow::Ok(models.subset(&[model]).to_bytes()?.len() + BYTES_A_MEMBER);
-        (0..models.len()).try_fold(0, |largest, model| bytes(model).map(|bytes| largest.max(bytes)))
-    };
-    Teams::all(pool).unwrap_or_default().into_par_iter().map(largest).collect()
+/// The bytes of a team's largest model.
+fn model_bytes(models: &Pool) -> Result<usize> {
+    let bytes = |model| anyhow::Ok(models.subset(&[model]).to_bytes()?.len() + BYTES_A_MEMBER);
+    (0..models.len()).try_fold(0, |largest, model| bytes(model).map(|bytes| largest.max(bytes)))
+}
+
+fn team_costs(pool: &Pool) -> Result<Vec<usize>> {
+    Teams::all(pool).context(NOT_TEAMS)?.into_par_iter().map(model_bytes).collect()
 }
 
 /// What the model file takes besides its members.

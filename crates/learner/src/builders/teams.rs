@@ -3,9 +3,9 @@
 use ndarray::{Array2, ArrayView2, ArrayViewMut3, Axis};
 use rayon::prelude::*;
 use secateur_core::pick;
+use secateur_core::tree::Tree;
 
 use crate::{Block, Convergence, Draws, Error, Learner, Pool, Seed, Trainer};
-use secateur_core::tree::Tree;
 
 /// Members that are each the mean of a pool: one model for each fold.
 #[derive(Clone, Debug)]
@@ -23,7 +23,9 @@ pub fn team(
         folds[fold].iter().for_each(|&row| counts[row] = 0);
         (Some(counts), seed.index(fold))
     };
-    Ok(Teams::of(trainer.train(learner, Draws { count: folds.len(), draw: &draw })?))
+    let draws = Draws { count: folds.len(), draw: &draw };
+    trainer.check(learner, draws)?;
+    Ok(Teams::of(trainer.pool(learner.train_folds(trainer, draws)?)))
 }
 
 impl Teams {

@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::ledger::{checksum, remove};
 
 /// Raise this whenever the same settings would give other rows, splits or members.
-pub const LEARNER_NUMERICS: u32 = 2;
+pub const LEARNER_NUMERICS: u32 = 3;
 /// Raise this whenever the same members would give other selections or scores. No model is refitted.
 pub const PRUNER_NUMERICS: u32 = 3;
 

@@ -98,10 +98,12 @@ fn one_outlier_does_little_harm() {
 fn tripled_rows_leave_the_estimate_alone_and_rows_equal_by_chance_are_left_apart() {
     let sandbox = Sandbox::new();
     let row = |i| format!("{},{},{}", noise(1, i), noise(2, i), noise(1, i) + noise(3, i) > 1.0);
-    let once = error_rate(&fit(&sandbox, &rows("a,b,y", 150, row), &[]).stdout);
+    let log_loss = |fit: &Output| figure(&fit.stdout, "pruned ensemble");
+    let once = log_loss(&fit(&sandbox, &rows("a,b,y", 150, row), &[]));
     let tripled = fit(&sandbox, &rows("a,b,y", 450, |i| row(i % 150)), &[]);
     assert!(tripled.stderr.contains("300 rows repeat"), "{}", tripled.stderr);
-    assert!((error_rate(&tripled.stdout) - once).abs() < 6.0, "{once}: {}", tripled.stdout);
+    // About one standard error. Copies in other folds would take the loss to near 0.
+    assert!((log_loss(&tripled) - once).abs() < 0.05, "{once}: {}", tripled.stdout);
 
     let cell = |stream, i| (5.0 * noise(stream, i)) as u8;
     let row = |i| format!("{},{},{}", cell(1, i), cell(2, i), (cell(1, i) + cell(2, i)) % 2 == 0);

@@ -51,6 +51,8 @@ fn the_learners_give_the_outputs_of_their_version() {
     let wide = "[[variants]]\nname = 'wide'\nlearner = { hidden = 7, decay = 0.01, max_iterations = 35 }\n";
     let chick = dataset("chick", "weight") + "task = 'regression'\ncategorical = ['Chick']\n";
     let trees = "[[variants]]\nname = 'trees'\nlearner = { kind = 'tree', feature_share = 0.7 }\n";
+    let teams = "[[variants]]\nname = 'teams'\nlearner = { kind = 'boosting', min_leaf = 3 }\n\
+                 ensemble.out_of_fold = 3\n";
     let studies = [
         [
             networks,
@@ -64,6 +66,7 @@ fn the_learners_give_the_outputs_of_their_version() {
         [wide, &methods("'bagging'"), &chick, &dataset("glass", "Type")].concat(),
         [trees, &methods("'bagging'"), &servo()].concat(),
         [networks, trees, &methods("'bagging'"), &dataset("breast-cancer", "Class")].concat(),
+        [teams, &methods("'ordered'"), &dataset("rock", "perm")].concat(),
     ];
     let mut outputs = Outputs::new();
     for study in studies {

@@ -8,11 +8,13 @@ mod rounds;
 mod scan;
 mod search;
 mod slots;
+mod stopping;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::block::Boosters;
 pub(super) use self::slots::Slots;
+use self::stopping::Run;
 use super::bins::check_bins;
 use super::require_share;
 use crate::error::require;
@@ -22,7 +24,8 @@ use crate::{Block, Draws, Error, Learner, LearnerKind, Trainer};
 /// Newton's steps. Each round adds one tree, or one for each class if there are more than two.
 ///
 /// A booster stops early on the rows that its draw leaves out, or if there are none on a tenth that
-/// it holds out itself. It then keeps the rounds up to the best.
+/// it holds out itself. It then keeps the rounds up to the best. In a [team](crate::team), that is
+/// the round that was best in the other folds.
 ///
 /// | Setting | Default | Range |
 /// |---|---|---|
@@ -94,6 +97,12 @@ impl BoostingParams {
     pub fn kind() -> LearnerKind {
         LearnerKind::new("boosting", "booster", Self::default())
     }
+
+    fn run(&self, trainer: &Trainer, draws: Draws) -> Result<Vec<Run>, Error> {
+        let binned = &*trainer.binnings.get(trainer.samples, self.bins)?;
+        let (target, watch) = (trainer.samples.target, trainer.watch);
+        trainer.each(draws, |counts, seed| rounds::boost(self, binned, target, counts, seed, watch))
+    }
 }
 
 impl Learner for BoostingParams {
@@ -123,10 +132,11 @@ impl Learner for BoostingParams {
     }
 
     fn train(&self, trainer: &Trainer, draws: Draws) -> Result<Box<dyn Block>, Error> {
-        let binned = &*trainer.binnings.get(trainer.samples, self.bins)?;
-        let (target, watch) = (trainer.samples.target, trainer.watch);
-        let boost =
-            |counts: Option<&[u32]>, seed| rounds::boost(self, binned, target, counts, seed, watch);
-        Ok(Box::new(Boosters { members: trainer.each(draws, boost)? }))
+        let members = self.run(trainer, draws)?.into_iter().map(Run::best).collect();
+        Ok(Box::new(Boosters { members }))
+    }
+
+    fn train_folds(&self, trainer: &Trainer, folds: Draws) -> Result<Box<dyn Block>, Error> {
+        Ok(Box::new(Boosters { members: Run::best_for_others(self.run(trainer, folds)?) }))
     }
 }

@@ -7,6 +7,7 @@ use secateur_core::tree::{Leaf, Tree, TreeSum};
 use super::BoostingParams;
 use super::loss::Loss;
 use super::search::{Counted, Subtracting};
+use super::stopping::{Round, Run};
 use crate::tree::bins::Binned;
 use crate::tree::grow::{Grower, Limits, Sapling, Tip, partition};
 use crate::tree::{below, draw, rounded};
@@ -24,7 +25,7 @@ pub(super) fn boost(
     counts: Option<&[u32]>,
     seed: Seed,
     watch: Watch,
-) -> Result<TreeSum, Error> {
+) -> Result<Run, Error> {
     let sample = Sample::new(binned.rows, counts, params.patience > 0, seed.with("held out"))?;
     let mut loss = Loss::new(target, &sample.weights);
     let mut search = Subtracting::new(params, binned, seed.with("splits").rng());
@@ -33,8 +34,10 @@ pub(super) fn boost(
     let (mut grower, mut order) = (Grower::new(binned), Vec::new());
 
     loss.refresh();
-    let mut trees = Vec::new();
-    let mut best = Best { loss: loss.on(&sample.held_out), round: 0, trees: 0 };
+    let (mut trees, mut rounds, mut best) = (Vec::new(), Vec::new(), 0);
+    if !sample.held_out.is_empty() {
+        rounds.push(Round { held_out_loss: loss.on(&sample.held_out), trees: 0 });
+    }
     for round in 1..=params.rounds {
         order.clone_from(&sample.rows);
         let drawn = lottery.draw(&mut order);
@@ -55,22 +58,17 @@ pub(super) fn boost(
             }
         }
         loss.refresh();
-        let now = Best { loss: loss.on(&sample.held_out), round, trees: trees.len() };
-        if sample.held_out.is_empty() || now.loss < best.loss {
-            best = now;
-        } else if round - best.round >= params.patience {
+        if sample.held_out.is_empty() {
+            continue;
+        }
+        rounds.push(Round { held_out_loss: loss.on(&sample.held_out), trees: trees.len() });
+        if rounds[round].held_out_loss < rounds[best].held_out_loss {
+            best = round;
+        } else if round - best >= params.patience {
             break;
         }
     }
-    trees.truncate(best.trees);
-    Ok(TreeSum { base: loss.base, trees })
-}
-
-/// The round with the lowest held-out loss.
-struct Best {
-    loss: f64,
-    round: usize,
-    trees: usize,
+    Ok(Run { sum: TreeSum { base: loss.base, trees }, rounds })
 }
 
 /// The part that each row plays.

@@ -2,13 +2,18 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
 use indicatif::DecimalBytes;
 use secateur_core::maths::log10;
 use secateur_core::{Effect, Mean, Metric, Paired};
 use secateur_ensemble::{Assessment, Comparisons, Dataset, Pipeline, TestPlan, Trained};
+use secateur_pruning::Pruned;
 use secateur_table::{Values, listed, quoted};
 
-fn lines(entries: impl IntoIterator<Item = (&'static str, String)>) -> String {
+/// A label and its text.
+type Line = (&'static str, String);
+
+fn lines(entries: impl IntoIterator<Item = Line>) -> String {
     entries.into_iter().map(|(label, text)| format!("{label:<8}{text}\n")).collect()
 }
 
@@ -37,32 +42,35 @@ pub fn data(dataset: &Dataset, width: usize) -> String {
 
 /// What was chosen and saved.
 pub fn choices(pipeline: &Pipeline, trained: &Trained, path: &Path, bytes: usize) -> String {
-    let (selection, method) = (&trained.pruned.outcome.selection, &trained.pruned.method);
-    let (members, kept) = (pipeline.members, selection.size());
-    let saved = ("Saved", format!("{} ({})", path.display(), DecimalBytes(bytes as u64)));
-    if let Some(folds) = pipeline.folds {
-        let mut by_kind = indexmap::IndexMap::<String, f64>::new();
-        for (&member, weight) in selection.members.iter().zip(&selection.weights) {
-            *by_kind.entry(trained.learners[member].learner.describe()).or_default() += weight;
-        }
-        let weights = by_kind
-            .sorted_by(|_, a, _, b| b.total_cmp(a))
-            .map(|(kind, weight)| ("", format!("{:5.1}%  {kind}", 100.0 * weight)));
-        let steps = [
-            (
-                "Trained",
-                format!(
-                    "{members} members on {} rows, each in {folds} folds",
-                    trained.training_rows
-                ),
-            ),
-            (
-                "Pruned",
-                format!("to {kept} members by `{method}`, on their out-of-fold predictions"),
-            ),
-        ];
-        return lines(steps.into_iter().chain(weights).chain([saved]));
+    let steps = match pipeline.folds {
+        Some(folds) => team_steps(pipeline, trained, folds),
+        None => bagging_steps(pipeline, trained),
+    };
+    let saved = format!("{} ({})", path.display(), DecimalBytes(bytes as u64));
+    lines(steps.into_iter().chain([("Saved", saved)]))
+}
+
+fn pruning_step(pruned: &Pruned, basis: &str) -> Line {
+    let (kept, method) = (pruned.outcome.selection.size(), &pruned.method);
+    ("Pruned", format!("to {kept} members by `{method}`, on {basis}"))
+}
+
+fn team_steps(pipeline: &Pipeline, trained: &Trained, folds: usize) -> Vec<Line> {
+    let (members, rows) = (pipeline.members, trained.training_rows);
+    let training = ("Trained", format!("{members} members on {rows} rows, each in {folds} folds"));
+    let pruning = pruning_step(&trained.pruned, "their out-of-fold predictions");
+    let selection = &trained.pruned.outcome.selection;
+    let mut by_kind = IndexMap::<String, f64>::new();
+    for (&member, weight) in selection.members.iter().zip(&selection.weights) {
+        *by_kind.entry(trained.learners[member].learner.describe()).or_default() += weight;
     }
+    let weights = by_kind
+        .sorted_by(|_, a, _, b| b.total_cmp(a))
+        .map(|(kind, weight)| ("", format!("{:5.1}%  {kind}", 100.0 * weight)));
+    [training, pruning].into_iter().chain(weights).collect()
+}
+
+fn bagging_steps(pipeline: &Pipeline, trained: &Trained) -> Vec<Line> {
     let learners = trained.learners.iter().zip(&pipeline.blocks).map(|(chosen, candidates)| {
         let tuning = match candidates.len() {
             1 => String::new(),
@@ -70,23 +78,16 @@ pub fn choices(pipeline: &Pipeline, trained: &Trained, path: &Path, bytes: usize
         };
         ("Learner", chosen.learner.describe() + &tuning)
     });
-    let rows = match trained.pruning_rows {
-        Some(count) => format!("{count} other rows"),
-        None => "the same rows".to_owned(),
-    };
     let ends = trained.pool.convergence();
     let unfinished: Vec<_> = ends.iter().filter(|end| !end.converged).collect();
     let stopped = unfinished.first().map_or(String::new(), |end| {
         format!("; {} ran to the limit of {} iterations", unfinished.len(), end.iterations)
     });
-    lines(learners.chain([
-        (
-            "Bagged",
-            format!("{} members on {} rows{stopped}", pipeline.members, trained.training_rows),
-        ),
-        ("Pruned", format!("to {kept} members by `{method}`, on {rows}")),
-        saved,
-    ]))
+    let (members, rows) = (pipeline.members, trained.training_rows);
+    let bagging = ("Bagged", format!("{members} members on {rows} rows{stopped}"));
+    let basis =
+        trained.pruning_rows.map_or("the same rows".into(), |rows| format!("{rows} other rows"));
+    learners.chain([bagging, pruning_step(&trained.pruned, &basis)]).collect()
 }
 
 /// The scores, and what they say about pruning.
