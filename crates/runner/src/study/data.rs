@@ -151,7 +151,7 @@ impl StudyData {
             if is_decomposition {
                 layout.hold_out(1.0 / folds as f64, seed)
             } else {
-                Ok(layout.k_fold(folds, seed)?.swap_remove(position.fold))
+                layout.fold(position.fold, folds, seed)
             }
         };
         match self {
