@@ -40,7 +40,7 @@ pub fn index(dir: &Path, studies: &[PathBuf]) -> Result<Published> {
 fn read(dir: &Path) -> Result<Reviewed> {
     let whole = Manifest::read(dir)?;
     let make = || {
-        whole.check_files(dir)?;
+        whole.verify(dir)?;
         let manifest = sweep::featured(&whole);
         let measurements = Measurements::read(&manifest, dir)?;
         let mut report = Report::open(&manifest, dir);

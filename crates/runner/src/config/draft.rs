@@ -9,7 +9,7 @@ use secateur_core::hint::Unknown;
 use secateur_stats::{Alpha, Rope};
 
 use super::file::{ConfigFile, VariantTable, read_method};
-use super::methods::{self, Contents};
+use super::methods::{self, Found};
 use super::source::file_name;
 use super::{Compare, Config, DatasetEntry, EXTERNAL, Request, StudyKind, Validation, Variant};
 use crate::Catalogue;
@@ -129,7 +129,7 @@ impl Draft {
     pub fn finish(
         self,
         datasets: Vec<DatasetEntry>,
-        found: &[Contents],
+        found: &[Found],
         checksum: impl Fn(&Path) -> Option<String>,
         catalogue: &Catalogue,
     ) -> Result<Config> {

@@ -14,7 +14,7 @@ pub const ALL: &str = "all";
 
 /// What the methods must know of a data set.
 #[derive(Clone, Copy)]
-pub struct Contents {
+pub struct Found {
     /// What is predicted.
     pub task: Task,
     /// The number of members, if it is a table of their predictions.
@@ -33,11 +33,7 @@ impl Compare {
     }
 }
 
-pub(super) fn complete(
-    config: &mut Config,
-    found: &[Contents],
-    catalogue: &Catalogue,
-) -> Result<()> {
+pub(super) fn complete(config: &mut Config, found: &[Found], catalogue: &Catalogue) -> Result<()> {
     for metric in &config.compare.metrics {
         let suits = found.iter().any(|found| found.task == metric.task());
         // A config for both tasks must still run when `--only` leaves one of them.
@@ -51,7 +47,7 @@ pub(super) fn complete(
     let mut holds_out = false;
     for variant in &config.variants {
         let pipeline = variant.pipeline(catalogue)?;
-        for &Contents { task, .. } in found.iter().filter(|found| found.stored.is_none()) {
+        for &Found { task, .. } in found.iter().filter(|found| found.stored.is_none()) {
             let context = variant.name.as_ref().map(|name| format!("variant `{name}`"));
             pipeline.check_pool(task).with_context(|| context.unwrap_or("the pool".into()))?;
             holds_out |= pipeline.pruning_share(task, 1) > 0.0 || pipeline.folds.is_some();
@@ -62,7 +58,7 @@ pub(super) fn complete(
     check(config, found, catalogue)
 }
 
-fn usual(config: &Config, found: &[Contents]) -> Vec<&'static str> {
+fn usual(config: &Config, found: &[Found]) -> Vec<&'static str> {
     let task = found[0].task;
     let is_one_task = found.iter().all(|found| found.task == task);
     // As in `fit`, whose members give probabilities too.
@@ -81,7 +77,7 @@ fn usual(config: &Config, found: &[Contents]) -> Vec<&'static str> {
     }
 }
 
-fn expand_all(config: &mut Config, found: &[Contents], catalogue: &Catalogue) {
+fn expand_all(config: &mut Config, found: &[Found], catalogue: &Catalogue) {
     let listed = &config.compare.methods;
     let Some(position) = listed.iter().position(|method| method.name == ALL) else { return };
     // `unpruned` is added where it differs from `bagging`.
@@ -112,9 +108,9 @@ fn add_implied(config: &mut Config, holds_out: bool, catalogue: &Catalogue) -> R
     Ok(())
 }
 
-fn check(config: &Config, found: &[Contents], catalogue: &Catalogue) -> Result<()> {
+fn check(config: &Config, found: &[Found], catalogue: &Catalogue) -> Result<()> {
     let study = config.study;
-    for (dataset, &Contents { task, stored }) in config.datasets.iter().zip(found) {
+    for (dataset, &Found { task, stored }) in config.datasets.iter().zip(found) {
         let name = &dataset.name;
         ensure!(
             study != StudyKind::Optimality || task == Task::Regression,
@@ -137,11 +133,11 @@ fn check(config: &Config, found: &[Contents], catalogue: &Catalogue) -> Result<(
 fn check_method(
     method: &MethodEntry,
     config: &Config,
-    found: &[Contents],
+    found: &[Found],
     catalogue: &Catalogue,
 ) -> Result<()> {
     let (recipe, label) = (Recipe::new(method, catalogue)?, &method.label);
-    for (dataset, &Contents { task, .. }) in config.datasets.iter().zip(found) {
+    for (dataset, &Found { task, .. }) in config.datasets.iter().zip(found) {
         recipe.check_task(task).with_context(|| {
             format!("the method `{label}` cannot run on `{}`, a {task} data set", dataset.name)
         })?;

@@ -18,11 +18,12 @@ use secateur_table::Reading;
 use serde::{Deserialize, Serialize};
 
 pub use amount::Amount;
-pub(crate) use draft::Draft;
-pub use draft::Overrides;
-pub(crate) use methods::{ALL, Contents};
-pub(crate) use recipe::{BASELINES, Builder, EXTERNAL, Recipe, Selector};
-pub(crate) use source::{DataFiles, Request};
+pub use draft::{Draft, Overrides};
+pub(crate) use methods::ALL;
+pub use methods::Found;
+pub(crate) use recipe::{BASELINES, EXTERNAL};
+pub use recipe::{Builder, Recipe, Selector};
+pub use source::{DataFiles, Request};
 
 /// Everything that decides a study's results and how they are reported.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

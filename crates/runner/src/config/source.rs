@@ -40,7 +40,7 @@ pub enum DataFiles {
 
 impl Request {
     /// `repeats` is for a data set that does not set its own. `overridden` replaces either.
-    pub fn resolve(
+    pub(super) fn resolve(
         table: &DatasetTable,
         repeats: usize,
         overridden: Option<usize>,

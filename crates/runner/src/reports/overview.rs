@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::wording::{and_list, caption_for, count};
 use super::{Report, protocol};
-use crate::config::{MethodEntry, Source, Splitting, StudyKind, Variant};
+use crate::config::{MethodEntry, Source, StudyKind, Variant};
 use crate::study::{Manifest, Scenario};
 
 pub fn open(report: &mut Report) {
@@ -47,7 +47,7 @@ pub fn close(page: &mut Document, manifest: &Manifest) {
     protocol::add(page, manifest);
     let config = &manifest.config;
     let given =
-        Vec::from_iter((0..manifest.datasets.len()).filter_map(|at| splitting(manifest, at)));
+        Vec::from_iter((0..manifest.datasets.len()).filter_map(|at| manifest.splitting(at)));
     let mut settings =
         Vec::from_iter((given.len() < manifest.datasets.len()).then(|| validation(manifest)));
     settings.extend(given);
@@ -129,27 +129,6 @@ fn validation(manifest: &Manifest) -> String {
         }
         _ => format!("A file is split by repeated {folds}-fold cross-validation."),
     }
-}
-
-/// How a data set is split, in a sentence, if that is not at random.
-fn splitting(manifest: &Manifest, dataset: usize) -> Option<String> {
-    let (entry, folds) = (&manifest.config.datasets[dataset], manifest.folds(dataset));
-    let how = match entry.source.splitting()? {
-        Splitting::TestFile(file) => format!("is tested on {file}"),
-        Splitting::FoldColumn(column) => {
-            format!("has its {folds} folds in the column {column}")
-        }
-        Splitting::Time(column) => format!(
-            "is cut by {column} into {} stretches, and each but the first is tested after \
-                 training on the earlier ones",
-            folds + 1
-        ),
-    };
-    let untested = match manifest.test_to_train(dataset) {
-        Some(_) => "",
-        None => " No test of significance suits its splits, so none is made over them.",
-    };
-    Some(format!("The data set {} {how}.{untested}", entry.name))
 }
 
 fn pool(variant: &Variant) -> String {

@@ -18,9 +18,8 @@ pub fn add(page: &mut Document, manifest: &Manifest) {
     let Some(profiles) = profiles else { return };
     let has_classes = profiles.iter().any(|profile| !profile.class_rows.is_empty());
     let mut columns = vec![Column::left("Data set"), Column::left("Groups")];
-    columns.extend(
-        ["Missing cells", "Rows without a target", "Error of a constant"].map(Column::right),
-    );
+    columns.push(Column::right("Missing cells").stored_as("Imputed cells"));
+    columns.extend(["Rows without a target", "Error of a constant"].map(Column::right));
     columns.extend(has_classes.then(|| Column::prose("Classes")));
     let caption = "The rows of a group stay on one side of every split. Missing inputs are filled from the \
                    training part, unless the learner takes them as they are. Rows without a target are left out. \

@@ -16,7 +16,7 @@ use crate::ledger::text_checksum;
 
 impl Manifest {
     /// Every CSV file that a study may have.
-    pub(crate) const CSV_FILES: [&str; 8] = [
+    pub const CSV_FILES: [&str; 8] = [
         Score::FILE,
         Choice::FILE,
         Search::FILE,
@@ -28,7 +28,7 @@ impl Manifest {
     ];
 
     /// Those that this study has.
-    pub(crate) fn csv_files(&self) -> Vec<&'static str> {
+    pub fn csv_files(&self) -> Vec<&'static str> {
         let mut files = match self.config.study {
             StudyKind::Comparison => {
                 vec![Score::FILE, Choice::FILE, Search::FILE, CurvePoint::FILE]
@@ -43,11 +43,11 @@ impl Manifest {
     }
 
     /// Refuses CSV files in `dir` that were cut, edited or added to.
-    pub(crate) fn check_files(&self, dir: &Path) -> Result<()> {
-        self.csv_files().into_iter().try_for_each(|name| self.check_file(dir, name))
+    pub fn verify(&self, dir: &Path) -> Result<()> {
+        self.csv_files().into_iter().try_for_each(|name| self.verify_file(dir, name))
     }
 
-    pub(super) fn check_file(&self, dir: &Path, name: &str) -> Result<()> {
+    pub(super) fn verify_file(&self, dir: &Path, name: &str) -> Result<()> {
         let path = dir.join(name);
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let check = || {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::data::{StudyData, fingerprint, in_terms_of_keys};
 use super::plan::{Plan, Position};
 use super::{Manifest, Scenario, Study, memory};
-use crate::config::{Contents, Draft, Overrides};
+use crate::config::{Draft, Found, Overrides};
 use crate::{Catalogue, Monitor};
 
 impl Study {
@@ -50,7 +50,7 @@ impl Study {
         ensure!(!data.is_empty(), "none of the data sets is present");
 
         let (output, partial) = (draft.output.clone(), draft.partial);
-        let found = facts.iter().map(|facts| Contents { task: facts.task, stored: facts.members });
+        let found = facts.iter().map(|facts| Found { task: facts.task, stored: facts.members });
         let config = draft
             .finish(datasets, &Vec::from_iter(found), |path| fingerprint(path).ok(), &catalogue)
             .with_context(|| path.display().to_string())?;

@@ -180,6 +180,27 @@ impl Manifest {
         }
     }
 
+    /// How a data set is split, in a sentence, if that is not at random.
+    pub fn splitting(&self, dataset: usize) -> Option<String> {
+        let (entry, folds) = (&self.config.datasets[dataset], self.folds(dataset));
+        let how = match entry.source.splitting()? {
+            Splitting::TestFile(file) => format!("is tested on {file}"),
+            Splitting::FoldColumn(column) => {
+                format!("has its {folds} folds in the column {column}")
+            }
+            Splitting::Time(column) => format!(
+                "is cut by {column} into {} stretches, and each but the first is tested after \
+                 training on the earlier ones",
+                folds + 1
+            ),
+        };
+        let untested = match self.test_to_train(dataset) {
+            Some(_) => "",
+            None => " No test of significance suits its splits, so none is made over them.",
+        };
+        Some(format!("The data set {} {how}.{untested}", entry.name))
+    }
+
     /// How many rows of a data set the training parts, and the test parts, are taken from.
     pub(super) fn rows(&self, dataset: usize) -> (usize, usize) {
         let facts = &self.datasets[dataset];

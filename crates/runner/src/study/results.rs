@@ -90,7 +90,7 @@ fn ledger(dir: &Path) -> Ledger {
         for name in manifest.csv_files() {
             match manifest.files.get(name) {
                 Some(checksum) => ledger.list(name, checksum),
-                None if manifest.check_file(dir, name).is_ok() => ledger.adopt(name),
+                None if manifest.verify_file(dir, name).is_ok() => ledger.adopt(name),
                 None => {}
             }
         }

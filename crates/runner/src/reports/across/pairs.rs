@@ -208,7 +208,8 @@ impl Pairs {
             self.test_name()
         );
         let methods = ranks.sorted();
-        let mut columns = vec![Column::left("Method"), Column::left("Statistic")];
+        let mut columns =
+            vec![Column::left("Method"), Column::left("Statistic").stored_as("Figure")];
         columns.extend(methods.iter().map(|&(name, _)| Column::right(name)));
         let mut table = Table::new("matrix", caption, columns);
         self.explain(&mut table, ranks);

@@ -8,9 +8,10 @@ use crate::reports::Report;
 use crate::reports::across::{Pairs, Ranks, ScoreTable};
 use crate::reports::wording::{and_list, caption_for, decimal_cell, name_for};
 
-/// With more methods, the tables of their pairs are too large for a page, and are only linked to.
-const MOST_SHOWN: usize = 12;
-/// With more, there is no matrix.
+/// A longer table of pairs is only linked to.
+const MOST_PAIRS: usize = 66;
+
+/// With more methods, their matrix is too wide to read.
 const MOST_IN_MATRIX: usize = 20;
 
 pub fn add(report: &mut Report, board: &Scoreboard, errors: &ScoreTable) -> Result<()> {
@@ -43,8 +44,7 @@ pub fn add(report: &mut Report, board: &Scoreboard, errors: &ScoreTable) -> Resu
         );
     }
     ranks.add_findings(page, pairs);
-    let holm = pairs.can_decide().then(|| ranks.holm_diagram(pairs));
-    for diagram in ranks.nemenyi_diagram().into_iter().chain(holm) {
+    for diagram in ranks.nemenyi_diagram().into_iter().chain([ranks.holm_diagram(pairs)]) {
         page.figure(diagram);
     }
     if has_variants {
@@ -52,10 +52,13 @@ pub fn add(report: &mut Report, board: &Scoreboard, errors: &ScoreTable) -> Resu
     } else {
         page.table(ranks.table());
     }
-    let methods = ranked.methods.len();
-    let matrix = (3..=MOST_IN_MATRIX).contains(&methods).then(|| pairs.matrix(&ranks));
-    for table in [pairs.table(&ranks)].into_iter().chain(matrix) {
-        if methods > MOST_SHOWN { page.data(table) } else { page.table(table) }
+    if pairs.pairs.len() > MOST_PAIRS {
+        page.data(pairs.table(&ranks));
+    } else {
+        page.table(pairs.table(&ranks));
+    }
+    if (3..=MOST_IN_MATRIX).contains(&ranked.methods.len()) {
+        page.table(pairs.matrix(&ranks));
     }
     Ok(())
 }
