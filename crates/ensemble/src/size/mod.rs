@@ -29,16 +29,16 @@ impl Pipeline {
         watch: Watch,
     ) -> Result<()> {
         let Some(limit) = self.max_size else {
-            let trained = &mut fit.trained;
-            return self.folds.map_or(Ok(()), |_| thin(trained, usize::MAX));
+            return self.folds.map_or(Ok(()), |_| thin_without_limit(&mut fit.trained));
         };
         let room = (limit.as_u64() as usize).saturating_sub(header_bytes(fit, dataset)?);
         let trained = &mut fit.trained;
         if self.folds.is_some() {
-            let mut costs = team_costs(&trained.pool)?;
+            let teams = Teams::all(&trained.pool).context(NOT_TEAMS)?;
+            let mut costs = teams.into_par_iter().map(model_bytes).collect::<Result<_>>()?;
             self.add_shrunk_teams(trained, &mut costs, cases, room, seed, watch)?;
-            self.drop_costly_teams(trained, &costs, cases, room, seed, watch)?;
-            thin(trained, room)?;
+            self.drop_costly_teams(trained, &mut costs, cases, room, seed, watch)?;
+            thin(trained, &pick(&costs, &trained.pruned.outcome.selection.members), room)?;
         } else {
             self.keep_fewer(trained, cases, room, seed, watch)?;
         }
@@ -56,7 +56,7 @@ impl Pipeline {
     fn drop_costly_teams(
         &self,
         trained: &mut Trained,
-        costs: &[usize],
+        costs: &mut Vec<usize>,
         cases: &Cases,
         room: usize,
         seed: Seed,
@@ -84,6 +84,7 @@ impl Pipeline {
             let place = lowest((0..teams.len()).map(|place| (place, harm(place))));
             (teams, pruned) = (without(place), trials.swap_remove(place));
         }
+        *costs = pick(costs, &teams);
         trained.learners = pick(&trained.learners, &teams);
         trained.pool = trained.pool.subset(&teams);
         (trained.out_of_fold, trained.pruned) = (Some(outputs.subset(&teams)), pruned);
@@ -117,13 +118,22 @@ impl Pipeline {
     }
 }
 
-/// Leaves each selected team the first few of its models, as many as its weight earns and `room` allows.
-fn thin(trained: &mut Trained, room: usize) -> Result<()> {
+/// With no limit to keep, a team's first model says enough of what each of them costs.
+fn thin_without_limit(trained: &mut Trained) -> Result<()> {
+    let teams = Teams::all(&trained.pool).context(NOT_TEAMS)?;
+    let selected = pick(&teams, &trained.pruned.outcome.selection.members);
+    let costs = selected.into_par_iter().map(|models| model_bytes(&models.subset(&[0])));
+    let costs: Vec<_> = costs.collect::<Result<_>>()?;
+    thin(trained, &costs, usize::MAX)
+}
+
+/// Leaves each selected team the first few of its models, as many as its weight earns and `room`
+/// allows. `costs` are the bytes of one model of each.
+fn thin(trained: &mut Trained, costs: &[usize], room: usize) -> Result<()> {
     let Selection { members, weights, .. } = &trained.pruned.outcome.selection;
     let teams = Teams::all(&trained.pool).context(NOT_TEAMS)?;
-    let costs = team_costs(&trained.pool.subset(members))?;
     let total: f64 = weights.iter().map(|weight| weight.abs()).sum();
-    let shares = || weights.iter().map(|weight| weight.abs() / total).zip(&costs);
+    let shares = || weights.iter().map(|weight| weight.abs() / total).zip(costs);
     let usual_cost: f64 = shares().map(|(share, &cost)| share * cost as f64).sum();
     // The least variance for the bytes is at numbers in proportion to these.
     let merits: Vec<f64> =
@@ -161,10 +171,6 @@ fn thin(trained: &mut Trained, room: usize) -> Result<()> {
 fn model_bytes(models: &Pool) -> Result<usize> {
     let bytes = |model| anyhow::Ok(models.subset(&[model]).to_bytes()?.len() + BYTES_A_MEMBER);
     (0..models.len()).try_fold(0, |largest, model| bytes(model).map(|bytes| largest.max(bytes)))
-}
-
-fn team_costs(pool: &Pool) -> Result<Vec<usize>> {
-    Teams::all(pool).context(NOT_TEAMS)?.into_par_iter().map(model_bytes).collect()
 }
 
 /// What the model file takes besides its members.
