@@ -3,6 +3,7 @@
 use crate::maths::exp;
 
 /// The number of scores for so many classes. Two share the log odds of the second, and regression has one.
+#[inline]
 pub fn score_count(classes: Option<usize>) -> usize {
     classes.filter(|&classes| classes > 2).unwrap_or(1)
 }

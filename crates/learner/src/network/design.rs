@@ -4,13 +4,15 @@
 //! deviation, and the kernel moves its centring into the biases. Sorting the rows by their first
 //! such column then leaves few of them in any one block.
 
-use ndarray::{ArrayView2, Axis, Zip};
+use ndarray::{ArrayView2, Zip};
+use secateur_core::tree::score_count;
 
 use super::axes::Axes;
+use super::batch::{Batch, place};
 use super::scaling::{Scale, Scaling};
-use super::shape::{Shape, outputs_for};
+use super::shape::Shape;
 use super::sparse::Sparse;
-use crate::simd::{LANES, Line, Lines, scalars_mut};
+use crate::simd::{LANES, Lines, scalars_mut};
 use crate::{Samples, Target};
 
 /// About as many training rows as one block of a bootstrap sample spans.
@@ -37,16 +39,6 @@ pub(crate) struct Design {
     targets: Vec<f32>,
 }
 
-/// Rows with one to a lane. Unused lanes have a count of 0.
-pub(super) struct Batch {
-    pub blocks: usize,
-    pub width: usize,
-    pub dense: Lines,
-    pub sparse: Option<Sparse>,
-    pub counts: Lines,
-    pub targets: Lines,
-}
-
 impl Design {
     pub fn new(samples: &Samples, scaling: Scaling) -> Self {
         let (inputs, scales) = (samples.inputs, &scaling.inputs);
@@ -55,11 +47,9 @@ impl Design {
         let dense_inputs: Vec<usize> =
             varying.filter(|input| sparse_inputs.binary_search(input).is_err()).collect();
         let width = dense_inputs.len() + 1;
-        let outputs = outputs_for(samples.target.classes());
 
         let mut dense = Vec::with_capacity(order.len() * width);
         let mut sparse = Vec::new();
-        let mut targets = Vec::with_capacity(order.len() * outputs);
         for &row in &order {
             let values = inputs.row(row);
             dense.extend(dense_inputs.iter().map(|&input| scales[input].apply(values[input])));
@@ -70,14 +60,6 @@ impl Design {
                 let scaled = |input: usize| (values[input] / scales[input].deviation) as f32;
                 sparse.push(cells.map(|(column, &input)| (column, scaled(input))).collect());
             }
-            match samples.target {
-                Target::Values(values) => targets.push(scaling.target.apply(values[row])),
-                Target::Classes { labels, count } => {
-                    targets.extend(
-                        (count - outputs..count).map(|class| f32::from(labels[row] == class)),
-                    );
-                }
-            }
         }
         let spread = match samples.target {
             Target::Values(values) if !scaling.target.is_constant() => {
@@ -87,6 +69,7 @@ impl Design {
         };
         Design {
             spread,
+            targets: targets(samples.target, scaling.target, &order),
             classes: samples.target.classes(),
             offsets: sparse_inputs.iter().map(|&input| scales[input].apply(0.0)).collect(),
             columns: [dense_inputs, vec![inputs.ncols()], sparse_inputs].concat(),
@@ -96,7 +79,6 @@ impl Design {
             order,
             dense,
             sparse,
-            targets,
         }
     }
 
@@ -143,7 +125,7 @@ impl Design {
 
     /// Packs each row that is in the sample once, with its count. `None` takes every row once.
     pub(super) fn pack(&self, counts: Option<&[u32]>) -> Batch {
-        let (width, outputs) = (self.width, outputs_for(self.classes));
+        let (width, outputs) = (self.width, score_count(self.classes));
         let count_at = |position: usize| counts.map_or(1, |counts| counts[self.order[position]]);
         // Without a branch, which would be mispredicted for every third row.
         let (mut present, mut found) = (vec![0; self.rows()], 0);
@@ -174,41 +156,16 @@ impl Design {
     }
 }
 
-impl Batch {
-    /// Rows to predict. All columns are dense, so a prediction does not depend on the other rows.
-    #[inline(always)]
-    pub fn of_inputs(inputs: ArrayView2<f64>, scales: &[Scale]) -> Self {
-        let (blocks, width) = (inputs.nrows().div_ceil(LANES), scales.len() + 1);
-        let (mut dense, mut columns) =
-            (Lines::zeros(blocks * width), vec![[0.0; LANES]; scales.len()]);
-        for (rows, lines) in inputs.axis_chunks_iter(Axis(0), LANES).zip(dense.chunks_mut(width)) {
-            for (lane, row) in (0..LANES).zip(rows.rows()) {
-                Zip::from(&mut columns).and(row).for_each(|column, &cell| column[lane] = cell);
-            }
-            for ((line, column), scale) in lines.iter_mut().zip(&columns).zip(scales) {
-                for (scaled, &cell) in line.0.iter_mut().zip(column) {
-                    *scaled = scale.apply(cell);
-                }
-            }
-            lines[scales.len()] = Line([1.0; LANES]);
+/// For each of the `rows`, what each output should be.
+fn targets(target: Target, scale: Scale, rows: &[usize]) -> Vec<f32> {
+    match target {
+        Target::Values(values) => rows.iter().map(|&row| scale.apply(values[row])).collect(),
+        Target::Classes { labels, count } => {
+            let scored = count - score_count(Some(count))..count;
+            let ideal =
+                |&row: &usize| scored.clone().map(move |class| f32::from(labels[row] == class));
+            rows.iter().flat_map(ideal).collect()
         }
-        Batch {
-            blocks,
-            width,
-            dense,
-            sparse: None,
-            counts: Lines::zeros(0),
-            targets: Lines::zeros(0),
-        }
-    }
-}
-
-/// Writes one row into its lane of its block.
-#[inline(always)]
-fn place(blocks: &mut [Line], slot: usize, row: &[f32]) {
-    let block = &mut blocks[slot / LANES * row.len()..][..row.len()];
-    for (line, &value) in block.iter_mut().zip(row) {
-        line.0[slot % LANES] = value;
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use pulp::Simd;
 
+use super::batch::{Batch, CHUNK};
 use super::centring::{shift, unshift};
-use super::design::Batch;
 use super::hidden::{activate, backward, backward_lone};
 use super::layer::{Layer, add_gradient, forward};
 use super::loss::{cross_entropy, softmax, squared_error};
@@ -14,9 +14,6 @@ use crate::simd::{
     LANES, Line, Lines, add_scaled, dot_by_lane, line_sum, line_sums, outlined, scalars,
     scalars_mut,
 };
-
-/// Blocks that go forward and back together, few enough to stay in the cache in between.
-pub(super) const CHUNK: usize = 32;
 
 pub(super) struct Kernel<'a, S: Simd> {
     simd: S,

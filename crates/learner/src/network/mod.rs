@@ -2,6 +2,7 @@
 
 mod activation;
 mod axes;
+mod batch;
 mod centring;
 mod curvature;
 mod design;

@@ -5,7 +5,7 @@ use pulp::{Simd, WithSimd};
 use secateur_core::simd::dispatch;
 
 use super::Networks;
-use super::design::Batch;
+use super::batch::Batch;
 use super::kernel::Kernel;
 use crate::simd::{LANES, Line, scalars};
 

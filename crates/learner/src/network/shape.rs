@@ -1,5 +1,7 @@
 //! The size of a network and the order of its weights.
 
+use secateur_core::tree::score_count;
+
 /// The weights are a matrix of `inputs + 1` rows by `hidden` and then one of `hidden + 1` rows by
 /// `outputs`, each row by row with the biases last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +15,7 @@ impl Shape {
     /// Two classes need one output: the first class's is fixed at 0.
     #[inline(always)]
     pub fn outputs(self) -> usize {
-        outputs_for(self.classes)
+        score_count(self.classes)
     }
 
     #[inline(always)]
@@ -24,13 +26,5 @@ impl Shape {
     #[inline(always)]
     pub fn weights(self) -> usize {
         self.hidden_weights() + (self.hidden + 1) * self.outputs()
-    }
-}
-
-#[inline(always)]
-pub(super) fn outputs_for(classes: Option<usize>) -> usize {
-    match classes {
-        None | Some(2) => 1,
-        Some(count) => count,
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-use super::kernel::CHUNK;
+use super::batch::CHUNK;
 use super::layer::most_units;
 use crate::simd::{LANES, Line, for_each_tile, outlined, parts};
 
