@@ -36,13 +36,8 @@ pub(super) fn line_search<'a, S: Simd>(
     }
     let start = Probe { length: 0.0, value: here.value, slope: slope_before.into() };
     let (mut short, mut long) = (start, None);
-    let mut length = 1.0;
     // The objective is never negative, so a step that promises to make it so is too long.
-    if start.value + start.slope < 0.0 {
-        // As a branch, this keeps the first trial from waiting for the slope.
-        std::hint::cold_path();
-        length = (start.value / -start.slope) as f32;
-    }
+    let mut length = if start.value + start.slope < 0.0 { length_to_zero(start) } else { 1.0 };
     let ceiling = start.value * (1.0 + NOISE);
     for _ in 0..MAX_TRIALS {
         set_sum(simd, &mut trial.point, &here.point, length, direction);
@@ -71,6 +66,13 @@ pub(super) fn line_search<'a, S: Simd>(
         };
     }
     None
+}
+
+/// Out of line, so that the usual first trial does not wait for the slope and a division.
+#[cold]
+#[inline(never)]
+fn length_to_zero(start: Probe) -> f32 {
+    (start.value / -start.slope) as f32
 }
 
 /// The minimum of the parabola through both probes with the first one's slope, kept off the ends.

@@ -203,12 +203,15 @@ impl<S: Simd> Register<S> {
 /// lands half way between two `f32`s, which for all but subnormal ones shows in the low bits.
 #[inline(always)]
 fn fused(a: f32, b: f32, c: f32) -> f32 {
+    #[cold]
+    fn slowly(a: f32, b: f32, c: f32) -> f32 {
+        a.mul_add(b, c)
+    }
     let sum = f64::from(a) * f64::from(b) + f64::from(c);
     let (magnitude, least_normal) =
         (sum.to_bits() << 1, f64::from(f32::MIN_POSITIVE).to_bits() << 1);
     if sum.to_bits() % (1 << 29) == 1 << 28 || (1..least_normal).contains(&magnitude) {
-        std::hint::cold_path();
-        return a.mul_add(b, c);
+        return slowly(a, b, c);
     }
     sum as f32
 }
