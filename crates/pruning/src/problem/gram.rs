@@ -54,11 +54,10 @@ impl ResidualBlock {
     #[inline(always)]
     pub fn set_row(&mut self, row: usize, values: &[f64], target: f64) {
         let (stride, (panels, rest)) = (self.stride(), values.as_chunks::<PANEL>());
-        for (panel, values) in panels.iter().enumerate() {
-            let line = &mut self.lines[panel * stride + row].0;
-            for lane in 0..PANEL {
-                line[lane] = values[lane] - target;
-            }
+        // A line is read whole before any of it is written, or the compiler would not vectorise it.
+        for (panel, mut line) in panels.iter().copied().enumerate() {
+            line.iter_mut().for_each(|value| *value -= target);
+            self.lines[panel * stride + row] = Line(line);
         }
         for (lane, value) in rest.iter().enumerate() {
             self.lines[panels.len() * stride + row].0[lane] = value - target;
