@@ -123,7 +123,13 @@ impl SignedRank {
         wins.into_iter().map(odds).collect()
     }
 
-    /// The first `count` draws of each.
+    /// The draws themselves, without end.
+    pub fn draws(&self) -> impl Iterator<Item = Odds> {
+        let alone = std::slice::from_ref(self);
+        (0..).flat_map(|block| self.block(&weights(block, alone), &mut Vec::new()))
+    }
+
+    /// The first `count` [draws](Self::draws) of each, much faster than one by one.
     pub fn draws_of_all(tests: &[Self], count: usize) -> Vec<Vec<Odds>> {
         let of_block = |block| {
             let (weights, mut sums) = (weights(block, tests), Vec::new());

@@ -72,11 +72,9 @@ fn the_signed_rank_test_equals_baycomp() {
         let test = SignedRank::new(&differences, rope);
         // About four standard errors of the sampling.
         assert_near(&places(test.odds()), &case["odds"], 0.009);
-        let draws: Vec<[f64; 3]> = SignedRank::draws_of_all(std::slice::from_ref(&test), 20_000)
-            .concat()
-            .into_iter()
-            .map(places)
-            .collect();
+        let draws: Vec<[f64; 3]> = test.draws().take(20_000).map(places).collect();
+        let together = SignedRank::draws_of_all(&[test.clone(), test.clone()], 70);
+        assert_eq!(together[1], Vec::from_iter(test.draws().take(70)));
         assert_near(
             &[0, 1, 2].map(|i| mean(draws.iter().map(|draw| draw[i]))),
             &case["mean_draw"],

@@ -12,7 +12,7 @@ use ndarray::{ArrayView2, ArrayViewMut2};
 use rayon::prelude::*;
 use secateur_core::tree::{Test, Tree, TreeSum, score_count};
 use secateur_core::{Cancelled, Target, Watch};
-use secateur_pruning::splits::{self, Original, Shrink, ShrinkPath, Stage, TrainingRows};
+use secateur_pruning::splits::{self, Original, Path, Rows, Shrink, Stage};
 
 pub use columns::{Columns, ForeignRoles};
 pub use scikit_learn::{Estimator, EstimatorTree};
@@ -223,7 +223,7 @@ impl Shrinkable for Foreign {
         Ok(rows.collect::<Result<Vec<_>, Cancelled>>()?.concat())
     }
 
-    fn path(&self, shrink: Shrink, rows: TrainingRows, watch: Watch) -> Result<ShrinkPath> {
+    fn path(&self, shrink: Shrink, rows: Rows, watch: Watch) -> Result<Path> {
         let sum = &self.sum;
         let original =
             if self.is_vote { Original::Probabilities(sum) } else { Original::Scores(sum) };

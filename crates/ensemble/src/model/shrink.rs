@@ -5,7 +5,7 @@ use ndarray::{ArrayView2, Axis};
 use secateur_core::tree::Tree;
 use secateur_core::{Watch, pick};
 use secateur_learner::{Boosters, Pool};
-use secateur_pruning::splits::{Original, Shrink, ShrinkPath, Stage, TrainingRows};
+use secateur_pruning::splits::{Original, Path, Rows, Shrink, Stage};
 use secateur_pruning::{Combined, Rule, Selection};
 use secateur_table::{Options, Reading, Table};
 
@@ -111,7 +111,7 @@ impl Shrinkable for Model {
         Ok(answers)
     }
 
-    fn path(&self, shrink: Shrink, rows: TrainingRows, watch: Watch) -> Result<ShrinkPath> {
+    fn path(&self, shrink: Shrink, rows: Rows, watch: Watch) -> Result<Path> {
         let part = self.tree_part()?;
         let answers = part.answers(None, rows.inputs, watch)?;
         let shape = (rows.inputs.nrows(), self.pool.classes().unwrap_or(1));

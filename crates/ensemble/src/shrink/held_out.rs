@@ -13,7 +13,7 @@ const FOLDS: usize = 10;
 
 /// The loss before and after.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct HeldOutLoss {
+pub struct Verdict {
     /// The held-out rows whose weight is above 0.
     pub rows: usize,
     /// The mean squared error, or the Brier score.
@@ -87,7 +87,7 @@ impl SizeChoice {
     }
 
     /// The position of the stage to keep, and its loss.
-    pub fn decide(self) -> Result<(usize, HeldOutLoss)> {
+    pub fn decide(self) -> Result<(usize, Verdict)> {
         let rows = self.original.len();
         let mean = |losses: &[f64]| losses.iter().sum::<f64>() / rows as f64;
         let curve =
@@ -109,7 +109,7 @@ impl SizeChoice {
             ),
         };
         let paired = Paired::of(&losses, &self.original, None);
-        let found = HeldOutLoss {
+        let verdict = Verdict {
             rows,
             metric: self.rows.metric(),
             original_loss: paired.rival.value,
@@ -119,7 +119,7 @@ impl SizeChoice {
             cross_fitted: self.tolerance.is_some(),
             curve,
         };
-        Ok((chosen, found))
+        Ok((chosen, verdict))
     }
 }
 
@@ -143,7 +143,7 @@ mod tests {
             tolerance: Some(0.0),
             folds: vec![split(&[0], &[1]), split(&[1], &[0]), split(&[0, 1], &[])],
         };
-        let (chosen, found) = choice.decide().unwrap();
-        assert_eq!((chosen, found.curve[0], found.loss), (0, (5, 2.0), 3.0));
+        let (chosen, verdict) = choice.decide().unwrap();
+        assert_eq!((chosen, verdict.curve[0], verdict.loss), (0, (5, 2.0), 3.0));
     }
 }

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use anyhow::{Result, ensure};
 use ndarray::{Array2, Axis};
 use secateur_core::{Forecast, Metric, Scorecard, Target, Truth, pick};
-use secateur_pruning::splits::TrainingRows;
+use secateur_pruning::splits::Rows;
 
 /// Rows as a model takes them, with their answers.
 #[derive(Clone, Debug)]
@@ -21,10 +21,10 @@ pub struct Labelled {
 
 impl Labelled {
     /// The rows as the pruner takes them.
-    pub fn rows(&self) -> TrainingRows<'_> {
-        TrainingRows {
+    pub fn rows(&self) -> Rows<'_> {
+        Rows {
             weights: self.weights.as_deref(),
-            ..TrainingRows::new(self.inputs.view(), self.truth.view())
+            ..Rows::new(self.inputs.view(), self.truth.view())
         }
     }
 

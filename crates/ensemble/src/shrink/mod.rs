@@ -25,11 +25,11 @@ use anyhow::{Result, bail, ensure};
 use ndarray::ArrayView2;
 use secateur_core::tree::score_count;
 use secateur_core::{Effect, Paired, Seed, Watch};
-use secateur_pruning::splits::{Shrink, ShrinkPath, Stage, TrainingRows};
+use secateur_pruning::splits::{Path, Rows, Shrink, Stage};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use held_out::HeldOutLoss;
+pub use held_out::Verdict;
 pub use labelled::Labelled;
 pub use targets::Targets;
 
@@ -60,7 +60,7 @@ pub trait Shrinkable: Sync {
     ) -> Result<Vec<f64>>;
 
     /// Runs the pruner on its trees.
-    fn path(&self, shrink: Shrink, rows: TrainingRows, watch: Watch) -> Result<ShrinkPath>;
+    fn path(&self, shrink: Shrink, rows: Rows, watch: Watch) -> Result<Path>;
 }
 
 /// How small a model is to become.
@@ -85,7 +85,7 @@ pub struct Shrunk {
     /// Its leaves before.
     pub original_leaves: usize,
     /// What held-out rows say, if there were any.
-    pub held_out: Option<HeldOutLoss>,
+    pub verdict: Option<Verdict>,
 }
 
 impl Goal {
@@ -137,13 +137,13 @@ impl Goal {
                 break;
             }
         }
-        let (chosen, held_out) = choice.map(SizeChoice::decide).transpose()?.unzip();
+        let (chosen, verdict) = choice.map(SizeChoice::decide).transpose()?.unzip();
         let stage = stages.swap_remove(chosen.unwrap_or(stages.len() - 1));
         Ok(Shrunk {
             leaves: model.leaves_with(&stage),
             stage,
             original_leaves: model.leaves(),
-            held_out,
+            verdict,
         })
     }
 
@@ -209,7 +209,7 @@ impl Shrunk {
         json!({
             "leaves": self.leaves,
             "original_leaves": self.original_leaves,
-            "held_out": self.held_out,
+            "held_out": self.verdict,
         })
     }
 }

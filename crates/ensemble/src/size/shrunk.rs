@@ -6,7 +6,7 @@ use secateur_core::tree::{TreeSum, score_count};
 use secateur_core::{Seed, Watch, lowest};
 use secateur_learner::{Boosters, Pool, Teams};
 use secateur_pruning::Selection;
-use secateur_pruning::splits::{Original, Shrink, ShrinkPath, TrainingRows};
+use secateur_pruning::splits::{Original, Path, Rows, Shrink};
 
 use super::model_bytes;
 use crate::teams::NOT_TEAMS;
@@ -46,10 +46,10 @@ impl Pipeline {
         let shrink = |(sum, fold): (&TreeSum, &Vec<usize>)| {
             let mut weights = vec![1.0; cases.rows()];
             fold.iter().for_each(|&row| weights[row] = 0.0);
-            let rows = TrainingRows {
+            let rows = Rows {
                 weights: Some(&weights),
                 groups: cases.groups.as_deref(),
-                ..TrainingRows::new(cases.inputs.view(), cases.target.view())
+                ..Rows::new(cases.inputs.view(), cases.target.view())
             };
             let shrink = Shrink { seed: folds.seed, ..Shrink::to(leaves) };
             shrink.run(Original::Scores(sum), rows, Watch { progress: None, ..watch })
@@ -57,7 +57,7 @@ impl Pipeline {
         let paths: Vec<_> =
             sums.par_iter().zip(&folds.unseen()).map(shrink).collect::<Result<_, _>>()?;
         for leaves in [leaves, leaves / 2, leaves / 4] {
-            let stage = |path: &ShrinkPath| {
+            let stage = |path: &Path| {
                 let within = path.stages.iter().rfind(|stage| stage.leaves <= leaves);
                 Boosters::rounded(&within.unwrap_or(&path.stages[0]).sum, BITS)
             };

@@ -20,7 +20,7 @@
 //! use ndarray::array;
 //! use secateur_core::tree::{Leaf, Node, Side, Split, Test, Tree, TreeSum};
 //! use secateur_core::{Target, Watch};
-//! use secateur_pruning::splits::{Original, Shrink, TrainingRows};
+//! use secateur_pruning::splits::{Original, Rows, Shrink};
 //!
 //! let split = Split { input: 0, test: Test::AtMost(2.5), missing: Side::High };
 //! let [low, high] = [-0.1, 0.1].map(|value| Node::Leaf(Leaf::one(0, value)));
@@ -28,7 +28,7 @@
 //! let booster = TreeSum { base: vec![5.0], trees: vec![stump; 10] };
 //!
 //! let inputs = array![[1.0], [2.0], [3.0], [4.0]];
-//! let rows = TrainingRows::new(inputs.view(), Target::Values(&[4.0, 4.0, 6.0, 6.0]));
+//! let rows = Rows::new(inputs.view(), Target::Values(&[4.0, 4.0, 6.0, 6.0]));
 //! let shrink = Shrink { penalty: Some(1e-6), ..Shrink::to(2) };
 //! let path = shrink.run(Original::Scores(&booster), rows, Watch::default())?;
 //! assert!((path.largest().sum.scores(&[3.0])[0] - 6.0).abs() < 1e-4);
@@ -50,12 +50,13 @@ mod rows;
 mod sample;
 mod slope;
 
-use secateur_core::tree::{TreeSum, score_count};
+use secateur_core::tree::TreeSum;
 use secateur_core::{Cancelled, Seed, Watch};
 
 pub use loss::answers;
 pub use original::Original;
-pub use rows::TrainingRows;
+pub use rows::Rows;
+pub use secateur_core::tree::score_count;
 
 use branches::Branches;
 use grow::{Growth, Pace};
@@ -88,7 +89,7 @@ pub struct Stage {
 
 /// The models of one run.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ShrinkPath {
+pub struct Path {
     /// By rising size, about an eighth apart, from a constant on.
     pub stages: Vec<Stage>,
     /// The penalty at the size asked for. Smaller stages have less.
@@ -135,12 +136,7 @@ impl Shrink {
     }
 
     /// Shrinks `original` on the rows that it was trained on.
-    pub fn run(
-        &self,
-        original: Original,
-        rows: TrainingRows,
-        watch: Watch,
-    ) -> Result<ShrinkPath, ShrinkError> {
+    pub fn run(&self, original: Original, rows: Rows, watch: Watch) -> Result<Path, ShrinkError> {
         let counted = rows.counted()?;
         original.check(&rows)?;
         let least = score_count(rows.target.classes());
@@ -168,11 +164,11 @@ impl Shrink {
             stages.retain(|smaller| smaller.leaves < leaves);
             stages.push(Stage { leaves, sum: grove.sum() });
         })?;
-        Ok(ShrinkPath { stages, penalty })
+        Ok(Path { stages, penalty })
     }
 }
 
-impl ShrinkPath {
+impl Path {
     /// The last stage. It is smaller than was asked for if no further split lowers the loss.
     pub fn largest(&self) -> &Stage {
         self.stages.last().expect("a path starts with a constant")

@@ -7,7 +7,7 @@ use secateur_core::{Cancelled, Watch};
 
 use super::loss::answers;
 use super::sample::{Sample, SampleColumns};
-use super::{ShrinkError, TrainingRows};
+use super::{Rows, ShrinkError};
 
 /// So many rows go through the trees together. Their cells stay in the cache.
 const BLOCK: usize = 4096;
@@ -38,7 +38,7 @@ impl<'a> Original<'a> {
         }
     }
 
-    pub(super) fn check(&self, rows: &TrainingRows) -> Result<(), ShrinkError> {
+    pub(super) fn check(&self, rows: &Rows) -> Result<(), ShrinkError> {
         let (inputs, classes) = (rows.inputs.ncols(), rows.target.classes());
         let mut splits = self.trees().iter().flat_map(Tree::splits);
         let (suits, found, expected) = match *self {

@@ -15,7 +15,7 @@ use super::grow::{Growth, Pace};
 use super::loss::answers;
 use super::questions::Questions;
 use super::sample::Sample;
-use super::{Shrink, TrainingRows};
+use super::{Rows, Shrink};
 
 const FOLDS: usize = 5;
 /// Further folds are run until this many rows judge, or [`MOST_FOLDS_RUN`] have been.
@@ -54,7 +54,7 @@ pub(super) fn work(shrink: &Shrink, classes: Option<usize>) -> u64 {
 pub(super) fn penalty(
     shrink: &Shrink,
     questions: &Questions,
-    rows: &TrainingRows,
+    rows: &Rows,
     counted: &[usize],
     watch: Watch,
 ) -> Result<f64, Cancelled> {
@@ -89,7 +89,7 @@ pub(super) fn penalty(
 }
 
 /// The folds that are run, as positions among all rows. `None` if there are too few.
-fn folds(shrink: &Shrink, rows: &TrainingRows, counted: &[usize]) -> Option<Vec<Split>> {
+fn folds(shrink: &Shrink, rows: &Rows, counted: &[usize]) -> Option<Vec<Split>> {
     let groups = rows.groups.map(|groups| pick(groups, counted));
     let labels = match rows.target {
         Target::Classes { labels, .. } => Some(pick(labels, counted)),

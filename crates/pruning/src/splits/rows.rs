@@ -7,7 +7,7 @@ use super::ShrinkError;
 
 /// The rows that trees were trained on.
 #[derive(Clone, Copy, Debug)]
-pub struct TrainingRows<'a> {
+pub struct Rows<'a> {
     /// A row of inputs for each, in any layout. NaN is missing.
     pub inputs: ArrayView2<'a, f64>,
     /// The right answers.
@@ -18,7 +18,7 @@ pub struct TrainingRows<'a> {
     pub groups: Option<&'a [usize]>,
 }
 
-impl<'a> TrainingRows<'a> {
+impl<'a> Rows<'a> {
     /// Independent rows that count equally.
     pub fn new(inputs: ArrayView2<'a, f64>, target: Target<'a>) -> Self {
         Self { inputs, target, weights: None, groups: None }

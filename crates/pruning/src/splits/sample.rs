@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use secateur_core::tree::{Side, Split, Test, score_count};
 use secateur_core::{Target, simd};
 
-use super::TrainingRows;
+use super::Rows;
 use super::fresh::Bins;
 use super::questions::Questions;
 
@@ -22,7 +22,7 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn of(rows: &TrainingRows, chosen: &[usize], questions: &'a Questions) -> Self {
+    pub fn of(rows: &Rows, chosen: &[usize], questions: &'a Questions) -> Self {
         let classes = rows.target.classes();
         let largest = |of: &dyn Fn(usize) -> f64| {
             chosen.iter().fold(f64::MIN_POSITIVE, |largest, &row| of(row).abs().max(largest))

@@ -8,7 +8,7 @@ use rand::Rng;
 use secateur_core::maths::standard_normal;
 use secateur_core::tree::{Leaf, Side, Split, Test, Tree, TreeSum, Unfolded};
 use secateur_core::{Seed, Target, Watch};
-use secateur_pruning::splits::{Original, Shrink, ShrinkError, ShrinkPath, TrainingRows, answers};
+use secateur_pruning::splits::{Original, Path, Rows, Shrink, ShrinkError, answers};
 
 /// Two numbers from 0 to 1, of which the second is sometimes missing, and one of six levels.
 fn inputs(rows: usize, seed: u64) -> Array2<f64> {
@@ -54,15 +54,13 @@ fn predict(sum: &TreeSum, inputs: &Array2<f64>, classes: Option<usize>) -> Vec<f
 }
 
 /// Shrinks random trees whose answers are taken to be the targets, so that these are the aims.
-fn shrink_to_targets(shrink: Shrink, rows: TrainingRows) -> ShrinkPath {
+fn shrink_to_targets(shrink: Shrink, rows: Rows) -> Path {
     let outputs = rows.target.classes().unwrap_or(1);
     let shape = (rows.target.rows(), outputs);
     let ideal = Array2::from_shape_fn(shape, |(row, output)| rows.target.ideal(row, output));
     let trees = random_trees(if outputs > 2 { outputs } else { 1 }, 60).trees;
     let original = Original::Answers { trees: &trees, answers: ideal.view() };
-    shrink
-        .run(original, TrainingRows { inputs: rows.inputs.view(), ..rows }, Watch::default())
-        .unwrap()
+    shrink.run(original, Rows { inputs: rows.inputs.view(), ..rows }, Watch::default()).unwrap()
 }
 
 fn mean_square(a: &[f64], b: &[f64]) -> f64 {
@@ -73,8 +71,7 @@ fn mean_square(a: &[f64], b: &[f64]) -> f64 {
 fn a_small_function_of_numbers_levels_and_missing_cells_is_recovered() {
     let (seen, unseen) = (inputs(600, 1), inputs(600, 2));
     let target = truth(&seen);
-    let path =
-        shrink_to_targets(Shrink::to(12), TrainingRows::new(seen.view(), Target::Values(&target)));
+    let path = shrink_to_targets(Shrink::to(12), Rows::new(seen.view(), Target::Values(&target)));
     let error = mean_square(&predict(&path.largest().sum, &unseen, None), &truth(&unseen));
     assert!(error < 1e-3, "{error}");
 }
@@ -84,7 +81,7 @@ fn a_stump_has_the_values_that_minimise_the_objective() {
     let inputs = Array2::from_shape_fn((10, 3), |(row, _)| f64::from(row >= 4));
     let target = inputs.column(0).mapv(|high| 7.0 * high).to_vec();
     let shrink = Shrink { penalty: Some(2.0), ..Shrink::to(2) };
-    let path = shrink_to_targets(shrink, TrainingRows::new(inputs.view(), Target::Values(&target)));
+    let path = shrink_to_targets(shrink, Rows::new(inputs.view(), Target::Values(&target)));
     // With a free base, the gap is spanned by four springs in a row: each side's rows and penalty.
     let give = [4.0, 2.0 * (1.0 + 0.005 * 4.0), 2.0 * (1.0 + 0.005 * 6.0), 6.0].map(f64::recip);
     let force = 7.0 / give.iter().sum::<f64>();
@@ -97,7 +94,7 @@ fn a_stump_has_the_values_that_minimise_the_objective() {
 fn noise_gets_a_large_penalty_and_is_not_fitted() {
     let (seen, mut rng) = (inputs(1000, 1), Seed::new(3).rng());
     let noise = Vec::from_iter((0..1000).map(|_| standard_normal(&mut rng)));
-    let run = |target| shrink_to_targets(Shrink::to(80), TrainingRows::new(seen.view(), target));
+    let run = |target| shrink_to_targets(Shrink::to(80), Rows::new(seen.view(), target));
     let clean = truth(&seen);
     let (noisy, clean) = (run(Target::Values(&noise)), run(Target::Values(&clean)));
     assert!(noisy.penalty > 100.0 * clean.penalty, "{} {}", noisy.penalty, clean.penalty);
@@ -111,7 +108,7 @@ fn every_stage_keeps_to_its_size_and_the_last_learns_the_classes() {
     let seen = inputs(500, 1);
     for count in [2, 3, 5] {
         let labels = Vec::from_iter(truth(&seen).iter().map(|y| (y + 2.0) as usize % 3 % count));
-        let rows = TrainingRows::new(seen.view(), Target::Classes { labels: &labels, count });
+        let rows = Rows::new(seen.view(), Target::Classes { labels: &labels, count });
         let scores = if count == 2 { 1 } else { count };
         for leaves in [scores, scores + 1, 17, 90] {
             let path = shrink_to_targets(Shrink::to(leaves), rows);
@@ -136,8 +133,7 @@ fn units_threads_and_rows_without_weight_change_nothing() {
     let (seen, mut rng) = (inputs(400, 1), Seed::new(3).rng());
     let target = Vec::from_iter(truth(&seen).iter().map(|y| y + standard_normal(&mut rng)));
     let run = |inputs: &Array2<f64>, target: &[f64], weights: Option<&[f64]>| {
-        let rows =
-            TrainingRows { weights, ..TrainingRows::new(inputs.view(), Target::Values(target)) };
+        let rows = Rows { weights, ..Rows::new(inputs.view(), Target::Values(target)) };
         predict(&shrink_to_targets(Shrink::to(40), rows).largest().sum, &seen, None)
     };
     let plain = run(&seen, &target, None);
@@ -158,8 +154,8 @@ fn units_threads_and_rows_without_weight_change_nothing() {
 fn the_aim_is_halfway_to_the_original_and_rows_count_by_their_weights() {
     let (seen, mut booster) = (inputs(2, 1), random_trees(1, 2));
     booster.base = vec![10.0];
-    let rows = TrainingRows::new(seen.view(), Target::Values(&[0.0, 8.0]));
-    let rows = TrainingRows { weights: Some(&[3.0, 1.0]), ..rows };
+    let rows = Rows::new(seen.view(), Target::Values(&[0.0, 8.0]));
+    let rows = Rows { weights: Some(&[3.0, 1.0]), ..rows };
     let path = Shrink::to(1).run(Original::Scores(&booster), rows, Watch::default()).unwrap();
     assert!((path.largest().sum.base[0] - (2.0 + 10.0) / 2.0).abs() < 1e-12);
 }
@@ -169,21 +165,17 @@ fn bad_requests_are_refused_and_a_run_can_be_cancelled() {
     let (seen, booster) = (inputs(3, 1), random_trees(1, 5));
     let run = |shrink: Shrink, rows, watch| shrink.run(Original::Scores(&booster), rows, watch);
     let refusal = |shrink, rows| run(shrink, rows, Watch::default()).unwrap_err().to_string();
-    let (rows, shrink) =
-        (TrainingRows::new(seen.view(), Target::Values(&[1.0, 2.0, 3.0])), Shrink::to(9));
-    let with_target = |target| TrainingRows { target, ..rows };
+    let (rows, shrink) = (Rows::new(seen.view(), Target::Values(&[1.0, 2.0, 3.0])), Shrink::to(9));
+    let with_target = |target| Rows { target, ..rows };
     let refusals = [
         (refusal(Shrink::to(0), rows), "at least 1"),
         (refusal(Shrink { penalty: Some(f64::NAN), ..shrink }, rows), "penalty is NaN"),
         (refusal(shrink, with_target(Target::Values(&[1.0]))), "3 rows but 1 targets"),
         (refusal(shrink, with_target(Target::Values(&[1.0, f64::NAN, 1.0]))), "NaN in row 1"),
         (refusal(shrink, with_target(Target::Classes { labels: &[0, 1, 2], count: 3 })), "needs 3"),
-        (refusal(shrink, TrainingRows { weights: Some(&[1.0, 1.0, -1.0]), ..rows }), "-1 in row 2"),
-        (refusal(shrink, TrainingRows { weights: Some(&[0.0; 3]), ..rows }), "above 0"),
-        (
-            refusal(shrink, TrainingRows { inputs: seen.slice(ndarray::s![.., ..1]), ..rows }),
-            "1 inputs",
-        ),
+        (refusal(shrink, Rows { weights: Some(&[1.0, 1.0, -1.0]), ..rows }), "-1 in row 2"),
+        (refusal(shrink, Rows { weights: Some(&[0.0; 3]), ..rows }), "above 0"),
+        (refusal(shrink, Rows { inputs: seen.slice(ndarray::s![.., ..1]), ..rows }), "1 inputs"),
     ];
     for (refusal, expected) in refusals {
         assert!(refusal.contains(expected), "{refusal}");
@@ -201,7 +193,7 @@ fn many_clean_classes_and_hardly_any_penalty_do_not_diverge() {
     let (seen, count) = (inputs(600, 1), 15);
     let class = |row: &[f64]| ((row[0] * 10.0) as usize * 7 + row[2] as usize * 4) % count;
     let labels = Vec::from_iter(seen.rows().into_iter().map(|row| class(&row.to_vec())));
-    let rows = TrainingRows::new(seen.view(), Target::Classes { labels: &labels, count });
+    let rows = Rows::new(seen.view(), Target::Classes { labels: &labels, count });
     let path = shrink_to_targets(Shrink { penalty: Some(1e-3), ..Shrink::to(900) }, rows);
     for stage in path.stages.iter().filter(|stage| stage.leaves > 600) {
         let chances = predict(&stage.sum, &seen, Some(count));
@@ -218,7 +210,7 @@ fn the_progress_of_a_run_adds_up_to_its_work() {
     for penalty in [None, Some(1.0)] {
         let (shrink, done) = (Shrink { penalty, ..Shrink::to(30) }, AtomicU64::new(0));
         let follow = |work| _ = done.fetch_add(work, Ordering::Relaxed);
-        let rows = TrainingRows::new(seen.view(), Target::Values(&target));
+        let rows = Rows::new(seen.view(), Target::Values(&target));
         shrink.run(Original::Scores(&booster), rows, Watch::following(&follow)).unwrap();
         assert_eq!(done.into_inner(), shrink.work(None));
     }

@@ -115,8 +115,8 @@ pub fn run(args: Args) -> Result<()> {
     };
     write_atomically(&args.output, &bytes)?;
 
-    if let Some((path, held_out)) = args.curve.zip(shrunk.held_out.as_ref()) {
-        write_atomically(&path, summary::chart(&shrunk, held_out))?;
+    if let Some((path, verdict)) = args.curve.zip(shrunk.verdict.as_ref()) {
+        write_atomically(&path, summary::chart(&shrunk, verdict))?;
     }
     let text = if args.json {
         let mut json = shrunk.to_json();
