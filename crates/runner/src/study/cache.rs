@@ -16,7 +16,7 @@ use crate::ledger::{checksum, remove};
 /// Raise this whenever the same settings would give other rows, splits or members.
 pub const LEARNER_NUMERICS: u32 = 3;
 /// Raise this whenever the same members would give other selections or scores. No model is refitted.
-pub const PRUNER_NUMERICS: u32 = 3;
+pub const PRUNER_NUMERICS: u32 = 4;
 
 /// The name of a piece of work.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -1,10 +1,14 @@
 //! A Cholesky factor that gains and loses one variable at a time.
 
-use secateur_core::simd::{add_scaled, dot};
+use secateur_core::simd::dot;
+
+use super::combination::add_combination;
 
 /// The pivot given to a variable that depends on the others. The next step then runs along the
 /// dependence until one of them drops out.
 const LEAST_PIVOT: f64 = 1e-13;
+/// Solving goes by blocks of so many variables. Only within one must each wait for the last.
+const BLOCK: usize = 8;
 
 /// The lower triangular factor of a correlation matrix, by rows.
 #[derive(Default)]
@@ -41,17 +45,33 @@ impl Cholesky {
     #[inline(always)]
     pub fn solve(&self, x: &mut [f64]) {
         self.forward(x);
-        for (i, row) in self.rows.iter().enumerate().rev() {
-            let solved = x[i] / row[i];
-            x[i] = solved;
-            add_scaled(&mut x[..i], -solved, row);
+        for (index, rows) in self.rows.chunks(BLOCK).enumerate().rev() {
+            let (earlier, block) = x.split_at_mut(index * BLOCK);
+            for (i, row) in rows.iter().enumerate().rev() {
+                let column = earlier.len() + i;
+                let later = block[i + 1..].iter().zip(&rows[i + 1..]).rev();
+                let rest = later.fold(block[i], |rest, (x, row)| rest - x * row[column]);
+                block[i] = rest * row[column].recip();
+            }
+            add_combination(earlier, block.iter().zip(rows).map(|(x, row)| (-x, &row[..])));
         }
     }
 
     #[inline(always)]
     fn forward(&self, x: &mut [f64]) {
-        for (i, row) in self.rows.iter().enumerate() {
-            x[i] = (x[i] - dot(&x[..i], row)) / row[i];
+        // After an entry, only the last few numbers are not 0.
+        let zeros = x.iter().take_while(|&&x| x == 0.0).count();
+        let x = &mut x[zeros..];
+        for (index, rows) in self.rows[zeros..].chunks(BLOCK).enumerate() {
+            let (earlier, block) = x.split_at_mut(index * BLOCK);
+            for (x, row) in block.iter_mut().zip(rows) {
+                *x -= dot(earlier, &row[zeros..]);
+            }
+            for (i, row) in rows.iter().enumerate() {
+                let row = &row[zeros + earlier.len()..];
+                let rest = block[..i].iter().zip(row).fold(block[i], |rest, (x, y)| rest - x * y);
+                block[i] = rest * row[i].recip();
+            }
         }
     }
 }

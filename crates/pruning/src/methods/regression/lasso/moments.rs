@@ -1,8 +1,9 @@
 //! The covariances that the lasso needs, from the error matrix that other methods share.
 
 use secateur_core::pick;
-use secateur_core::simd::{add_scaled, vectorised};
+use secateur_core::simd::vectorised;
 
+use super::combination::add_combination;
 use crate::{Error, ErrorMatrix, Problem, Selection};
 
 /// A variance below this share of the terms that it is the difference of is rounding.
@@ -78,9 +79,10 @@ impl<'a> Moments<'a> {
         vectorised(
             #[inline(always)]
             || {
-                for (member, weight) in weighted() {
-                    add_scaled(&mut r_r, weight, self.r_r.row(member));
-                }
+                add_combination(
+                    &mut r_r,
+                    weighted().map(|(member, weight)| (weight, self.r_r.row(member))),
+                )
             },
         );
         sum_of(&r_r)

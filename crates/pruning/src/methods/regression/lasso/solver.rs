@@ -4,9 +4,10 @@
 //! in use reach the optimum in a few iterations whatever the correlation.
 
 use secateur_core::lowest;
-use secateur_core::simd::{add_scaled, vectorised};
+use secateur_core::simd::vectorised;
 
 use super::cholesky::Cholesky;
+use super::combination::add_combination;
 use super::moments::Standardised;
 use crate::{Rule, Selection};
 
@@ -44,9 +45,10 @@ impl Solver {
         vectorised(
             #[inline(always)]
             || {
-                let mut before = f64::INFINITY;
+                let (mut before, mut settled) = (f64::INFINITY, 0);
                 loop {
-                    self.settle(penalty);
+                    self.settle(penalty, settled);
+                    settled = self.active.len();
                     // Each entry lowers the objective, unless only rounding is left.
                     let objective = self.objective(penalty);
                     if !(objective < before && self.admit(penalty)) {
@@ -76,19 +78,22 @@ impl Solver {
     }
 
     /// Moves to the optimum over the active members, dropping each that reaches 0 on the way.
+    /// The first `settled` are at the optimum without the others.
     #[inline(always)]
-    fn settle(&mut self, penalty: f64) {
+    fn settle(&mut self, penalty: f64, settled: usize) {
         let mut excess: Vec<f64> = self
             .active
             .iter()
             .map(|active| self.slopes[active.member] - penalty * active.sign)
             .collect();
+        excess[..settled].fill(0.0);
         loop {
             let mut step = excess.clone();
             self.factor.solve(&mut step);
             let (mut length, mut blocker) = (1.0, None);
             for (index, (active, step)) in self.active.iter().zip(&step).enumerate() {
-                if active.sign * step < 0.0 && -active.coefficient / step <= length {
+                let reaches_zero = active.sign * (active.coefficient + length * step) <= 0.0;
+                if reaches_zero && active.sign * step < 0.0 {
                     (length, blocker) = (-active.coefficient / step, Some(index));
                 }
             }
@@ -102,9 +107,9 @@ impl Solver {
             excess.iter_mut().for_each(|excess| *excess *= 1.0 - length);
         }
         self.slopes.copy_from_slice(&self.data.with_target);
-        for Active { member, coefficient, .. } in &self.active {
-            add_scaled(&mut self.slopes, -coefficient, self.data.correlations.row(*member));
-        }
+        let term =
+            |active: &Active| (-active.coefficient, self.data.correlations.row(active.member));
+        add_combination(&mut self.slopes, self.active.iter().map(term));
     }
 
     /// The objective, less a constant.
