@@ -21,28 +21,35 @@ impl OutOfFold {
         tests: impl IntoIterator<Item = (&'a Selection, &'a [usize])>,
         models: f64,
     ) -> Result<f64> {
-        let Some(loss) = metric.smooth_loss() else { return Ok(1.0) };
-        let [mut single, mut pair] = [loss; 2].map(Scorecard::new);
+        let Some(loss) = metric.smooth_loss().filter(|_| !self.paired.is_empty()) else {
+            return Ok(1.0);
+        };
+        let [mut all, mut single, mut pair] = [loss; 3].map(Scorecard::new);
         for (selection, rows) in tests {
+            let record = |card: &mut Scorecard, rows: &[usize], outputs| {
+                let cases = &cases.select(rows);
+                let combined = selection.predict(Outputs { outputs, cases }.predictions())?;
+                anyhow::Ok(card.add(combined.forecast(), cases.target.view())?)
+            };
+            record(&mut all, rows, self.outputs.select(Axis(1), rows))?;
             let place = |row: &usize| Some((*row, self.paired.binary_search(row).ok()?));
             let (rows, places): (Vec<_>, Vec<_>) = rows.iter().filter_map(place).unzip();
             if rows.is_empty() {
                 continue;
             }
-            let cases = &cases.select(&rows);
-            let record = |card: &mut Scorecard, outputs| {
-                let combined = selection.predict(Outputs { outputs, cases }.predictions())?;
-                anyhow::Ok(card.add(combined.forecast(), cases.target.view())?)
-            };
             let first = self.outputs.select(Axis(1), &rows);
             let second = self.second.select(Axis(1), &places);
-            record(&mut pair, (&first + &second) / 2.0)?;
-            record(&mut single, first)?;
-            record(&mut single, second)?;
+            record(&mut pair, &rows, (&first + &second) / 2.0)?;
+            record(&mut single, &rows, first)?;
+            record(&mut single, &rows, second)?;
         }
-        // Not a number without paired rows, or without any loss on them.
-        let ratio = pair.score() / single.score();
-        Ok(if ratio > 0.0 { exp(2.0 * (1.0 - 1.0 / models) * ln(ratio)) } else { 1.0 })
+        let [all, single, pair] = [all, single, pair].map(|card| card.score());
+        if pair == 0.0 || single == 0.0 {
+            return Ok(1.0);
+        }
+        let shed = 1.0 - exp(2.0 * (1.0 - 1.0 / models) * ln(pair / single));
+        // Outliers that the paired rows lack are a part of the loss that averaging does not touch.
+        Ok(1.0 - shed * (single / all).min(1.0))
     }
 }
 
@@ -91,5 +98,16 @@ mod tests {
             true_factor < 0.75 && (factor - true_factor).abs() < 0.02,
             "{factor}, {true_factor}"
         );
+    }
+
+    #[test]
+    fn an_outlier_among_the_other_rows_is_not_averaged_away() {
+        let truth = Truth::Values(vec![0.0, 0.0, 1000.0]);
+        let cases = Cases::new(Array2::zeros((3, 0)), truth);
+        let (outputs, second) = (Array3::from_elem((1, 3, 1), 1.0), Array3::zeros((1, 2, 1)));
+        let teams = OutOfFold { outputs, paired: vec![0, 1], second };
+        let tests = [(&Selection::uniform([0], Rule::Sum), &[0, 1, 2][..])];
+        let factor = teams.averaging_factor(&cases, Metric::Mse, tests, 5.0).unwrap();
+        assert!((0.999..1.0).contains(&factor), "{factor}");
     }
 }
