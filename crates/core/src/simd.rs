@@ -139,6 +139,34 @@ pub fn add_scaled(sum: &mut [f64], scale: f64, x: &[f64]) {
     }
 }
 
+/// Adds each of `terms`, a weight and a vector at least as long as `sum`, in turn.
+#[inline(always)]
+pub fn add_combination<'a>(sum: &mut [f64], terms: impl Iterator<Item = (f64, &'a [f64])> + Clone) {
+    let done = add_chunks::<32>(sum, 0, &terms);
+    let done = add_chunks::<16>(sum, done, &terms);
+    let done = add_chunks::<4>(sum, done, &terms);
+    add_chunks::<1>(sum, done, &terms);
+}
+
+/// Does the whole chunks of `N` numbers from `start` on, and returns where they end. A chunk stays
+/// in registers while every vector is added to it.
+#[inline(always)]
+fn add_chunks<'a, const N: usize>(
+    sum: &mut [f64],
+    mut start: usize,
+    terms: &(impl Iterator<Item = (f64, &'a [f64])> + Clone),
+) -> usize {
+    while let Some(chunk) = sum[start..].first_chunk_mut::<N>() {
+        let mut lanes = *chunk;
+        for (weight, vector) in terms.clone() {
+            add_scaled(&mut lanes, weight, &vector[start..start + N]);
+        }
+        *chunk = lanes;
+        start += N;
+    }
+    start
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

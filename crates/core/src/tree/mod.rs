@@ -14,12 +14,14 @@
 
 mod link;
 mod node;
+mod partition;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use link::{link, logistic, score_count};
 pub use node::{Leaf, Levels, Node, Side, Split, Test};
+pub use partition::partition;
 
 /// Nodes whose children do not make one tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

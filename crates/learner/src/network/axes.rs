@@ -3,7 +3,7 @@
 //! Turning the inputs and the hidden weights alike changes neither the outputs nor the penalty. On
 //! their principal axes the inputs are uncorrelated, so each weight can take a step of its own size.
 
-use secateur_core::simd::{add_scaled, dot, vectorised};
+use secateur_core::simd::{add_combination, dot, vectorised};
 
 /// Inputs are turned in groups of at most so many, which keeps the work linear in their number.
 const GROUP: usize = 64;
@@ -52,7 +52,8 @@ impl Axes {
             Vec::from_iter((0..size).map(|input| padded(axes.iter().map(|axis| axis[input]))));
         for row in rows.chunks_mut(width) {
             let (inputs, mut turned) = (&mut row[first..][..size], [0.0; GROUP]);
-            add_combination(&mut turned, size, &by_input, |input| inputs[input].into());
+            let terms = inputs.iter().zip(&by_input).map(|(&x, axes)| (x.into(), &axes[..]));
+            add_combination(&mut turned[..size.next_multiple_of(STRIP)], terms);
             inputs.iter_mut().zip(&turned).for_each(|(x, &value)| *x = value as f32);
         }
     }
@@ -93,6 +94,8 @@ impl Axes {
 
 /// The numbers of a group's inputs, followed by zeros.
 type Padded = [f64; GROUP];
+/// Sums run on into the zeros up to a multiple of this, which spares them a ragged end.
+const STRIP: usize = 16;
 
 #[inline(always)]
 fn padded(numbers: impl Iterator<Item = f64>) -> Padded {
@@ -114,31 +117,11 @@ fn covariance(rows: &[f32], width: usize, first: usize, size: usize) -> Vec<Vec<
         values
             .extend(rows.iter().map(|row| padded(row[first..][..size].iter().map(|&x| x.into()))));
         for (input, sums) in sums.iter_mut().enumerate() {
-            add_combination(sums, size, &values, |row| share * values[row][input]);
+            let terms = values.iter().map(|row| (share * row[input], &row[..]));
+            add_combination(&mut sums[..size.next_multiple_of(STRIP)], terms);
         }
     }
     sums.iter().map(|sums| sums[..size].to_vec()).collect()
-}
-
-/// Adds each of the `terms` times its `factor` to the first `size` sums, in strips that stay in
-/// registers.
-#[inline(always)]
-fn add_combination(
-    sums: &mut Padded,
-    size: usize,
-    terms: &[Padded],
-    factor: impl Fn(usize) -> f64,
-) {
-    const STRIP: usize = 16;
-    for (strip, sums) in
-        sums.as_chunks_mut::<STRIP>().0.iter_mut().enumerate().take(size.div_ceil(STRIP))
-    {
-        let mut held = *sums;
-        for (position, term) in terms.iter().enumerate() {
-            add_scaled(&mut held, factor(position), &term[strip * STRIP..][..STRIP]);
-        }
-        *sums = held;
-    }
 }
 
 /// Rough eigenvectors of a symmetric matrix, which are orthonormal all the same, and its values

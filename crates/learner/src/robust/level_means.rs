@@ -1,6 +1,7 @@
 //! The mean target of each level, which stands in for a category with many of them.
 
 use secateur_core::Target;
+use secateur_core::tree::score_count;
 
 use crate::network::Scale;
 
@@ -20,7 +21,7 @@ pub(super) struct LevelMeans {
 impl LevelMeans {
     /// One for a number or two classes, and otherwise one for each class.
     pub fn of(cells: &[f64], levels: usize, target: Target, order: &[usize]) -> Vec<Self> {
-        let outputs = target.classes().filter(|&classes| classes > 2).unwrap_or(1);
+        let outputs = score_count(target.classes());
         let of_output = |output| {
             let ideal: Vec<f64> = (0..cells.len()).map(|row| target.ideal(row, output)).collect();
             let scale = Scale::of(&ideal);

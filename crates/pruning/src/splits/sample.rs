@@ -1,7 +1,7 @@
 //! Some of the training rows, as the search reads them.
 
 use ndarray::ArrayView2;
-use secateur_core::tree::{Side, Split, Test, score_count};
+use secateur_core::tree::{Side, Split, Test, partition, score_count};
 use secateur_core::{Target, simd};
 
 use super::Rows;
@@ -88,28 +88,15 @@ impl SampleColumns {
 
     /// Moves the rows that go low to the front, keeping their order, and counts them.
     pub fn part(&self, rows: &mut [u32], split: &Split, spare: &mut Vec<u32>) -> usize {
+        spare.resize(spare.len().max(rows.len()), 0);
         let cells = self.cells(split.input);
+        let cell = |row: u32| cells[row as usize];
         match (&split.test, split.missing) {
-            (&Test::AtMost(most), Side::High) => part(rows, spare, |row| cells[row] <= most),
+            (&Test::AtMost(most), Side::High) => partition(rows, spare, |row| cell(row) <= most),
             (&Test::AtMost(most), Side::Low) => {
-                part(rows, spare, |row| (cells[row] <= most) | cells[row].is_nan())
+                partition(rows, spare, |row| (cell(row) <= most) | cell(row).is_nan())
             }
-            _ => part(rows, spare, |row| split.side(cells[row]) == Side::Low),
+            _ => partition(rows, spare, |row| split.side(cell(row)) == Side::Low),
         }
     }
-}
-
-/// Writes each row to both sides and advances one, since a branch would often be mispredicted.
-#[inline(always)]
-fn part(rows: &mut [u32], spare: &mut Vec<u32>, is_low: impl Fn(usize) -> bool) -> usize {
-    spare.resize(spare.len().max(rows.len()), 0);
-    let mut low = 0;
-    for at in 0..rows.len() {
-        let row = rows[at];
-        (rows[low], spare[at - low]) = (row, row);
-        low += usize::from(is_low(row as usize));
-    }
-    let high = &mut rows[low..];
-    high.copy_from_slice(&spare[..high.len()]);
-    low
 }

@@ -2,14 +2,14 @@
 
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
-use secateur_core::tree::{Leaf, Tree, TreeSum};
+use secateur_core::tree::{Leaf, Tree, TreeSum, partition};
 
 use super::BoostingParams;
 use super::loss::Loss;
 use super::search::{Counted, Subtracting};
 use super::stopping::{Round, Run};
 use crate::tree::bins::Binned;
-use crate::tree::grow::{Grower, Limits, Sapling, Tip, partition};
+use crate::tree::grow::{Grower, Limits, Sapling, Tip};
 use crate::tree::{below, draw, rounded};
 use crate::{Error, Seed, Target, Watch};
 

@@ -1,8 +1,6 @@
 //! A Cholesky factor that gains and loses one variable at a time.
 
-use secateur_core::simd::dot;
-
-use super::combination::add_combination;
+use secateur_core::simd::{add_combination, dot};
 
 /// The pivot given to a variable that depends on the others. The next step then runs along the
 /// dependence until one of them drops out.

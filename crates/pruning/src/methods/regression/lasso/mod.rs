@@ -1,7 +1,6 @@
 //! Lasso stacking (Reid and Grudic 2009), with the defaults of R's glmnet.
 
 mod cholesky;
-mod combination;
 mod moments;
 mod solver;
 

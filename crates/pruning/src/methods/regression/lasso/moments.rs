@@ -1,9 +1,8 @@
 //! The covariances that the lasso needs, from the error matrix that other methods share.
 
 use secateur_core::pick;
-use secateur_core::simd::vectorised;
+use secateur_core::simd::{add_combination, vectorised};
 
-use super::combination::add_combination;
 use crate::{Error, ErrorMatrix, Problem, Selection};
 
 /// A variance below this share of the terms that it is the difference of is rounding.

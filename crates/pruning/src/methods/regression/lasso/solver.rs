@@ -4,10 +4,9 @@
 //! in use reach the optimum in a few iterations whatever the correlation.
 
 use secateur_core::lowest;
-use secateur_core::simd::vectorised;
+use secateur_core::simd::{add_combination, vectorised};
 
 use super::cholesky::Cholesky;
-use super::combination::add_combination;
 use super::moments::Standardised;
 use crate::{Rule, Selection};
 
